@@ -99,7 +99,7 @@ impl<'a> Cone<'a> {
     }
 
     /// How many reads of memory are neither the same for all values of `lane` nor consecutive in it.
-    fn strided_reads(
+    pub fn strided_reads(
         self,
         starts: impl IntoIterator<Item = (Value, Read)>,
         lane: &Expr,

@@ -38,14 +38,19 @@ impl GpuArch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Gpu(GpuArch),
-    Cpu { vector_bytes: u32 },
+    /// Vectors of more than 16 bytes come with a fused multiply-add.
+    Cpu {
+        vector_bytes: u32,
+        cores: u32,
+    },
 }
 
 impl Target {
     /// This machine's processor.
     pub fn host() -> Self {
-        let widths = [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("avx"), 32)];
-        Self::Cpu { vector_bytes: widths.into_iter().find(|(present, _)| *present).map_or(16, |(_, bytes)| bytes) }
+        let widths = [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("fma"), 32)];
+        let vector_bytes = widths.into_iter().find(|(present, _)| *present).map_or(16, |(_, bytes)| bytes);
+        Self::Cpu { vector_bytes, cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32) }
     }
 
     pub fn name(self) -> &'static str {

@@ -1,11 +1,15 @@
 //! How a fusion's work is spread over lanes, threads and blocks.
 
+mod host_blocking;
+mod matmul;
 mod rows;
 mod split;
 mod tiles;
 
 use hlo_ir::{Function, Op, Value};
 
+pub use self::host_blocking::HostBlocking;
+pub use self::matmul::{Grain, Matmul};
 pub use self::rows::{Rows, Stage};
 pub use self::split::Split;
 pub use self::tiles::Tiles;
@@ -30,6 +34,7 @@ pub enum Schedule {
     Tiles(Tiles),
     Rows(Rows),
     Split(Split),
+    Matmul(Matmul),
 }
 
 /// Lanes and threads take neighbouring elements, and each contracts by itself.
@@ -64,13 +69,14 @@ impl Section {
             row_counts.retain(|rows| *rows > 0 && most % rows == 0);
             row_counts.sort_unstable();
             row_counts.dedup();
-            let section = row_counts.into_iter().find_map(with_rows).unwrap_or_else(|| {
-                let (results, work) = work_of(&[most]);
-                Self {
+            let (results, work) = work_of(&[most]);
+            let section = match work.matmul() {
+                Some(matmul) => Self { results, schedule: Schedule::Matmul(matmul) },
+                None => row_counts.into_iter().find_map(with_rows).unwrap_or_else(|| Self {
                     results,
                     schedule: work.tiles().map_or_else(|| Schedule::Loop(work.plain_loop()), Schedule::Tiles),
-                }
-            });
+                }),
+            };
             left.retain(|place| !section.results.contains(place));
             sections.push(section);
         }
@@ -156,7 +162,7 @@ impl Work<'_> {
         };
         match self.target {
             Target::Gpu(_) => (GpuArch::ACCESS_BYTES / widest(elements)).clamp(1, 8),
-            Target::Cpu { vector_bytes } => 4 * vector_bytes / widest(0).max(4),
+            Target::Cpu { vector_bytes, .. } => 4 * vector_bytes / widest(0).max(4),
         }
     }
 }

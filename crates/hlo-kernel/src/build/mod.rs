@@ -132,6 +132,20 @@ impl Builder {
         self.inst(Inst::Pack(parts.iter().map(|part| part.id()).collect()), parts[0].prim(), lanes)
     }
 
+    /// Turns a square whose side is a power of two, by swapping the corners of ever larger squares within it.
+    pub fn transpose<'k>(&'k self, mut rows: Vec<Val<'k>>) -> Vec<Val<'k>> {
+        let side = rows.len() as u32;
+        for bit in (0..side.ilog2()).map(|stage| 1 << stage) {
+            let swapped = |row: u32| {
+                let [upper, lower] = [row & !bit, row | bit].map(|row| rows[row as usize]);
+                let source = |lane: u32| (lane & !bit | row & bit) + if lane & bit == 0 { 0 } else { side };
+                self.inst(Inst::Permute(upper.id(), lower.id(), (0..side).map(source).collect()), upper.prim(), side)
+            };
+            rows = (0..side).map(swapped).collect();
+        }
+        rows
+    }
+
     /// The element at `offset`, lane by lane.
     pub fn load<'k>(&'k self, buffer: BufferId, offset: Val<'k>) -> Val<'k> {
         self.load_run(buffer, offset, offset.lanes(), 1)

@@ -56,8 +56,7 @@ impl<'k> Emitter<'k> {
         let (counts, elements) = self.term(contraction, index, term);
         let factors: Vec<Val> = elements.into_iter().map(|x| widen(convert(x, prim))).collect();
         let joined = match factors[..] {
-            [a, b] if prim.is_float() => a.fma(b, partial),
-            [_, _] => Self::combine(combiner, partial, elementwise::apply(Elementwise::Multiply, &factors)),
+            [a, b] => multiply_add(a, b, partial, true),
             _ => Self::combine(combiner, partial, factors[0]),
         };
         mask(counts, joined, partial)
@@ -94,6 +93,14 @@ impl<'k> Emitter<'k> {
         }
         function.returned(region).iter().map(|value| self.exact_element(*value, &[])).collect()
     }
+}
+
+/// `a * b + sum` in any widened type, rounded once if it is a float and `may_fuse`.
+pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, may_fuse: bool) -> Val<'k> {
+    if may_fuse && sum.prim().is_float() {
+        return a.fma(b, sum);
+    }
+    elementwise::apply(Elementwise::Add, &[sum, elementwise::apply(Elementwise::Multiply, &[a, b])])
 }
 
 /// From the index of a term and the state before it, the state after it.

@@ -7,6 +7,7 @@ mod elementwise;
 mod encoding;
 mod index;
 mod movement;
+mod product;
 mod window;
 
 use std::cell::{Cell, RefCell};
@@ -18,6 +19,7 @@ use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::{Definition, ElementType, Elementwise, FpMode, Function, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::contract::multiply_add;
 use self::convert::convert;
 pub(crate) use self::convert::{exact, widen};
 pub(crate) use self::elementwise::compare;

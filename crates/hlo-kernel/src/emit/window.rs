@@ -17,16 +17,31 @@ impl<'k> Emitter<'k> {
         index: &[Expr],
         term: &[Expr],
     ) -> (Option<Val<'k>>, Vec<Val<'k>>) {
-        let reads = contraction.term(index, term);
-        let read = |(value, index): &(Value, Vec<Expr>)| self.exact_element(*value, index);
-        let Some(tap) = contraction.tap(index, term) else { return (None, reads.iter().map(read).collect()) };
-        let inputs: Vec<Value> = reads.iter().map(|(input, _)| *input).collect();
-        if !contraction.is_dot() {
-            return self.under(&tap, &inputs);
+        if contraction.is_dot() {
+            return (None, [0, 1].map(|operand| self.factor_of_term(contraction, operand, index, term)).into());
         }
+        let (inputs, indices): (Vec<Value>, Vec<_>) = contraction.term(index, term).into_iter().unzip();
+        match contraction.tap(index, term) {
+            Some(tap) => self.under(&tap, &inputs),
+            None => (None, inputs.iter().zip(indices).map(|(input, at)| self.exact_element(*input, &at)).collect()),
+        }
+    }
+
+    /// What operand number `operand` of a dot or a convolution gives to one term.
+    pub(super) fn factor_of_term(
+        &self,
+        contraction: &Contraction,
+        operand: usize,
+        index: &[Expr],
+        term: &[Expr],
+    ) -> Val<'k> {
+        let (value, read) = contraction.term(index, term).swap_remove(operand);
+        let Some(tap) = contraction.tap(index, term).filter(|_| operand == 0) else {
+            return self.exact_element(value, &read);
+        };
         // A convolution's padding is zeros, which do not cancel an infinite weight.
-        let (is_element, pixel) = self.under(&tap, &inputs[..1]);
-        (None, vec![mask(is_element, pixel[0], self.zero_of(inputs[0])), read(&reads[1])])
+        let (is_element, pixel) = self.under(&tap, &[value]);
+        mask(is_element, pixel[0], self.zero_of(value))
     }
 
     /// Whether `tap` lies on an element, unless it always does, and the nearest element of each of `inputs`.

@@ -139,6 +139,8 @@ pub enum Inst {
     },
     /// Scalars and vectors, joined end to end.
     Pack(Vec<Id>),
+    /// Each lane names one of the first vector's, or counting on from there, one of the second's.
+    Permute(Id, Id, Vec<u32>),
     /// Whether any lane is true, as a scalar.
     Any(Id),
     Unary(Unary, Id),

@@ -89,6 +89,7 @@ fn spell(inst: &Inst, prim: Prim) -> String {
         Inst::LaneNumbers => "lanes".to_owned(),
         Inst::Splat(value) => format!("splat {value}"),
         Inst::Extract { vector, first } => format!("extract {vector} from {first}"),
+        Inst::Permute(a, b, sources) => format!("permute {a}, {b} by {sources:?}"),
         Inst::Pack(parts) => format!("pack {}", list(parts)),
         Inst::Any(value) => format!("any {value}"),
         Inst::Unary(op, value) => format!("{} {value}", lowercase(op)),

@@ -1,6 +1,7 @@
 //! Spreads the elements of a fusion over lanes, threads and blocks.
 
 mod elements;
+mod host_matmul;
 mod rows;
 mod split;
 mod team;
@@ -58,6 +59,12 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
             Schedule::Loop(spread) => loops.push((*spread, results)),
             Schedule::Tiles(tiles) => launches.push(lowering.kernel(|site| tiles::emit(site, tiles, results))),
             Schedule::Rows(rows) => launches.push(lowering.kernel(|site| rows::emit(site, rows, results))),
+            Schedule::Matmul(matmul) => match target {
+                Target::Cpu { vector_bytes, cores } => {
+                    launches.push(lowering.kernel(|site| host_matmul::emit(site, matmul, results, vector_bytes, cores)))
+                }
+                Target::Gpu(_) => unreachable!("no product is tiled for a GPU"),
+            },
             Schedule::Split(split) => {
                 launches.push(lowering.kernel(|site| split::sum_parts(site, split)));
                 launches.push(lowering.kernel(|site| split::join_parts(site, split, results)));

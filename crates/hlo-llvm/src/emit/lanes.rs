@@ -98,7 +98,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// `sources` count through the lanes of `a` and on through those of `b`.
-    fn shuffle(&self, a: Value<'c>, b: Value<'c>, sources: impl Iterator<Item = u32>) -> Value<'c> {
+    pub(super) fn shuffle(&self, a: Value<'c>, b: Value<'c>, sources: impl Iterator<Item = u32>) -> Value<'c> {
         let sources = self.lane_numbers(sources);
         let [left, right, mask] = [a, b, sources].map(|value| value.raw.into_vector_value());
         let raw = built(self.builder.build_shuffle_vector(left, right, mask, "")).into();

@@ -76,6 +76,7 @@ impl<'c> Emitter<'_, 'c> {
             Inst::LaneNumbers => self.convert(self.lane_numbers(0..ty.lanes), ty.prim),
             Inst::Splat(a) => self.splat(value(a), ty.lanes),
             Inst::Extract { vector, first } => self.extract(value(vector), *first, ty.lanes),
+            Inst::Permute(a, b, sources) => self.shuffle(value(a), value(b), sources.iter().copied()),
             Inst::Pack(parts) => self.pack(&parts.iter().map(value).collect::<Vec<_>>()),
             Inst::Any(a) => self.any(value(a)),
             Inst::Unary(op, a) => self.unary(*op, value(a)),

@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
     fn loop_over(&self, elements: i64, run: i64, terms: i64) -> Loop {
         let lanes = match self.target {
             _ if run == 1 => 1,
-            Target::Cpu { vector_bytes } => vector_bytes / 2,
+            Target::Cpu { vector_bytes, .. } => vector_bytes / 2,
             Target::Gpu(_) if run == elements => 4,
             Target::Gpu(_) => 1 << run.trailing_zeros().min(2),
         };

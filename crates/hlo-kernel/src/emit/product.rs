@@ -1,0 +1,35 @@
+//! The two ends of a matrix product: its factors, with what is fused before them, and what follows its sums.
+
+use hlo_fusion::{Contraction, Product, Side};
+use hlo_index::Expr;
+
+use super::convert::{convert, widen};
+use super::{Emitter, Source};
+use crate::Val;
+use crate::ir::Prim;
+
+impl<'k> Emitter<'k> {
+    /// The element of `side` at a batch, a line and a depth that are all in range, in its operand's type.
+    pub fn factor(&self, product: &Product, side: Side, at: [&Expr; 3]) -> Val<'k> {
+        let (contraction, (element, term)) =
+            (Contraction::of(self.function, product.op).expect("a product is one"), product.locate(side, at));
+        self.factor_of_term(&contraction, product.operand(side), &element, &term)
+    }
+
+    /// The type in which the terms are summed.
+    pub fn sum_type(&self, product: &Product) -> Prim {
+        self.prim(self.function.result(product.op)).widened()
+    }
+
+    /// A factor in the type of the sums. It passes through the type of the result, as the specification has it.
+    pub fn as_summand(&self, product: &Product, factor: Val<'k>) -> Val<'k> {
+        widen(convert(factor, self.prim(self.function.result(product.op))))
+    }
+
+    /// Computes and writes the results at `places` from `sums`, which are those from the position `start` on.
+    pub fn store_from_sums(&self, product: &Product, places: &[usize], start: &Expr, sums: Val<'k>) {
+        let result = self.function.result(product.op);
+        self.supply(result, Source::Element(self.rounded(sums, result)));
+        self.store_results(places, start, sums.lanes(), false);
+    }
+}
