@@ -57,11 +57,15 @@ impl Arch {
 
     /// Code for an older target runs on a newer device, unless a suffix (`sm_90a`) ties it to its own.
     pub(crate) fn check_runs(self, target: &str) -> Result<()> {
-        let number = target.strip_prefix("sm_").unwrap_or_default();
-        let digits = number.trim_end_matches(['a', 'f']);
-        match digits.parse::<u32>() {
-            Ok(sm) if sm == self.sm || (sm < self.sm && digits == number) => Ok(()),
-            _ => Err(Fault::UnsupportedTarget.with(format_args!("`.target {target}` cannot run on sm_{}", self.sm))),
+        if includes(&format!("sm_{}a", self.sm), target) {
+            return Ok(());
         }
+        Err(Fault::UnsupportedTarget.with(format_args!("`.target {target}` cannot run on sm_{}", self.sm)))
     }
+}
+
+/// Whether `target` has every instruction of `other`.
+pub(crate) fn includes(target: &str, other: &str) -> bool {
+    let number = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();
+    target == other || number(other).is_some_and(|other| Some(other) <= number(target.trim_end_matches('a')))
 }

@@ -132,7 +132,8 @@ impl Device {
                 return Err(twice(variable.name));
             }
         }
-        let kernels: Vec<_> = source.entries.par_iter().map(|entry| decode::kernel(entry, &symbols)).collect();
+        let kernels: Vec<_> =
+            source.entries.par_iter().map(|entry| decode::kernel(entry, &symbols, source.target)).collect();
         for (entry, kernel) in source.entries.iter().zip(kernels) {
             if module.kernels.insert(entry.name.to_owned(), Arc::new(kernel?)).is_some() {
                 return Err(twice(entry.name));

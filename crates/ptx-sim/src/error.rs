@@ -44,6 +44,10 @@ pub enum Fault {
     ReadOnly,
     #[error("shared-memory race")]
     Race,
+    #[error("missing wait")]
+    InFlight,
+    #[error("missing fence")]
+    MissingFence,
     #[error("divergent barrier")]
     DivergentBarrier,
     #[error("trap")]

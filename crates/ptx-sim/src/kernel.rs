@@ -1,5 +1,6 @@
 //! A decoded entry: what `decode` writes and `exec` runs.
 
+use crate::matrix::{Mma, Wgmma};
 use crate::memory::Layout;
 use crate::registers::{Mask, Reg, Registers};
 use crate::types::{Space, Type};
@@ -22,12 +23,15 @@ pub struct Kernel {
     pub(crate) shared_cell_bytes: u64,
     pub(crate) required_block: Option<[u32; 3]>,
     pub(crate) max_threads: u32,
+    pub(crate) has_wgmma: bool,
 }
 
 pub struct Instruction {
     pub op: Op,
     pub guard: Option<Guard>,
     pub line: u32,
+    /// The registers that it reads or writes, other than as the matrices of a `wgmma`.
+    pub touches: Vec<Reg>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +70,20 @@ pub enum Op {
         operands: [Reg; 2],
         update: Update,
     },
+    /// `cp.async`. Past `source_bytes`, or throughout where `ignore` holds, it writes zeros.
+    Copy {
+        to: Access,
+        from: Access,
+        source_bytes: Reg,
+        ignore: Option<Guard>,
+    },
+    /// Closes a group of each thread's copies if `commit`, then completes all but the last `pending` groups.
+    GroupCopies {
+        commit: bool,
+        pending: Option<u64>,
+    },
+    ProxyFence,
+    Matrix(MatrixOp),
     Branch(Label),
     BranchIndexed {
         index: Reg,
@@ -74,6 +92,24 @@ pub enum Op {
     Barrier(Barrier),
     Trap,
     Exit,
+}
+
+/// What all 32 lanes of a warp must do together.
+pub enum MatrixOp {
+    Load(Fragments),
+    Store(Fragments),
+    Mma(Mma),
+    Wgmma(Box<Wgmma>),
+    Fence,
+    Commit,
+    Wait { pending: u64 },
+}
+
+/// Matrices of 8 by 8 halfwords, one in each register. Eight lanes give the addresses of the rows of each.
+pub struct Fragments {
+    pub rows: Access,
+    pub registers: Vec<Reg>,
+    pub transposed: bool,
 }
 
 pub enum Collective {

@@ -11,8 +11,15 @@ const MARK: &str = "PTX_SIM_IN_TEST";
 ///
 /// The loader reads `LD_LIBRARY_PATH` only at start-up, so the calling test runs again in a process of its own.
 pub fn with_driver(arch: &str, test: impl FnOnce()) {
+    stderr_with_driver(&[("PTX_SIM_ARCH", arch)], test);
+}
+
+/// As [`with_driver`], with these environment variables. Returns what the simulator printed, or `None` in the process
+/// that runs `test`.
+pub fn stderr_with_driver(settings: &[(&str, &str)], test: impl FnOnce()) -> Option<String> {
     if env::var_os(MARK).is_some() {
-        return test();
+        test();
+        return None;
     }
     let program = env::current_exe().unwrap();
     let folder = program.with_file_name("stand-in-driver");
@@ -22,7 +29,8 @@ pub fn with_driver(arch: &str, test: impl FnOnce()) {
     }
     let mut again = Command::new(program);
     again.args(["--exact", thread::current().name().expect("a test's thread has its name")]);
-    let output = again.env(MARK, "1").env("PTX_SIM_ARCH", arch).env("LD_LIBRARY_PATH", folder).output().unwrap();
-    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && report.contains("1 passed"), "{report}");
+    let output = again.env(MARK, "1").envs(settings.iter().copied()).env("LD_LIBRARY_PATH", folder).output().unwrap();
+    let [report, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success() && report.contains("1 passed"), "{report}{stderr}");
+    Some(stderr)
 }

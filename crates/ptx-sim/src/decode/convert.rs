@@ -5,9 +5,13 @@ use super::float::{Clamp, Mode};
 use crate::Result;
 use crate::float::{Format, Rounding};
 use crate::kernel::Op;
+use crate::matrix::TF32_MASK;
 use crate::types::Type;
 
 pub fn convert(d: &mut Decoder) -> Result<Op> {
+    if d.flag("tf32") {
+        return to_tf32(d);
+    }
     let convertible = |ty| !matches!(ty, Type::Pred | Type::Bits(_));
     let (to, from) = (d.ty(convertible)?, d.ty(convertible)?);
     let flush = d.flag("ftz");
@@ -22,6 +26,24 @@ pub fn convert(d: &mut Decoder) -> Result<Op> {
         (Some(target), _) if to == Type::Float(target) => integer_to_float(d, target, from),
         _ => Err(d.unknown()),
     }
+}
+
+/// `.rna` rounds ties away from zero.
+fn to_tf32(d: &mut Decoder) -> Result<Op> {
+    let (from, rounding) = (d.ty(|ty| ty == Type::F32)?, d.require(&["rna", "rn", "rz"])?);
+    d.needs(if rounding == "rna" { "sm_80" } else { "sm_90" })?;
+    let last_place = !TF32_MASK + 1;
+    let [if_even, if_odd] = match rounding {
+        "rna" => [last_place / 2; 2],
+        "rn" => [last_place / 2 - 1, last_place / 2],
+        _ => [0; 2],
+    };
+    let largest = if d.flag("satfinite") { f32::MAX } else { f32::INFINITY }.to_bits();
+    d.map(from, move |[a]: [f32; 1]| {
+        let magnitude = a.abs().to_bits();
+        let rounded = (magnitude + if magnitude & last_place == 0 { if_even } else { if_odd }).min(largest);
+        TF32_MASK & if a.is_nan() { u32::MAX >> 1 } else { rounded | (a.to_bits() ^ magnitude) }
+    })
 }
 
 /// Always saturates. NaN gives zero, or the top bit alone if either type is 64 bits wide.

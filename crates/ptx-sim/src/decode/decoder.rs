@@ -1,6 +1,7 @@
 //! One instruction being decoded: its modifiers, each of which must be claimed, and its operands.
 
 use super::symbols::{Symbol, Symbols};
+use crate::arch::includes;
 use crate::float::Rounding;
 use crate::kernel::{Guard, Instruction, Op};
 use crate::registers::{Reg, Value, each, lanewise};
@@ -16,6 +17,8 @@ pub struct Decoder<'s, 'a> {
     modifiers: Vec<&'a str>,
     /// Those not yet read.
     operands: &'a [Operand<'a>],
+    /// The registers among those read.
+    pub touches: Vec<Reg>,
 }
 
 /// A function that a warp's lanes can apply.
@@ -39,7 +42,8 @@ impl<'s, 'a> Decoder<'s, 'a> {
     ) -> Result<()> {
         let mut parts = source.mnemonic.split('.');
         let opcode = parts.next().unwrap_or_default();
-        let mut decoder = Decoder { symbols, opcode, source, modifiers: parts.collect(), operands: &source.operands };
+        let (modifiers, operands) = (parts.collect(), &source.operands);
+        let mut decoder = Decoder { symbols, opcode, source, modifiers, operands, touches: Vec::new() };
         let guard = source.guard.as_ref().map(|guard| decoder.condition(guard)).transpose()?;
         let op = decode(&mut decoder)?;
         if !decoder.modifiers.is_empty() {
@@ -48,7 +52,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
         if decoder.has_operand() {
             return Err(decoder.invalid("has too many operands"));
         }
-        decoder.symbols.kernel.code.push(Instruction { op, guard, line: source.line });
+        decoder.symbols.kernel.code.push(Instruction { op, guard, line: source.line, touches: decoder.touches });
         Ok(())
     }
 
@@ -58,6 +62,22 @@ impl<'s, 'a> Decoder<'s, 'a> {
 
     pub fn invalid(&self, problem: &str) -> Error {
         Fault::InvalidPtx.with(format_args!("`{}` {problem}", self.source.mnemonic))
+    }
+
+    /// Fails unless the module's `.target` has the instructions of `target`.
+    pub fn needs(&self, target: &str) -> Result<()> {
+        if includes(self.symbols.target, target) {
+            return Ok(());
+        }
+        Err(Fault::UnsupportedTarget.with(format_args!("`{}` needs `.target {target}`", self.source.mnemonic)))
+    }
+
+    pub fn resolve(&mut self, name: &'a str) -> Result<Symbol> {
+        let symbol = self.symbols.resolve(name)?;
+        if let Symbol::Register(reg, _) = symbol {
+            self.touches.push(reg);
+        }
+        Ok(symbol)
     }
 
     /// Claims the first modifier that `read` understands.
@@ -97,6 +117,10 @@ impl<'s, 'a> Decoder<'s, 'a> {
 
     pub fn is_float(&self) -> bool {
         self.modifiers.iter().any(|name| Type::named(name).is_some_and(|ty| ty.format().is_some()))
+    }
+
+    pub fn operands_left(&self) -> usize {
+        self.operands.len()
     }
 
     pub fn has_operand(&self) -> bool {
@@ -157,7 +181,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
 
     pub fn readable(&mut self, operand: &Operand<'a>, ty: Type) -> Result<Reg> {
         match operand {
-            Operand::Name(name) => match self.symbols.resolve(name)? {
+            Operand::Name(name) => match self.resolve(name)? {
                 // The bits that a narrower register lacks would be read as whatever the slot holds.
                 Symbol::Register(_, declared) if declared.bits() < ty.bits() => {
                     Err(self.invalid(&format!("needs a wider register than `{name}`")))
@@ -183,7 +207,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
         if name == "_" {
             return Ok(self.symbols.sink);
         }
-        match self.symbols.resolve(name)? {
+        match self.resolve(name)? {
             Symbol::Register(reg, _) => Ok(reg),
             Symbol::ReadOnly(..) => Err(self.invalid(&format!("cannot write `{name}`"))),
         }

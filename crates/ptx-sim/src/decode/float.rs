@@ -91,6 +91,9 @@ macro_rules! native {
 pub fn arithmetic(d: &mut Decoder) -> Result<Op> {
     let ty = d.ty(|_| true)?;
     let format = ty.format().ok_or_else(|| d.unknown())?;
+    if format == Format::BF16 {
+        d.needs(if matches!(d.opcode, "fma" | "min" | "max" | "neg" | "abs") { "sm_80" } else { "sm_90" })?;
+    }
     let precision = d.one_of(&["approx", "full"]);
     let rounding = d.rounding("").unwrap_or(Rounding::Nearest);
     let mode = Mode { format, rounding, flush: d.flag("ftz"), clamp: Clamp::claim(d) };

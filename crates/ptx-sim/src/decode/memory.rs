@@ -3,6 +3,7 @@
 use std::sync::atomic::{self, Ordering};
 
 use super::MAX_ACCESS_BYTES;
+use super::asynchronous::proxy_fence;
 use super::decoder::Decoder;
 use super::float::{Mode, both_halves};
 use super::symbols::Symbol;
@@ -95,6 +96,9 @@ pub fn convert_address(d: &mut Decoder) -> Result<Op> {
 }
 
 pub fn fence(d: &mut Decoder) -> Result<Op> {
+    if d.flag("proxy") {
+        return proxy_fence(d);
+    }
     d.one_of(ORDERINGS);
     d.require(SCOPES)?;
     Ok(Op::Compute(Box::new(|_, _| atomic::fence(Ordering::SeqCst))))
@@ -105,14 +109,18 @@ fn access(d: &mut Decoder) -> Result<Access> {
     for hints in [ORDERINGS, SCOPES, CACHE_OPERATORS] {
         d.one_of(hints);
     }
-    let is_cache_hint = |name: &str| (name.starts_with("L1::") || name.starts_with("L2::")) && name != "L2::cache_hint";
-    while d.modifier(|name| is_cache_hint(name).then_some(())).is_some() {}
+    skip_cache_hints(d);
     let space = d.modifier(Space::named).unwrap_or(Space::Generic);
     let element = d.ty(|ty| ty != Type::Pred)?;
     let bytes = element.bytes() * d.one_of(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
     if bytes > MAX_ACCESS_BYTES {
         return Err(d.unknown());
     }
+    access_at(d, space, element, bytes)
+}
+
+/// Reads the address of an access.
+pub fn access_at(d: &mut Decoder, space: Space, element: Type, bytes: u64) -> Result<Access> {
     if matches!(space, Space::Shared | Space::Generic) {
         let cell_bytes = &mut d.symbols.kernel.shared_cell_bytes;
         *cell_bytes = element.bytes().min(*cell_bytes);
@@ -133,8 +141,8 @@ fn access(d: &mut Decoder) -> Result<Access> {
 fn address(d: &mut Decoder) -> Result<(Symbol, u64)> {
     if let Operand::Address(address) = d.operand()? {
         match **address {
-            Operand::Name(name) => return Ok((d.symbols.resolve(name)?, 0)),
-            Operand::Offset(name, offset) => return Ok((d.symbols.resolve(name)?, offset)),
+            Operand::Name(name) => return Ok((d.resolve(name)?, 0)),
+            Operand::Offset(name, offset) => return Ok((d.resolve(name)?, offset)),
             Operand::Literal(Literal::Integer(at)) => return Ok((Symbol::ReadOnly(d.symbols.constant(0), None), at)),
             _ => {}
         }
@@ -145,6 +153,11 @@ fn address(d: &mut Decoder) -> Result<(Symbol, u64)> {
 fn check_length(d: &Decoder, access: &Access, elements: usize) -> Result<()> {
     let fits = access.element.bytes() * elements as u64 == access.bytes;
     if fits { Ok(()) } else { Err(d.invalid("has the wrong number of elements")) }
+}
+
+pub fn skip_cache_hints(d: &mut Decoder) {
+    let is_cache_hint = |name: &str| (name.starts_with("L1::") || name.starts_with("L2::")) && name != "L2::cache_hint";
+    while d.modifier(|name| is_cache_hint(name).then_some(())).is_some() {}
 }
 
 fn skip_cache_policy(d: &mut Decoder) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Turns an entry's syntax into a [`Kernel`], once. Each family of instructions has a file; [`decode`] picks it.
 
+mod asynchronous;
 mod bits;
 mod compare;
 mod control;
@@ -7,6 +8,7 @@ mod convert;
 mod decoder;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod symbols;
 
@@ -20,7 +22,7 @@ use symbols::{ModuleSymbols, Symbols};
 /// The widest access that one thread can make.
 const MAX_ACCESS_BYTES: u64 = 16;
 
-pub fn kernel<'a>(entry: &'a Entry<'a>, module: &'a ModuleSymbols<'a>) -> Result<Kernel> {
+pub fn kernel<'a>(entry: &'a Entry<'a>, module: &'a ModuleSymbols<'a>, target: &'a str) -> Result<Kernel> {
     let block = entry.required_block.or(entry.max_block);
     let threads = block.map_or(u32::MAX, |block| block.into_iter().fold(1, u32::saturating_mul));
     let kernel = Kernel {
@@ -30,13 +32,13 @@ pub fn kernel<'a>(entry: &'a Entry<'a>, module: &'a ModuleSymbols<'a>) -> Result
         shared_cell_bytes: MAX_ACCESS_BYTES,
         ..Kernel::default()
     };
-    let mut symbols = Symbols::new(kernel, module);
+    let mut symbols = Symbols::new(kernel, module, target);
     for param in &entry.params {
         symbols.declare_variable(param).map_err(at(entry, param.line))?;
     }
     scope(&mut symbols, entry, &entry.body)?;
     let mut kernel = symbols.finish();
-    kernel.code.push(Instruction { op: Op::Exit, guard: None, line: 0 });
+    kernel.code.push(Instruction { op: Op::Exit, guard: None, line: 0, touches: Vec::new() });
     Ok(kernel)
 }
 
@@ -68,6 +70,10 @@ fn decode(d: &mut Decoder) -> Result<Op> {
         "st" => memory::store(d),
         "atom" | "red" => memory::atomic(d),
         "cvta" => memory::convert_address(d),
+        "cp" => asynchronous::copy(d),
+        "ldmatrix" | "stmatrix" => matrix::transfer(d),
+        "mma" => matrix::mma(d),
+        "wgmma" => matrix::wgmma(d),
         "fence" | "membar" => memory::fence(d),
         "bra" | "brx" | "ret" | "exit" | "trap" => control::jump(d),
         "bar" | "barrier" => control::barrier(d),

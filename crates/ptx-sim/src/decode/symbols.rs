@@ -34,6 +34,7 @@ struct Scope<'a> {
 
 pub struct Symbols<'a> {
     pub kernel: Kernel,
+    pub target: &'a str,
     module: &'a ModuleSymbols<'a>,
     /// Outermost first. The first holds parameters, and outside names once they are used.
     scopes: Vec<Scope<'a>>,
@@ -46,11 +47,11 @@ pub struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(mut kernel: Kernel, module: &'a ModuleSymbols<'a>) -> Self {
+    pub fn new(mut kernel: Kernel, module: &'a ModuleSymbols<'a>, target: &'a str) -> Self {
         kernel.registers = vec![0; 3];
         let [dynamic_shared, sink, carry] = [0, 1, 2].map(Reg);
         let (scopes, constants) = (vec![Scope::default()], FxHashMap::default());
-        Symbols { kernel, module, scopes, constants, dynamic_shared, sink, carry }
+        Symbols { kernel, target, module, scopes, constants, dynamic_shared, sink, carry }
     }
 
     pub fn finish(mut self) -> Kernel {
@@ -148,7 +149,10 @@ impl<'a> Symbols<'a> {
     fn place(&mut self, variable: &Variable) -> Result<Reg> {
         let Variable { name, space, bytes, align, .. } = *variable;
         let (layout, limit) = match space {
-            Space::Shared if bytes == 0 => return Ok(self.dynamic_shared),
+            Space::Shared if bytes == 0 => {
+                self.kernel.shared.dynamic_align = align.max(self.kernel.shared.dynamic_align);
+                return Ok(self.dynamic_shared);
+            }
             Space::Shared => (&mut self.kernel.shared, DEFAULT_SHARED_BYTES),
             Space::Local => (&mut self.kernel.local, MAX_LOCAL_BYTES),
             Space::Param if self.scopes.len() == 1 => (&mut self.kernel.params, MAX_PARAM_BYTES),

@@ -4,16 +4,17 @@ use std::sync::PoisonError;
 
 use super::Grid;
 use super::warp::{Step, Warp, WarpFault};
+use crate::counters::Counters;
 use crate::kernel::{Access, Update};
 use crate::memory::{Allocation, SharedMemory, Touch, read_le};
 use crate::registers::{Lanes, Mask, Reg, WARP_SIZE, first_lane, lanes};
 use crate::types::Space;
 use crate::{Fault, Result};
 
-type Outcome = Result<(), WarpFault>;
+pub type Outcome = Result<(), WarpFault>;
 
 /// Lanes whose addresses lie in one space, and in one allocation if that is global.
-enum Target<'g> {
+pub enum Target<'g> {
     Global(&'g Allocation),
     Shared,
     Local,
@@ -95,13 +96,20 @@ impl<'g> Warp<'g> {
         })
     }
 
-    fn toucher(&self, step: Step) -> impl Fn(usize) -> Touch + use<> {
+    pub fn toucher(&self, step: Step) -> impl Fn(usize) -> Touch + use<> {
         let first = self.index * WARP_SIZE;
         move |lane| Touch { thread: (first + lane) as u16, line: step.line }
     }
 
+    #[inline]
+    pub fn count(&self, count: impl FnOnce(&mut Counters)) {
+        if let Some(counters) = self.grid.counters {
+            count(&mut counters.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
     /// Each lane's address, checked for alignment.
-    fn addresses(&self, access: &Access, step: Step) -> Result<Lanes, WarpFault> {
+    pub fn addresses(&self, access: &Access, step: Step) -> Result<Lanes, WarpFault> {
         let addresses = self.registers[access.base].map(|base| base.wrapping_add(access.offset) & access.address_mask);
         let bytes = access.bytes;
         let aligned = |address: u64| address & (bytes - 1) == 0;
@@ -116,7 +124,7 @@ impl<'g> Warp<'g> {
 
     /// Calls `act` for each group of lanes with a target in common, with addresses within that target's space.
     #[inline]
-    fn by_target(
+    pub fn by_target(
         &mut self,
         access: &Access,
         mut step: Step,
@@ -142,14 +150,11 @@ impl<'g> Warp<'g> {
                     Target::Global(allocation)
                 }
             };
-            if let Some(counters) = self.grid.counters {
-                let mut counters = counters.lock().unwrap_or_else(PoisonError::into_inner);
-                match target {
-                    Target::Global(_) => counters.count_global(&addresses, mask, access.bytes),
-                    Target::Shared => counters.count_shared(&addresses, mask, access.bytes),
-                    Target::Local | Target::Param => {}
-                }
-            }
+            self.count(|counters| match target {
+                Target::Global(_) => counters.count_global(&addresses, mask, access.bytes),
+                Target::Shared => counters.count_shared(&addresses, mask, access.bytes),
+                Target::Local | Target::Param => {}
+            });
             act(self, target, &addresses, Step { mask, ..step })?;
             step.mask &= !mask;
         }
@@ -169,12 +174,12 @@ fn load_param(grid: &Grid, step: Step, values: &mut Lanes, at: impl Fn(usize) ->
 }
 
 #[inline]
-fn lanes_where(addresses: &Lanes, test: impl Fn(u64) -> bool) -> Mask {
+pub fn lanes_where(addresses: &Lanes, test: impl Fn(u64) -> bool) -> Mask {
     addresses.iter().enumerate().fold(0, |mask, (lane, &address)| mask | Mask::from(test(address)) << lane)
 }
 
 #[inline(always)]
-fn each(step: Step, mut act: impl FnMut(usize) -> Result<()>) -> Outcome {
+pub fn each(step: Step, mut act: impl FnMut(usize) -> Result<()>) -> Outcome {
     for lane in lanes(step.mask) {
         act(lane).map_err(|error| step.fault(lane, error))?;
     }

@@ -2,6 +2,7 @@
 
 use super::paths::{Path, Wait};
 use super::warp::{Warp, WarpFault};
+use super::wgmma::{Issue, WARPGROUP_WARPS};
 use super::{Grid, coordinates, volume};
 use crate::kernel::Special;
 use crate::memory::SharedMemory;
@@ -17,6 +18,8 @@ pub struct Block<'g> {
     shared: SharedMemory,
     /// Finished warps. Reusing them keeps a kernel without barriers in one warp's worth of cache.
     spare: Vec<Warp<'g>>,
+    /// What the first warp of the running warpgroup has issued since the last barrier.
+    issued: Vec<Issue>,
 }
 
 impl<'g> Block<'g> {
@@ -26,7 +29,7 @@ impl<'g> Block<'g> {
         let shared = SharedMemory::new(layout, grid.kernel.shared_cell_bytes);
         let size = grid.shape.block;
         let threads = (0..volume(size) as usize).map(|thread| coordinates(thread, size)).collect();
-        Block { grid, threads, position: [0; 3], shared, spare: Vec::new() }
+        Block { grid, threads, position: [0; 3], shared, spare: Vec::new(), issued: Vec::new() }
     }
 
     pub fn run(&mut self, position: [usize; 3]) -> Result<()> {
@@ -73,11 +76,28 @@ impl<'g> Block<'g> {
         if let Err(WarpFault { error, lane, pc }) = warp.run(&mut self.shared) {
             return Err(self.locate(error, warp.index, lane, pc));
         }
+        self.check_warpgroup(&mut warp)?;
         if warp.paths.live() != 0 {
             return Ok(Some(warp));
         }
+        warp.finish(&mut self.shared);
         self.spare.push(warp);
         Ok(None)
+    }
+
+    /// The warps of a warpgroup, which run in turn, must each issue what the first did.
+    fn check_warpgroup(&mut self, warp: &mut Warp) -> Result<()> {
+        let issued = std::mem::take(&mut warp.wgmmas.issued);
+        if warp.index.is_multiple_of(WARPGROUP_WARPS) {
+            self.issued = issued;
+            return Ok(());
+        }
+        let agreed = issued.iter().zip(&self.issued).take_while(|(own, first)| own == first).count();
+        let Some(issue) = issued.get(agreed).or(self.issued.get(agreed)) else {
+            return Ok(());
+        };
+        let error = Fault::DivergentBarrier.with("the warps of a warpgroup differ in a wgmma or its operands");
+        Err(self.locate(error, warp.index, 0, issue.pc))
     }
 
     /// Every thread of the block must be waiting at the same barrier.

@@ -2,8 +2,12 @@
 
 mod access;
 mod block;
+mod copy;
+mod fragments;
+mod groups;
 mod paths;
 mod warp;
+mod wgmma;
 
 use std::sync::Mutex;
 

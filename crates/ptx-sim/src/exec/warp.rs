@@ -1,8 +1,10 @@
 //! The interpreter loop.
 
 use super::Grid;
+use super::copy::Copies;
 use super::paths::{Path, Paths, Wait};
-use crate::kernel::{Collective, Guard, Label, Op};
+use super::wgmma::Wgmmas;
+use crate::kernel::{Collective, Guard, Label, MatrixOp, Op};
 use crate::memory::{LocalMemory, SharedMemory};
 use crate::registers::{Mask, Reg, Registers, first_lane, lanes};
 use crate::{Error, Fault};
@@ -14,6 +16,8 @@ pub struct Warp<'g> {
     pub registers: Registers,
     pub local: LocalMemory<'g>,
     pub paths: Paths,
+    pub copies: Copies,
+    pub wgmmas: Wgmmas,
 }
 
 pub struct WarpFault {
@@ -39,13 +43,29 @@ impl Step {
 impl<'g> Warp<'g> {
     pub fn new(grid: &'g Grid<'g>) -> Self {
         let (registers, local) = (Registers::new(&grid.kernel.registers), LocalMemory::new(&grid.kernel.local));
-        Warp { grid, index: 0, registers, local, paths: Paths::default() }
+        Warp {
+            grid,
+            index: 0,
+            registers,
+            local,
+            paths: Paths::default(),
+            copies: Copies::default(),
+            wgmmas: Wgmmas::default(),
+        }
     }
 
     pub fn start(&mut self, index: usize, mask: Mask) {
         self.index = index;
         self.local.clear();
+        self.wgmmas.start(self.grid.kernel);
         self.paths.park(0, mask, Wait::Nothing);
+    }
+
+    /// Completes what a warp that has exited left in flight.
+    pub fn finish(&mut self, shared: &mut SharedMemory) {
+        self.copies.finish(shared);
+        self.wgmmas.commit();
+        self.wgmmas.wait(0, self.index, shared);
     }
 
     /// Runs until every lane has exited or waits at a barrier.
@@ -71,7 +91,11 @@ impl<'g> Warp<'g> {
             if mask == 0 {
                 continue;
             }
-            if !self.execute(&instruction.op, Step { pc, line: instruction.line, mask }, path.mask, shared)? {
+            let step = Step { pc, line: instruction.line, mask };
+            if kernel.has_wgmma {
+                self.wgmmas.touch(&instruction.touches, step)?;
+            }
+            if !self.execute(&instruction.op, step, path.mask, shared)? {
                 self.paths.park(pc + 1, path.mask & !mask, Wait::Nothing);
                 return Ok(());
             }
@@ -80,7 +104,7 @@ impl<'g> Warp<'g> {
         Ok(())
     }
 
-    fn passing(&self, guard: Guard) -> Mask {
+    pub fn passing(&self, guard: Guard) -> Mask {
         let truth = self.registers.truth(guard.predicate);
         if guard.negated { !truth } else { truth }
     }
@@ -95,6 +119,10 @@ impl<'g> Warp<'g> {
             Op::Store { access, from } => self.store(access, from, step, shared)?,
             Op::Atomic { access, to, operands, update } => self.atomic(access, *to, *operands, update, step, shared)?,
             Op::Collective { members, action } => return self.collective(*members, action, step, path, shared),
+            Op::Copy { to, from, source_bytes, ignore } => self.copy(to, from, *source_bytes, *ignore, step, shared)?,
+            Op::GroupCopies { commit, pending } => self.copies.group(*commit, *pending, mask, shared),
+            Op::ProxyFence => shared.fence_proxy(self.index, mask),
+            Op::Matrix(op) => return self.matrix(op, step, path, shared),
             Op::Branch(label) => self.jump(*label, mask),
             Op::BranchIndexed { index, targets } => self.jump_indexed(*index, targets, step)?,
             Op::Barrier(barrier) => self.paths.park(pc, mask, Wait::Barrier(*barrier)),
@@ -135,8 +163,7 @@ impl<'g> Warp<'g> {
             }
             awaited |= members;
         }
-        if awaited & (self.paths.live() | path) & !step.mask != 0 {
-            self.paths.park(step.pc, step.mask, Wait::Lanes(awaited));
+        if self.waits_for(awaited, step, path) {
             return Ok(false);
         }
         match action {
@@ -144,5 +171,34 @@ impl<'g> Warp<'g> {
             Collective::Sync => shared.sync_warp(self.index),
         }
         Ok(true)
+    }
+
+    fn matrix(&mut self, op: &MatrixOp, step: Step, path: Mask, shared: &mut SharedMemory) -> Result<bool, WarpFault> {
+        if self.waits_for(Mask::MAX, step, path) {
+            return Ok(false);
+        }
+        if step.mask != Mask::MAX {
+            let problem = format_args!("only lanes {:#010x} reach an instruction for a whole warp", step.mask);
+            return Err(step.fault(first_lane(step.mask), Fault::DivergentBarrier.with(problem)));
+        }
+        match op {
+            MatrixOp::Load(fragments) => self.load_fragments(fragments, step, shared)?,
+            MatrixOp::Store(fragments) => self.store_fragments(fragments, step, shared)?,
+            MatrixOp::Mma(mma) => mma.run(&mut self.registers),
+            MatrixOp::Wgmma(wgmma) => self.wgmma(wgmma, step, shared).map_err(|error| step.fault(0, error))?,
+            MatrixOp::Fence => self.wgmmas.fence(),
+            MatrixOp::Commit => self.wgmmas.commit(),
+            MatrixOp::Wait { pending } => self.wgmmas.wait(*pending, self.index, shared),
+        }
+        Ok(true)
+    }
+
+    /// Parks the lanes of `step` if any of `members` may still join them.
+    fn waits_for(&mut self, members: Mask, step: Step, path: Mask) -> bool {
+        let waits = members & (self.paths.live() | path) & !step.mask != 0;
+        if waits {
+            self.paths.park(step.pc, step.mask, Wait::Lanes(members));
+        }
+        waits
     }
 }

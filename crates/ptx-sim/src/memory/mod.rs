@@ -14,11 +14,15 @@ use crate::{Fault, Result};
 
 /// Unused bytes around each variable, so that overrunning one does not land in the next.
 const GAP_BYTES: u64 = 128;
+/// The alignment that the hardware gives to a block's shared memory.
+const BLOCK_ALIGN: u64 = 1024;
 
 /// Where a kernel's variables lie in shared, local or parameter space.
 #[derive(Clone, Default)]
 pub struct Layout {
     pub variables: Vec<Range<u64>>,
+    /// What the declarations of dynamic shared memory ask for.
+    pub dynamic_align: u64,
 }
 
 impl Layout {
@@ -29,9 +33,13 @@ impl Layout {
         start
     }
 
-    /// Places dynamic shared memory, aligned for the swizzles that matrix instructions apply to addresses.
+    /// Places dynamic shared memory. Alone, it starts where a block's memory does. After a variable it is aligned as
+    /// declared, and no better.
     pub fn push_dynamic(&mut self, bytes: u64) -> u64 {
-        self.push(bytes, 1024)
+        let align = self.dynamic_align.max(if self.variables.is_empty() { BLOCK_ALIGN } else { 1 });
+        let start = (self.end() + GAP_BYTES).next_multiple_of(align) | align;
+        self.variables.push(start..start + bytes);
+        start
     }
 
     pub fn end(&self) -> u64 {

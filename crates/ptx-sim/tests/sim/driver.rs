@@ -1,32 +1,40 @@
 //! The built library, loaded as `libcuda.so` by `cudarc`.
 
-use std::process::Command;
-
 use cudarc::driver::sys::{CUdevice_attribute, CUevent_flags, CUfunction_attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, LaunchConfig, PushKernelArg};
+use ptx_sim::stderr_with_driver;
 
+use crate::harness::module;
 use crate::witness::VECTOR_ADD;
 
-/// The loader reads `LD_LIBRARY_PATH` at start-up, so the test runs itself again as the client.
 #[test]
 fn cudarc_drives_the_library() {
-    if std::env::var_os("PTX_SIM_TEST_CLIENT").is_some() {
-        return client().unwrap();
-    }
-    let (test, directory) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
-    std::os::unix::fs::symlink(test.with_file_name("libptx_sim.so"), directory.path().join("libcuda.so")).unwrap();
-    let output = Command::new(test)
-        .args(["cudarc_drives_the_library", "--nocapture"])
-        .envs([("PTX_SIM_TEST_CLIENT", "1"), ("PTX_SIM_ARCH", "sm_86")])
-        .env("LD_LIBRARY_PATH", directory.path())
-        .output()
-        .unwrap();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{stderr}");
+    let Some(stderr) = stderr_with_driver(&[("PTX_SIM_ARCH", "sm_86")], || client().unwrap()) else { return };
     let fault = "ptx-sim: cuLaunchKernel: out-of-bounds access: 4 bytes at offset 12 of a 12-byte global allocation \
                  (kernel vector_add, block [0, 0, 0], thread [0, 0, 0], PTX line 50)";
     assert!(stderr.contains(fault), "{stderr}");
     assert_eq!(stderr.lines().count(), 5, "one line for each failed call: {stderr}");
+}
+
+#[test]
+#[expect(unsafe_code, reason = "cudarc's launches are unsafe")]
+fn counters_cover_copies_and_matrix_loads() {
+    // Rows 32 bytes apart use half of each sector, and take two passes in each quarter of the warp.
+    let body = ".shared .align 16 .b8 tile[1024]; mov.u32 %r0, tile; mad.lo.u32 %r0, %t, 32, %r0;
+                mad.wide.u32 %d0, %t, 32, %buffer; cp.async.cg.shared.global [%r0], [%d0], 16; cp.async.wait_all;
+                ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r1, %r2}, [%r0];";
+    let launch = || {
+        let context = CudaContext::new(0)?;
+        let (stream, function) =
+            (context.default_stream(), context.load_module(module("", body).into())?.load_function("k")?);
+        let shape = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (32, 1, 1), shared_mem_bytes: 0 };
+        // SAFETY: the argument matches the kernel's parameter, and the simulator checks every access.
+        unsafe { stream.launch_builder(&function).arg(&stream.alloc_zeros::<u8>(1024)?).launch(shape) }
+    };
+    let settings = [("PTX_SIM_COUNTERS", "1")];
+    let Some(stderr) = stderr_with_driver(&settings, || _ = launch().unwrap()) else { return };
+    let counters = "global_bytes=512 global_sectors=32 wasted_sectors=16 shared_accesses=2 bank_conflicts=6";
+    assert_eq!(stderr, format!("ptx-sim: launch k {counters}\n"));
 }
 
 fn code<T>(result: Result<T, DriverError>) -> CUresult {

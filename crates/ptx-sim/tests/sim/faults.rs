@@ -3,7 +3,7 @@
 use bytemuck::bytes_of;
 use ptx_sim::{Arch, Device, Fault, Launch};
 
-use crate::harness::{BODY_LINE, download, module, run, run_shaped, upload};
+use crate::harness::{BODY_LINE, assert_placed, download, module, run, run_shaped, upload};
 
 const TILE: &str = ".shared .align 4 .b8 tile[256]; mov.u32 %r0, tile; mad.lo.u32 %r0, %t, 4, %r0;";
 const FRAME: &str = ".local .align 4 .b8 frame[8];";
@@ -11,10 +11,7 @@ const FRAME: &str = ".local .align 4 .b8 frame[8];";
 /// Runs 64 threads through `setup`, then through `faulty` on the next line.
 #[track_caller]
 fn assert_fault(fault: Fault, thread: u32, setup: &str, faulty: &str) {
-    let error = run(64, &format!("{setup}\n{faulty}")).unwrap_err();
-    assert_eq!(error.fault, fault, "{error}");
-    let place = format!("(kernel k, block [0, 0, 0], thread [{thread}, 0, 0], PTX line {})", BODY_LINE + 1);
-    assert!(error.to_string().ends_with(&place), "{error}");
+    assert_placed(&run(64, &format!("{setup}\n{faulty}")).unwrap_err(), fault, thread);
 }
 
 #[test]
@@ -174,8 +171,35 @@ fn invalid_modules() {
     let fault = |arch, ptx: &str| Device::new(arch).load(ptx).err().map(|error| error.fault);
     let ptx = module("", "");
     assert_eq!(fault(Arch::SM_89, &ptx), Some(Fault::UnsupportedTarget));
-    assert_eq!(fault(Arch::SM_90, &ptx.replace("sm_90", "sm_90a")), None);
+    assert_eq!(fault(Arch::SM_89, &ptx.replace("sm_90a", "sm_90")), Some(Fault::UnsupportedTarget));
+    assert_eq!(fault(Arch::SM_90, &ptx), None);
     assert_eq!(fault(Arch::SM_90, &ptx.replace("8.0", "9.9")), Some(Fault::UnsupportedVersion));
+}
+
+#[test]
+fn instructions_need_their_target() {
+    for (instruction, lacking, having) in [
+        ("cp.async.wait_all;", "sm_75", "sm_80"),
+        ("cvt.rna.tf32.f32 %r0, %r1;", "sm_75", "sm_80"),
+        ("add.rn.bf16x2 %r0, %r1, %r2;", "sm_89", "sm_90"),
+        ("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%r0], {%r1};", "sm_89", "sm_90"),
+        ("fence.proxy.async;", "sm_89", "sm_90"),
+        ("wgmma.fence.sync.aligned;", "sm_90", "sm_90a"),
+    ] {
+        let load = |target| Device::new(Arch::SM_90).load(&module("", instruction).replace("sm_90a", target));
+        let faults = [lacking, having].map(|target| load(target).err().map(|error| error.fault));
+        assert_eq!(faults, [Some(Fault::UnsupportedTarget), None], "{instruction}");
+    }
+}
+
+#[test]
+fn dynamic_shared_memory_after_a_variable_is_aligned_only_as_declared() {
+    let alignment = |align: u32, before: &str| {
+        let declaration = format!(".extern .shared .align {align} .b8 rest[];");
+        let ptx = module(&declaration, &format!("{before} mov.u32 %r1, rest; st.global.u32 [%buffer], %r1;"));
+        1 << run_shaped(&ptx, Launch::new([1; 3], [1; 3]), 1).unwrap()[0].trailing_zeros()
+    };
+    assert_eq!([alignment(16, ""), alignment(16, TILE), alignment(1024, TILE)], [1024, 16, 1024]);
 }
 
 #[test]

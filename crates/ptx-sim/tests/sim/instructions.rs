@@ -47,6 +47,22 @@ fn integers() {
 }
 
 #[test]
+fn inputs_of_matrix_instructions() {
+    check(&[
+        ("cvt.rna.tf32.f32 %r0, 0fBF801000", 0xbf80_2000),
+        ("cvt.rna.tf32.f32 %r0, 0f3F800FFF", 0x3f80_0000),
+        ("cvt.rn.tf32.f32 %r0, 0f3F801000", 0x3f80_0000),
+        ("cvt.rn.tf32.f32 %r0, 0f3F803000", 0x3f80_4000),
+        ("cvt.rz.tf32.f32 %r0, 0f3F803FFF", 0x3f80_2000),
+        ("cvt.rna.tf32.f32 %r0, 0f7F7FFFFF", 0x7f80_0000),
+        ("cvt.rna.satfinite.tf32.f32 %r0, 0fFF800000", 0xff7f_e000),
+        ("cvt.rna.tf32.f32 %r0, 0f7F800001", 0x7fff_e000),
+        ("cvt.rn.f16x2.f32 %r1, 1.0, -2.0; fma.rn.f16x2 %r0, %r1, %r1, %r1", 0x4000_4000),
+        ("cvt.rn.bf16x2.f32 %r1, 1.0, -2.0; mul.rn.bf16x2 %r0, %r1, %r1", 0x3f80_4080),
+    ]);
+}
+
+#[test]
 fn bits() {
     check(&[
         ("shl.b32 %r0, 1, 32", 0),
