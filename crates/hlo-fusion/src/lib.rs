@@ -21,6 +21,7 @@ mod merge;
 mod outline;
 mod partition;
 mod product;
+mod prologue;
 mod reads;
 mod schedule;
 mod target;

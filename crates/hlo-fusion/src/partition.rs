@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use hlo_ir::{Elementwise, Function, Op, OpKind, Region, SideTable, Value};
 
+use crate::prologue::Prologue;
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, add_read, operand_reads, weight};
 use crate::{Role, role};
 
@@ -17,7 +18,6 @@ pub(crate) struct Fusion {
     /// In program order, so the root is last.
     pub ops: Vec<Op>,
     pub weight: usize,
-    is_dot: bool,
 }
 
 /// The fusions of `region`, in the order of their roots. A view may be in several.
@@ -54,7 +54,13 @@ impl Partition<'_> {
         let result = function.result(op);
         let readers = std::mem::take(&mut self.readers[result]);
         let mut must_store = self.stored[result] || role.is_root() || readers.is_empty();
-        let may_join = role == Role::View || !must_store && (readers.len() == 1 || self.is_worth_repeating(op));
+        let is_shared_weight = || {
+            role == Role::Cheap
+                && readers.keys().all(|fusion| self.anchor(*fusion).is_some())
+                && Prologue::of(function, op, false).widens()
+        };
+        let may_join = role == Role::View
+            || !must_store && (readers.len() == 1 || self.is_worth_repeating(op) || is_shared_weight());
         for (fusion, reads) in readers {
             if may_join && self.has_room(fusion, op, &reads) && self.pays(fusion, op, role, &reads) {
                 self.join(fusion, op, &reads);
@@ -82,13 +88,20 @@ impl Partition<'_> {
 
     fn pays(&self, fusion: usize, op: Op, role: Role, reads: &[Read]) -> bool {
         let elements: f64 = self.shape(op).iter().map(|size| *size as f64).product();
-        let is_recomputed = reads.iter().map(|read| read.count).sum::<f64>() > 1.5 * elements;
-        match role {
-            Role::View => true,
+        let count: f64 = reads.iter().map(|read| read.count).sum();
+        match (role, self.anchor(fusion)) {
+            (Role::View, _) => true,
             _ if self.reads_scatter_target(fusion, op) => false,
-            Role::Cheap => !is_recomputed || !self.fusions[fusion].is_dot,
-            Role::Expensive | Role::Contraction | Role::Whole => !is_recomputed,
+            _ if count <= 1.5 * elements => true,
+            (_, Some(anchor)) => Prologue::pays(self.function, anchor, op, role, count / elements),
+            (_, None) => role == Role::Cheap,
         }
+    }
+
+    /// The root of `fusion`, if that is a dot or a convolution.
+    fn anchor(&self, fusion: usize) -> Option<Op> {
+        let root = self.fusions[fusion].ops[0];
+        matches!(self.function.kind(root), OpKind::DotGeneral(_) | OpKind::Convolution(_)).then_some(root)
     }
 
     /// A scatter updates its input in place only if nothing else in its fusion reads that. An argument is never updated.
@@ -107,11 +120,7 @@ impl Partition<'_> {
         if matches!(kind, OpKind::Reshape(_) | OpKind::Constant(_)) {
             return self.leave_out(op);
         }
-        self.fusions.push(Fusion {
-            ops: Vec::new(),
-            weight: 0,
-            is_dot: matches!(kind, OpKind::DotGeneral(_) | OpKind::Convolution(_)),
-        });
+        self.fusions.push(Fusion { ops: Vec::new(), weight: 0 });
         let read = Read::all(self.function.tensor_type(self.function.result(op)).shape(), &mut self.variables);
         self.join(self.fusions.len() - 1, op, &[read]);
     }

@@ -32,8 +32,8 @@ impl Generator {
     }
 
     pub fn finish(mut self) -> Program {
-        let extra = self.recent_value();
-        let is_result = |value: &Value| *value == extra || self.function.uses(*value).is_empty();
+        let extra = self.values.iter().any(|value| self.is_small(*value)).then(|| self.recent_value());
+        let is_result = |value: &Value| Some(*value) == extra || self.function.uses(*value).is_empty();
         let results: Vec<Value> = self.values.iter().copied().filter(is_result).collect();
         self.function.finish(&results);
         let mut module = Module::default();
@@ -95,8 +95,7 @@ impl Generator {
 
     /// Mostly the last value, so that chains grow long enough to fuse.
     pub fn recent_value(&mut self) -> Value {
-        let is_small = |value: &Value| self.ty(*value).element_count() <= Some(MAX_ELEMENTS);
-        let small: Vec<Value> = self.values.iter().copied().filter(is_small).collect();
+        let small: Vec<Value> = self.values.iter().copied().filter(|value| self.is_small(*value)).collect();
         match small.last() {
             Some(last) if !self.one_in(4) => *last,
             Some(_) => self.pick(&small),
@@ -105,6 +104,10 @@ impl Generator {
                 self.argument(&ty)
             }
         }
+    }
+
+    fn is_small(&self, value: Value) -> bool {
+        self.ty(value).element_count() <= Some(MAX_ELEMENTS)
     }
 
     /// An earlier value of that shape, or a new one.

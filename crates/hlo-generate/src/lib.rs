@@ -15,6 +15,7 @@ mod contraction;
 mod generator;
 mod literal;
 mod movement;
+mod product;
 mod redundancy;
 
 use hlo_ir::{Literal, Module};
@@ -37,6 +38,14 @@ pub fn program(seed: u64) -> Program {
 /// It also has scatters, sorts and convolutions.
 pub fn redundant_program(seed: u64) -> Program {
     grow(Generator::new(seed, true))
+}
+
+/// One dot or convolution that is large enough to be tiled, with a prologue and an epilogue.
+pub fn product_program(seed: u64) -> Program {
+    let mut generator = Generator::new(seed, false);
+    let result = generator.fused_product();
+    generator.offer(result);
+    generator.finish()
 }
 
 fn grow(mut generator: Generator) -> Program {

@@ -5,6 +5,7 @@ use hlo_ir::ops::*;
 use hlo_ir::{Elementwise, Scalar, TensorType, Value};
 
 use crate::generator::Generator;
+use crate::product::conv_dimensions;
 
 impl Generator {
     pub fn redundancy(&mut self, x: Value) -> Value {
@@ -169,19 +170,8 @@ impl Generator {
         (0..ty.rank()).for_each(|role| shape[kernel[role]] = self.between(1, ty.dim(input[role]).min(3)));
         shape[kernel[1]] = ty.dim(input[1]);
         let weights = self.value_of(&ty.with_shape(shape));
-        let dimension_numbers = ConvDimensions {
-            input_batch_dimension: input[0],
-            input_feature_dimension: input[1],
-            input_spatial_dimensions: input[2..].to_vec(),
-            kernel_output_feature_dimension: kernel[0],
-            kernel_input_feature_dimension: kernel[1],
-            kernel_spatial_dimensions: kernel[2..].to_vec(),
-            output_batch_dimension: output[0],
-            output_feature_dimension: output[1],
-            output_spatial_dimensions: output[2..].to_vec(),
-        };
         let convolution = Convolution {
-            dimension_numbers,
+            dimension_numbers: conv_dimensions([&input, &kernel, &output]),
             window_strides: None,
             padding: None,
             lhs_dilation: None,

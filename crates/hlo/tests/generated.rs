@@ -3,21 +3,36 @@
 use std::ops::Range;
 
 use hlo::{Device, Executable, FpMode, Module, Options, Tensor};
-use hlo_generate::{Program, difference, program, seeds};
+use hlo_generate::{Program, difference, product_program, program, seeds};
 use hlo_ir::Literal;
 use rayon::prelude::*;
 
 #[test]
 fn the_cpu_agrees_with_the_interpreter() {
-    check(Device::Cpu, 0..400);
+    check(program, Device::Cpu, 0..400);
 }
 
 #[test]
 fn the_simulator_agrees_with_the_interpreter() {
-    ptx_sim::with_driver("sm_90", || check(Device::Cuda, 1000..1300));
+    ptx_sim::with_driver("sm_90", || check(program, Device::Cuda, 1000..1300));
 }
 
-fn check(device: Device, usual_seeds: Range<u64>) {
+#[test]
+fn products_agree_on_the_cpu() {
+    check(product_program, Device::Cpu, 0..150);
+}
+
+#[test]
+fn products_agree_on_sm_80() {
+    ptx_sim::with_driver("sm_80", || check(product_program, Device::Cuda, 0..60));
+}
+
+#[test]
+fn products_agree_on_sm_90() {
+    ptx_sim::with_driver("sm_90", || check(product_program, Device::Cuda, 60..120));
+}
+
+fn check(program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
     let failure = |seed| {
         let program = program(seed);
         let problem = compare(&program, device).err()?;

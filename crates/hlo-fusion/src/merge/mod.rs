@@ -116,7 +116,7 @@ impl Merger<'_> {
         }
     }
 
-    fn add_fusion(&mut self, Fusion { ops, weight, .. }: Fusion) {
+    fn add_fusion(&mut self, Fusion { ops, weight }: Fusion) {
         let (function, root) = (self.function, ops[ops.len() - 1]);
         let (frame, inputs) = (Frame::of(Cone::of(function, &ops), root), function.free_values(&ops));
         let weight = weight + function.results(root).len();
