@@ -1,4 +1,4 @@
-//! When each value is no longer needed.
+//! The last use of each value.
 
 use hlo_ir::{Definition, Function, Op, Region, SideTable, Value};
 use smallvec::SmallVec;

@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use self::backend::{Backend, Session};
+use self::backend::{Backend, Binding};
 use self::compiled::Compiler;
 use self::dynamic::Dynamic;
 use self::interpreter::Interpreter;
@@ -121,8 +121,8 @@ impl Executable {
 
     /// Puts `inputs` on the device, to be run on any number of times.
     pub fn bind(&self, inputs: &[Tensor]) -> Result<Bound<'_>> {
-        let session = Arc::clone(&self.backend).bind(self.checked(inputs)?)?;
-        Ok(Bound { session, has_results: false, executable: PhantomData })
+        let binding = Arc::clone(&self.backend).bind(self.checked(inputs)?)?;
+        Ok(Bound { binding, has_results: false, executable: PhantomData })
     }
 
     /// The type of each argument.
@@ -163,7 +163,7 @@ impl Executable {
 
 /// An [`Executable`] with its inputs on the device.
 pub struct Bound<'a> {
-    session: Box<dyn Session>,
+    binding: Box<dyn Binding>,
     has_results: bool,
     executable: PhantomData<&'a Executable>,
 }
@@ -171,7 +171,7 @@ pub struct Bound<'a> {
 impl Bound<'_> {
     /// Runs the function and waits for it to end. The results stay on the device.
     pub fn run(&mut self) -> Result<()> {
-        let outcome = self.session.run();
+        let outcome = self.binding.run();
         self.has_results = outcome.is_ok();
         outcome
     }
@@ -181,7 +181,7 @@ impl Bound<'_> {
         if !self.has_results {
             return Err(Error::new(ErrorKind::Usage, "there are no outputs until a run succeeds"));
         }
-        Ok(self.session.outputs()?.into_iter().map(Tensor).collect())
+        Ok(self.binding.outputs()?.into_iter().map(Tensor).collect())
     }
 }
 

@@ -17,11 +17,11 @@ pub(crate) trait Backend: Send + Sync {
     fn specialize(self: Arc<Self>, inputs: &[Literal]) -> Result<Arc<dyn Backend>>;
 
     /// Takes inputs that fit the function's signature.
-    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Session>>;
+    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>>;
 }
 
 /// The inputs, results and working memory of one caller.
-pub(crate) trait Session: Send {
+pub(crate) trait Binding: Send {
     /// Returns once the device is idle, and leaves the inputs as they were.
     fn run(&mut self) -> Result<()>;
 

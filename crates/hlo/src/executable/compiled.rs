@@ -8,7 +8,7 @@ use hlo_kernel::{Cost, Plan, Routine, Step};
 use hlo_runtime::{Buffer, Cuda};
 use indexmap::IndexMap;
 
-use super::backend::{Backend, Counts, Session};
+use super::backend::{Backend, Binding, Counts};
 use super::execution::Execution;
 use super::interpreter::Interpreter;
 use super::load::{self, Loaded, Observer, StoredKernels, device_error};
@@ -189,7 +189,7 @@ impl Backend for Compiled {
         Ok(self)
     }
 
-    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Session>> {
+    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>> {
         Ok(Box::new(Execution::new(self, inputs)?))
     }
 }

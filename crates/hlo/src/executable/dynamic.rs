@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hlo_ir::{Literal, Type};
 use indexmap::IndexMap;
 
-use super::backend::{Backend, Counts, Session};
+use super::backend::{Backend, Binding, Counts};
 use super::compiled::Compiler;
 use crate::{Module, Result};
 
@@ -56,7 +56,7 @@ impl Backend for Dynamic {
         Ok(backend)
     }
 
-    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Session>> {
+    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>> {
         self.specialize(&inputs)?.bind(inputs)
     }
 }

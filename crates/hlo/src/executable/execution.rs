@@ -6,7 +6,7 @@ use hlo_eval::Datum;
 use hlo_ir::{Function, Literal};
 use hlo_kernel::{Slot, Step};
 
-use super::backend::Session;
+use super::backend::Binding;
 use super::compiled::Compiled;
 use super::load::device_error;
 use super::memory::{Memory, Place};
@@ -121,7 +121,7 @@ impl Execution {
     }
 }
 
-impl Session for Execution {
+impl Binding for Execution {
     fn run(&mut self) -> Result<()> {
         // A run that failed may have stopped inside a call.
         while self.leave() {}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_ir::Literal;
 
-use super::backend::{Backend, Counts, Session};
+use super::backend::{Backend, Binding, Counts};
 use crate::{Device, ErrorKind, Module, Result};
 
 pub(super) struct Interpreter {
@@ -48,12 +48,12 @@ impl Backend for Interpreter {
         Ok(self)
     }
 
-    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Session>> {
+    fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>> {
         Ok(Box::new(Evaluation { interpreter: self, inputs, outputs: Vec::new() }))
     }
 }
 
-impl Session for Evaluation {
+impl Binding for Evaluation {
     fn run(&mut self) -> Result<()> {
         let Interpreter { module, entry, .. } = &*self.interpreter;
         let function = module.ir.function(entry).expect("the signature was read from this function");
