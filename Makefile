@@ -1,5 +1,7 @@
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 export PATH := $(TARGET)/tools/bin:$(PATH):/usr/lib/llvm-22/bin
+# Nothing here touches the user's own kernel cache.
+export HLO_CACHE_DIR := $(TARGET)/kernel-cache
 
 PYTHON_FILES := $(shell find .ci crates lit-tests testdata -name '*.py')
 # A Python that has JAX and IREE. Where there is none, `make bench` installs them in target/peers.

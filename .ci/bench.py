@@ -22,7 +22,7 @@ def figures(*command: str | Path) -> dict[str, float]:
 
 
 def ours(file: Path) -> dict[str, float]:
-    return figures("hlo-run", file, "--device=cpu", "--no-fallback", "--random-inputs", "--bench")
+    return figures("hlo-run", file, "--device=cpu", "--no-fallback", "--no-cache", "--random-inputs", "--bench")
 
 
 def peer_seconds(name: str, file: Path) -> float | None:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -25,6 +26,11 @@ config.test_exec_root = str(scratch)
 
 folders = [binaries, target / "tools/bin", "/usr/lib/llvm-22/bin", os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(map(str, folders))
+
+# The tests keep out of the user's own cache, and start with an empty one.
+cache = scratch / "kernel-cache"
+shutil.rmtree(cache, ignore_errors=True)
+config.environment["HLO_CACHE_DIR"] = str(cache)
 
 driver = scratch / "sim/libcuda.so"
 driver.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 //! The machines that kernels are made for, and their limits.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GpuArch {
     Sm80,
     Sm86,
@@ -35,7 +35,7 @@ impl GpuArch {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     Gpu(GpuArch),
     /// Vectors of more than 16 bytes come with a fused multiply-add.

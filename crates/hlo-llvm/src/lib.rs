@@ -7,9 +7,11 @@
 //! - Each kernel is compiled alone, in a context of its own, so the output is the same on one thread or many.
 //! - Floating-point operations carry no fast-math flag: LLVM neither contracts nor reorders them.
 //! - Nothing is vectorised or unrolled here. The kernel IR has already decided both.
+//! - An error on which LLVM would end the process reaches the panic hook first.
 //! - Nothing here knows StableHLO.
 
 mod emit;
+mod fatal;
 mod jit;
 mod machine;
 
@@ -57,14 +59,18 @@ pub fn llvm_ir(kernels: &[(impl AsRef<str> + Sync, &Kernel)], target: Target) ->
 
 /// One file with an `.entry` for each kernel, whose parameters are the addresses of its argument buffers.
 pub fn ptx(kernels: &[(impl AsRef<str> + Sync, &Kernel)], arch: GpuArch) -> Result<String> {
+    let modules = compile(kernels, Machine::Gpu(arch), Output::Assembly)?;
+    Ok(join_ptx(modules.iter().map(|module| String::from_utf8_lossy(module)), arch))
+}
+
+/// One file with the entries of all of `files`, which are for `arch`.
+pub fn join_ptx(files: impl IntoIterator<Item = impl AsRef<str>>, arch: GpuArch) -> String {
     const END_OF_HEADER: &str = ".address_size 64\n";
     let (major, minor) = PTX_VERSION;
-    let mut file = format!(".version {major}.{minor}\n.target {}\n{END_OF_HEADER}", arch.name());
-    for module in compile(kernels, Machine::Gpu(arch), Output::Assembly)? {
-        let module = String::from_utf8_lossy(&module);
-        file += module.split_once(END_OF_HEADER).expect("LLVM writes a header").1;
-    }
-    Ok(file)
+    let header = format!(".version {major}.{minor}\n.target {}\n{END_OF_HEADER}", arch.name());
+    files
+        .into_iter()
+        .fold(header, |all, file| all + file.as_ref().split_once(END_OF_HEADER).expect("it has a header").1)
 }
 
 /// An object file for each kernel, which [`HostCode::load`] takes.
@@ -73,16 +79,9 @@ pub fn objects(kernels: &[(impl AsRef<str> + Sync, &Kernel)], processor: &Proces
 }
 
 /// Compiles the kernels for this machine and loads them.
-pub fn host(kernels: &[(impl AsRef<str> + Sync, &Kernel)]) -> Result<HostCode> {
-    host_observed(kernels, || {})
-}
-
-/// Like [`host`], and calls `compiled` after each kernel.
 #[allow(unsafe_code)]
-pub fn host_observed(kernels: &[(impl AsRef<str> + Sync, &Kernel)], compiled: impl Fn() + Sync) -> Result<HostCode> {
-    let processor = Processor::host();
-    let each = kernels.par_chunks(1).with_max_len(1).map(|kernel| objects(kernel, &processor));
-    let objects = each.inspect(|_| compiled()).collect::<Result<Vec<_>>>()?.concat();
+pub fn host(kernels: &[(impl AsRef<str> + Sync, &Kernel)]) -> Result<HostCode> {
+    let objects = objects(kernels, &Processor::host())?;
     // SAFETY: the objects come straight from `objects`.
     unsafe { HostCode::load(kernels.iter().map(|kernel| kernel.0.as_ref()).zip(objects.iter().map(Vec::as_slice))) }
 }

@@ -5,11 +5,10 @@ use std::sync::Once;
 use hlo_fusion::GpuArch;
 use hlo_kernel::ir::Kernel;
 use inkwell::OptimizationLevel;
-use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 
-use crate::emit;
+use crate::{emit, fatal};
 
 /// The oldest that has every instruction and architecture in use, so that old drivers load it.
 pub const PTX_VERSION: (u32, u32) = (8, 0);
@@ -57,7 +56,7 @@ impl Machine<'_> {
     }
 
     pub fn compile(self, symbol: &str, kernel: &Kernel, output: Output) -> Result<Vec<u8>, String> {
-        let (context, target) = (Context::create(), self.target()?);
+        let (context, target) = (fatal::context(), self.target()?);
         let module = context.create_module(symbol);
         module.set_triple(&target.get_triple());
         module.set_data_layout(&target.get_target_data().get_data_layout());
@@ -102,6 +101,7 @@ pub fn initialize() {
     static TARGETS: Once = Once::new();
     TARGETS.call_once(|| {
         let config = InitializationConfig { asm_parser: false, disassembler: false, ..Default::default() };
+        fatal::install_handler();
         Target::initialize_x86(&config);
         Target::initialize_nvptx(&config);
     });
@@ -111,3 +111,49 @@ pub fn initialize() {
 #[allow(unsafe_code)]
 #[unsafe(no_mangle)]
 extern "C" fn LLVMLinkInInterpreter() {}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{self, Command};
+    use std::{env, panic, thread};
+
+    use inkwell::intrinsics::Intrinsic;
+
+    use super::*;
+
+    /// Runs the calling test again, in a process that asks for PTX for `intrinsic`. Gives what its panic hook was told.
+    fn panic_message(intrinsic: &str) -> String {
+        const MARK: &str = "IS_DOOMED";
+        if env::var_os(MARK).is_none() {
+            let mut again = Command::new(env::current_exe().unwrap());
+            again.args(["--exact", "--nocapture", thread::current().name().unwrap()]).env(MARK, "1");
+            return String::from_utf8(again.output().unwrap().stderr).unwrap();
+        }
+        panic::set_hook(Box::new(|panic| {
+            eprintln!("hook: {}", panic.payload_as_str().unwrap());
+            process::exit(1);
+        }));
+        let (context, target) = (fatal::context(), Machine::Gpu(GpuArch::Sm80).target().unwrap());
+        let (module, builder, float) = (context.create_module("doomed"), context.create_builder(), context.f32_type());
+        let function = module.add_function("f", float.fn_type(&[float.into()], false), None);
+        builder.position_at_end(context.append_basic_block(function, ""));
+        let callee = Intrinsic::find(intrinsic).unwrap().get_declaration(&module, &[float.into()]).unwrap();
+        let call = builder.build_call(callee, &[function.get_first_param().unwrap().into()], "").unwrap();
+        builder.build_return(Some(&call.try_as_basic_value().unwrap_basic())).unwrap();
+        module.set_triple(&target.get_triple());
+        target.write_to_memory_buffer(&module, FileType::Assembly).unwrap();
+        unreachable!("NVPTX has {intrinsic}");
+    }
+
+    #[test]
+    fn a_fatal_error_reaches_the_panic_hook() {
+        let message = panic_message("llvm.sin");
+        assert!(message.starts_with("hook: LLVM failed: Cannot select"), "{message}");
+    }
+
+    #[test]
+    fn a_diagnosed_error_reaches_the_panic_hook() {
+        let message = panic_message("llvm.exp");
+        assert!(message.starts_with("hook: LLVM failed: ") && message.contains("no libcall"), "{message}");
+    }
+}

@@ -4,35 +4,44 @@
 //!
 //! - Results go to standard output, and everything else to standard error.
 //! - The exit status is 0 for success, 1 for bad input or a failed check, and 2 for bad usage, which `clap` reports.
+//! - An internal error leaves a reproducer, and its status is none of those.
 //! - A closed pipe ends a program quietly.
 //! - A failed run leaves an existing output file as it was.
 
 #![doc(hidden)]
 
 mod files;
+mod reproducer;
+mod trace;
 
 use std::fmt::Display;
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hlo::{FpMode, Module, Options};
+use clap::{ArgMatches, Parser};
+use hlo::{Cache, Dump, ErrorKind, FpMode, Module, Options};
 use miette::{IntoDiagnostic, MietteHandlerOpts, Report, Result, WrapErr};
 
 pub use self::files::{read_file, write_output};
+use self::trace::Trace;
 
 /// Room to recurse through the deepest nesting that the parser accepts. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 64 << 20;
 
+/// The status of any Rust program that panics.
+const INTERNAL_ERROR: u8 = 101;
+
 /// The arguments that both programs take.
 #[derive(clap::Args)]
 pub struct CommonArgs {
-    /// StableHLO text, or `-` for standard input
-    #[arg(value_name = "FILE", default_value = "-")]
-    file: PathBuf,
+    /// StableHLO text, or `-` for standard input [default: -]
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
 
     /// How far results may stray from IEEE arithmetic
     #[arg(long, value_name = "MODE", default_value_t, value_parser = one_of(FpMode::ALL, FpMode::name))]
@@ -41,20 +50,54 @@ pub struct CommonArgs {
     /// Threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+
+    /// Write a trace of the run, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
+    /// Save the input, the module after each pass, and each kernel's IR and PTX
+    #[arg(long, value_name = "DIR")]
+    dump_dir: Option<PathBuf>,
+
+    /// Keep compiled kernels in DIR [default: $HLO_CACHE_DIR or ~/.cache/hlo]
+    #[arg(long, value_name = "DIR", help_heading = "The kernel cache")]
+    cache_dir: Option<PathBuf>,
+
+    /// Compile every kernel, and keep none
+    #[arg(long, help_heading = "The kernel cache")]
+    no_cache: bool,
+}
+
+/// The arguments in `matches`, which a reproducer will repeat.
+pub fn take_arguments<Args: Parser>(matches: ArgMatches) -> Args {
+    let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    reproducer::arm(Args::command, matches);
+    args
 }
 
 impl CommonArgs {
-    /// Runs `program` with the threads that were asked for, and reports its error.
-    pub fn run(&self, program: impl FnOnce() -> Result<()> + Send) -> ExitCode {
+    /// Runs `program` with the threads and the options that were asked for, and reports its error.
+    pub fn run(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> ExitCode {
         // Unwrapped, a message stays whole for `grep`. Only a second hook is refused, and this is the first.
         let _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
-        match self.start_threads().and_then(|()| rayon::scope(|_| program())) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(report) => {
-                note_error(&report);
-                ExitCode::FAILURE
-            }
-        }
+        self.run_traced(program).unwrap_or_else(|report| note_error(&report))
+    }
+
+    fn run_traced(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> Result<ExitCode> {
+        self.start_threads()?;
+        let (trace, options) = (self.trace.as_deref().map(Trace::start).transpose()?, self.options());
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| rayon::scope(|_| program(&options))));
+        options.cache.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
+        let status = match outcome {
+            Ok(Ok(())) => ExitCode::SUCCESS,
+            Ok(Err(report)) => note_error(&report),
+            Err(_) => INTERNAL_ERROR.into(),
+        };
+        trace.map_or(Ok(()), Trace::save).map(|()| status)
+    }
+
+    pub fn names_input(&self) -> bool {
+        self.file.is_some()
     }
 
     pub fn read_module(&self) -> Result<Module> {
@@ -64,12 +107,19 @@ impl CommonArgs {
 
     /// The name of the input, and its bytes.
     pub fn read_input(&self) -> Result<(String, Vec<u8>)> {
-        files::read_input(&self.file)
+        let path = self.file.as_deref().unwrap_or(Path::new("-"));
+        files::read_input(path).inspect(|(_, bytes)| reproducer::keep_input(path, bytes))
     }
 
-    pub fn options(&self) -> Options {
+    fn options(&self) -> Options {
         let mut options = Options::default();
         options.fp = self.fp;
+        options.dump = self.dump_dir.as_ref().map(Dump::in_folder);
+        if self.no_cache {
+            options.cache = Cache::disabled();
+        } else if let Some(folder) = &self.cache_dir {
+            options.cache = Cache::in_folder(folder);
+        }
         options
     }
 
@@ -87,8 +137,14 @@ where
     PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(|text| text.parse())
 }
 
-pub fn note_error(report: &Report) {
+/// Gives the exit status that the error calls for.
+pub fn note_error(report: &Report) -> ExitCode {
     note(format!("Error: {report:?}").trim_end());
+    let Some(error) = report.downcast_ref::<hlo::Error>().filter(|error| error.kind() == ErrorKind::Internal) else {
+        return ExitCode::FAILURE;
+    };
+    reproducer::leave(error);
+    INTERNAL_ERROR.into()
 }
 
 pub fn note_warnings(module: &Module) {

@@ -31,11 +31,17 @@ pub trait Pass: Send + Sync {
 pub struct PassError {
     pub location: Location,
     pub message: String,
+    /// Whether a pass is to blame, and not the module.
+    pub is_internal: bool,
 }
 
 impl PassError {
     pub fn new(location: &Location, message: impl Into<String>) -> Self {
-        Self { location: location.clone(), message: message.into() }
+        Self { location: location.clone(), message: message.into(), is_internal: false }
+    }
+
+    pub fn internal(location: &Location, message: impl Into<String>) -> Self {
+        Self { is_internal: true, ..Self::new(location, message) }
     }
 }
 

@@ -71,7 +71,7 @@ fn a_pass_that_breaks_the_module_is_named() {
     let manager = PassManager::parse("forget", &[PassInfo::new("forget", "", &[], |_| ForgetResults)]).unwrap();
     let options = Options { verify_each: true, ..Options::default() };
     let error = manager.run(&mut parse(&chain(0, |_| String::new())), &options).unwrap_err();
-    assert!(error.message.starts_with("the pass `forget` left an invalid module"), "{error}");
+    assert!(error.is_internal && error.message.starts_with("the pass `forget` left an invalid module"), "{error}");
 }
 
 /// A rule that replaces one function with another.

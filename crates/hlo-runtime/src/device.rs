@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
@@ -123,6 +124,15 @@ impl Device {
                 unsafe { kernel.launch(cuda, addresses) }
             }
             _ => Err(RuntimeError::WrongDevice),
+        }
+    }
+
+    /// Waits for what `work` asks of this device, and gives how long that took by the device's clock.
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let start = Instant::now();
+        match self {
+            Self::Host => work().map(|()| start.elapsed()),
+            Self::Cuda(cuda) => cuda.time(work),
         }
     }
 

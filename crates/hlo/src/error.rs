@@ -45,6 +45,8 @@ pub enum ErrorKind {
     Device,
     /// The program could not be run to its end.
     Run,
+    /// The compiler is at fault, and not what it was given.
+    Internal,
 }
 
 /// A place in a module's text.

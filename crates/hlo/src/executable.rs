@@ -7,6 +7,7 @@ mod execution;
 mod interpreter;
 mod load;
 mod memory;
+mod profile;
 mod queue;
 mod signature;
 
@@ -19,6 +20,7 @@ use self::backend::{Backend, Binding};
 use self::compiled::Compiler;
 use self::dynamic::Dynamic;
 use self::interpreter::Interpreter;
+pub use self::profile::KernelProfile;
 use self::signature::Signature;
 use crate::options::spelled_by_name;
 use crate::{Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
@@ -91,6 +93,7 @@ impl Executable {
         observe: impl Fn(usize, usize) + Send + Sync + 'static,
     ) -> Result<Self> {
         let signature = Signature::of(module, entry)?;
+        options.dump_input(&module.ir)?;
         let open = || Compiler::open(device, signature.name(), options, Box::new(observe));
         let backend: Arc<dyn Backend> = match (device, signature.static_inputs()) {
             (Device::Interp, _) => Arc::new(Interpreter::new(module, signature.name())),
@@ -145,7 +148,7 @@ impl Executable {
         self.backend.warnings()
     }
 
-    /// How many distinct kernels were compiled.
+    /// How many distinct kernels were compiled, or found in the [`Cache`](crate::Cache).
     pub fn kernels(&self) -> usize {
         self.backend.counts().kernels
     }
@@ -171,7 +174,15 @@ pub struct Bound<'a> {
 impl Bound<'_> {
     /// Runs the function and waits for it to end. The results stay on the device.
     pub fn run(&mut self) -> Result<()> {
+        let _span = tracing::info_span!("run").entered();
         let outcome = self.binding.run();
+        self.has_results = outcome.is_ok();
+        outcome
+    }
+
+    /// Like [`Bound::run`], and times each kernel that runs. It waits for each, so on a GPU the whole takes longer.
+    pub fn profile(&mut self) -> Result<Vec<KernelProfile>> {
+        let outcome = self.binding.profile();
         self.has_results = outcome.is_ok();
         outcome
     }

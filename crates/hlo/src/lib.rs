@@ -24,12 +24,15 @@
 //! - A caller's mistake gives an [`Error`], never a panic.
 //! - Work is spread over the current `rayon` pool, and results do not depend on its size.
 //! - No type of an internal crate appears in this API.
-//! - Nothing here writes to the terminal.
+//! - Nothing here writes to the terminal. Its stages are [`tracing`] spans, and its only files are those of a [`Cache`]
+//!   and a [`Dump`].
 
 #![warn(missing_docs)]
 
+mod cache;
 mod codegen;
 mod dot;
+mod dump;
 mod error;
 mod executable;
 mod module;
@@ -40,9 +43,11 @@ mod source;
 mod tensor;
 mod validate;
 
+pub use cache::{Cache, CacheStatistics};
 pub use codegen::Form;
+pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use executable::{Bound, Device, Executable};
+pub use executable::{Bound, Device, Executable, KernelProfile};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};

@@ -54,11 +54,12 @@ impl Module {
     /// assert_eq!(error.position().unwrap().to_string(), "bad.mlir:2:10");
     /// ```
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self> {
+        let _span = tracing::info_span!("parse", file = %name).entered();
         let source = Source::decode(name, text.as_ref())?;
         let ir = hlo_syntax::parse(&source.text)
             .map_err(|error| source.error(ErrorKind::Syntax, error.span, error.message))?;
         let module = Self { ir, source: Arc::new(source) };
-        let errors = hlo_ir::verify(&module.ir).err().unwrap_or_default();
+        let errors = tracing::info_span!("verify").in_scope(|| hlo_ir::verify(&module.ir)).err().unwrap_or_default();
         module.summarize(&errors).map_or(Ok(module), Err)
     }
 
@@ -83,6 +84,7 @@ impl Module {
     /// # Ok::<(), hlo::Error>(())
     /// ```
     pub fn print(&self, options: &PrintOptions) -> String {
+        let _span = tracing::info_span!("print").entered();
         let is_inline = options.locations == LocationStyle::Inline;
         let debug_info = hlo_syntax::DebugInfo { file: self.name(), source: &self.source.text, is_inline };
         let options = hlo_syntax::PrintOptions {

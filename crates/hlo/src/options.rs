@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use hlo_fusion::GpuArch;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Cache, Dump, Error, ErrorKind, Result};
 
 /// Settings for passes and for code generation.
 ///
@@ -29,11 +29,29 @@ pub struct Options {
     /// Whether a pipeline ends by interpreting the module as it was and as it is, on random and special inputs. A
     /// difference is an error that names the rewrite.
     pub validate: bool,
+    /// Where compiled kernels are kept. The default is the user's own cache.
+    pub cache: Cache,
+    /// Where each stage of a compilation is saved, if anywhere.
+    pub dump: Option<Dump>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { fp: FpMode::default(), target: Target::default(), fallback: true, verify_each: false, validate: false }
+        Self {
+            fp: FpMode::default(),
+            target: Target::default(),
+            fallback: true,
+            verify_each: false,
+            validate: false,
+            cache: Cache::default(),
+            dump: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn dump_input(&self, module: &hlo_ir::Module) -> Result<()> {
+        self.dump.iter().try_for_each(|dump| dump.module("input", module))
     }
 }
 

@@ -92,6 +92,12 @@ impl Pipeline {
 
     /// Rewrites `module`. After an error it holds the work of the passes so far.
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<Report> {
+        options.dump_input(&module.ir)?;
+        self.run_as_stage(module, options)
+    }
+
+    /// Like [`Pipeline::run`], in a compilation whose input has been dumped.
+    pub(crate) fn run_as_stage(&self, module: &mut Module, options: &Options) -> Result<Report> {
         self.run_with(module, options, &mut |_, _| {})
     }
 
@@ -102,6 +108,7 @@ impl Pipeline {
         options: &Options,
         mut observe: impl FnMut(&str, Module),
     ) -> Result<Report> {
+        options.dump_input(&module.ir)?;
         let source = module.source.clone();
         self.run_with(module, options, &mut |pass, ir| observe(pass, Module { ir: ir.clone(), source: source.clone() }))
     }
@@ -119,8 +126,18 @@ impl Pipeline {
             ..Default::default()
         };
         let (manager, original) = (self.manager(options)?, options.validate.then(|| module.clone()));
-        let outcome = manager.run_observed(&mut module.ir, &pass_options, observe);
-        let outcome = outcome.map_err(|error| module.error_at(ErrorKind::Compile, &error.location, error.message))?;
+        let mut dumped = Ok(());
+        let outcome = manager.run_observed(&mut module.ir, &pass_options, &mut |pass, ir| {
+            if let (Some(dump), Ok(())) = (&options.dump, &dumped) {
+                dumped = dump.module(pass, ir);
+            }
+            observe(pass, ir);
+        });
+        let outcome = outcome.map_err(|error| {
+            let kind = if error.is_internal { ErrorKind::Internal } else { ErrorKind::Compile };
+            module.error_at(kind, &error.location, error.message)
+        })?;
+        dumped?;
         original.map_or(Ok(()), |original| validate(&manager, &pass_options, &original, &module.ir))?;
         Ok(Report { outcome, source: module.source.clone() })
     }
@@ -167,9 +184,9 @@ pub struct PassOption {
 fn registry(options: &Options) -> Vec<PassInfo> {
     let mut passes = hlo_passes::passes();
     passes.push(PassInfo::new("fuse", "Group ops into hlo.fusion composites, one for each kernel", &[], |_| Fuse));
-    let target = options.target.internal();
+    let options = options.clone();
     passes.push(PassInfo::new("codegen", "Compile each fusion, and attach it as hlo.kernel", &[], move |_| {
-        Codegen(target)
+        Codegen(options.clone())
     }));
     passes
 }

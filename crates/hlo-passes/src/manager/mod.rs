@@ -114,7 +114,7 @@ impl Run<'_, '_> {
         busy.dedup();
         let message =
             format!("the pipeline does not converge; these rules and passes keep firing: {}", busy.join(", "));
-        Err(PassError::new(&Location::default(), message))
+        Err(PassError::internal(&Location::default(), message))
     }
 
     fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {
@@ -125,7 +125,7 @@ impl Run<'_, '_> {
         journal.entries().pass = named.name;
         let compiled = Compiled::all_in(self.module);
         let start = Instant::now();
-        named.pass.run(self.module, self.options)?;
+        tracing::info_span!("pass", name = %named.name).in_scope(|| named.pass.run(self.module, self.options))?;
         *self.outcome.times.entry(named.name).or_default() += start.elapsed();
         compiled.iter().for_each(|compiled| compiled.drop_if_stale(self.module));
         journal.record_step(None, &Location::default());
@@ -133,7 +133,7 @@ impl Run<'_, '_> {
             && let Err(errors) = hlo_ir::verify(self.module)
         {
             let message = format!("the pass `{}` left an invalid module: {}", named.name, errors[0]);
-            return Err(PassError::new(&errors[0].location, message));
+            return Err(PassError::internal(&errors[0].location, message));
         }
         (self.observe)(named.name, self.module);
 

@@ -99,7 +99,7 @@ impl RuleSet {
 fn divergence(function: &Function, op: Op, rules: BTreeSet<&str>) -> PassError {
     let rules = Vec::from_iter(rules).join(", ");
     let message = format!("rewriting `@{}` does not converge; these rules keep firing: {rules}", function.name());
-    PassError::new(function.op_location(op), message)
+    PassError::internal(function.op_location(op), message)
 }
 
 impl Pass for RuleSet {

@@ -6,8 +6,9 @@ mod module;
 
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUresult, CUstream};
+use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 
 pub use graph::Graph;
@@ -83,6 +84,16 @@ impl Cuda {
         self.call("waiting for the device", |stream| unsafe { result::stream::synchronize(stream) })?;
         *self.pending() = None;
         Ok(())
+    }
+
+    pub(crate) fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let action = "timing a kernel";
+        let mark = || self.call(action, |_| self.0.stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT)));
+        let start = mark()?;
+        work()?;
+        let end = mark()?;
+        let milliseconds = self.call(action, |_| start.elapsed_ms(&end))?;
+        Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1e3))
     }
 
     /// Makes a driver call with the context current on this thread.

@@ -3,9 +3,10 @@
 use hlo_fusion::Target;
 use hlo_ir::Function;
 use hlo_kernel::{Cost, Plan, Routine, Step, Work};
+use rayon::prelude::*;
 use serde_json::json;
 
-use super::{FLATTEN, Lowered, Unit, compile_error, kernel_functions};
+use super::{FLATTEN, Generator, Lowered, Unit, internal_error, kernel_functions};
 use crate::{Error, ErrorKind, Module, Options, Pipeline, Result};
 
 /// What [`Module::emit`] writes.
@@ -26,19 +27,22 @@ impl Module {
     /// Inlines and fuses a copy of the module, and compiles its kernels for the target of `options` as far as `form`.
     pub fn emit(&self, form: Form, options: &Options) -> Result<String> {
         let mut module = self.clone();
-        Pipeline::parse(&format!("{FLATTEN},fuse"))?.run(&mut module, options)?;
+        Pipeline::parse(&format!("{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
         let (target, fp) = (options.target.internal(), options.fp.internal());
-        let lower = || Lowered::all(&kernel_functions(&module.ir), target, fp);
-        let compiled = match (form, target) {
-            (Form::Plan, _) => return module.describe_plan(options),
-            (Form::Kernel, _) => {
-                Ok(Lowered::named(&lower()).iter().map(|(symbol, it)| format!("kernel {symbol} {it}")).collect())
+        let units = || kernel_functions(&module.ir);
+        let lower = || Lowered::all(&units(), target, fp);
+        match (form, target) {
+            (Form::Ptx, Target::Cpu { .. }) => Err(Error::new(ErrorKind::Usage, "PTX needs a GPU target")),
+            (Form::Ptx, Target::Gpu(arch)) => {
+                let generator = Generator::new(target, options);
+                let ptx = |(number, unit)| Ok(generator.binary(number, unit)?.ptx);
+                let files: Vec<Result<String>> = units().into_par_iter().with_max_len(1).enumerate().map(ptx).collect();
+                Ok(hlo_llvm::join_ptx(files.into_iter().collect::<Result<Vec<_>>>()?, arch))
             }
-            (Form::Llvm, _) => hlo_llvm::llvm_ir(&Lowered::named(&lower()), target),
-            (Form::Ptx, Target::Gpu(arch)) => hlo_llvm::ptx(&Lowered::named(&lower()), arch),
-            (Form::Ptx, Target::Cpu { .. }) => return Err(Error::new(ErrorKind::Usage, "PTX needs a GPU target")),
-        };
-        compiled.map_err(compile_error)
+            (Form::Plan, _) => module.describe_plan(options),
+            (Form::Kernel, _) => Ok(Lowered::text(&lower())),
+            (Form::Llvm, _) => hlo_llvm::llvm_ir(&Lowered::named(&lower()), target).map_err(internal_error),
+        }
     }
 
     /// The plan of a function that has been fused.

@@ -1,5 +1,6 @@
 //! From the decompositions of fusions to kernels, and the `codegen` pass that stores them in the module.
 
+mod binary;
 mod emit;
 mod stored;
 
@@ -11,9 +12,10 @@ use hlo_passes::{Pass, PassError};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
+pub(crate) use self::binary::{Binary, Generator};
 pub use self::emit::Form;
 pub(crate) use self::stored::{Launch, StoredKernel};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Options};
 
 /// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
 pub(crate) const FLATTEN: &str = "inline{composites=true drop-attributes=true},symbol-dce";
@@ -32,6 +34,12 @@ impl<'a> Unit<'a> {
         };
         plan.kernels.iter().filter_map(unit).collect()
     }
+
+    /// The name of its first kernel in PTX.
+    pub fn symbol(&self) -> String {
+        let marks = self.overwrites.iter().map(|it| format!("$_over{}", it.argument));
+        hlo_llvm::symbol(self.function.name()) + &String::from_iter(marks)
+    }
 }
 
 /// The kernels of one fusion, and their names in the code that they compile to.
@@ -41,21 +49,24 @@ pub(crate) struct Lowered {
 }
 
 impl Lowered {
-    pub fn new(Unit { function, overwrites }: Unit, target: Target, fp: FpMode) -> Self {
+    pub fn new(Unit { function, overwrites }: Unit, first: &str, target: Target, fp: FpMode) -> Self {
+        let _span = tracing::info_span!("lower").entered();
         let program = hlo_kernel::lower_in_place(function, overwrites, target, fp);
-        let marks = overwrites.iter().map(|it| format!("$_over{}", it.argument));
-        let first = hlo_llvm::symbol(function.name()) + &String::from_iter(marks);
         // No symbol has `$_` in it, so these are no other function's.
-        let symbol = |launch: usize| if launch == 0 { first.clone() } else { format!("{first}$_{launch}") };
+        let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
         Self { symbols: (0..program.launches.len()).map(symbol).collect(), program }
     }
 
     pub fn all(units: &[Unit], target: Target, fp: FpMode) -> Vec<Self> {
-        units.par_iter().map(|unit| Self::new(*unit, target, fp)).collect()
+        units.par_iter().map(|unit| Self::new(*unit, &unit.symbol(), target, fp)).collect()
     }
 
     pub fn named(all: &[Self]) -> Vec<(&String, &Kernel)> {
         all.iter().flat_map(|lowered| lowered.symbols.iter().zip(&lowered.program.launches)).collect()
+    }
+
+    pub fn text(all: &[Self]) -> String {
+        Self::named(all).iter().map(|(symbol, kernel)| format!("kernel {symbol} {kernel}")).collect()
     }
 }
 
@@ -69,18 +80,21 @@ fn kernel_functions(module: &Module) -> Vec<Unit<'_>> {
     legal.map(|function| Unit { function, overwrites: &[] }).collect()
 }
 
-pub(crate) struct Codegen(pub Target);
+pub(crate) struct Codegen(pub Options);
 
 impl Pass for Codegen {
     fn run(&self, module: &mut Module, options: &hlo_passes::Options) -> Result<(), PassError> {
-        let compile = |unit: Unit| {
-            let (function, stored) = (unit.function, StoredKernel::compile(unit, self.0, options.fp));
-            Ok((
-                function.name().clone(),
-                stored.map_err(|error| PassError::new(&function.location, error.to_string()))?,
-            ))
+        let target = self.0.target.internal();
+        let generator = matches!(target, Target::Gpu(_)).then(|| Generator::new(target, &self.0));
+        let compile = |(number, unit): (usize, Unit)| {
+            let binary = generator.as_ref().map(|generator| generator.binary(number, unit)).transpose();
+            let binary = binary.map_err(|error| PassError {
+                is_internal: error.kind() == ErrorKind::Internal,
+                ..PassError::new(&unit.function.location, error.message())
+            })?;
+            Ok((unit.function.name().clone(), StoredKernel::new(target, options.fp, binary.unwrap_or_default())))
         };
-        let compiled: Vec<_> = kernel_functions(module).into_par_iter().map(compile).collect();
+        let compiled: Vec<_> = kernel_functions(module).into_par_iter().enumerate().map(compile).collect();
         for (name, stored) in compiled.into_iter().collect::<Result<Vec<_>, PassError>>()? {
             let function = module.function_mut(&name).expect("the name came from this module");
             function.attributes.put(names::KERNEL, &stored);
@@ -89,6 +103,7 @@ impl Pass for Codegen {
     }
 }
 
-pub(crate) fn compile_error(error: hlo_llvm::Error) -> Error {
-    Error::new(ErrorKind::Compile, error.to_string())
+/// LLVM is given only what the compiler has made, so whatever it refuses is the compiler's fault.
+pub(crate) fn internal_error(error: impl ToString) -> Error {
+    Error::new(ErrorKind::Internal, error.to_string())
 }

@@ -2,9 +2,9 @@
 
 use hlo_fusion::{GpuArch, Target};
 use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, names};
-use hlo_kernel::ir::Kernel;
+use serde::{Deserialize, Serialize};
 
-use super::{Lowered, Unit};
+use super::Binary;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
 const VERSION: i64 = 1;
@@ -14,13 +14,10 @@ pub(crate) struct StoredKernel {
     target: String,
     fp: FpMode,
     /// Empty for the host, whose code depends on the processor that runs it.
-    pub ptx: String,
-    /// Each takes the operands, the results, and then scratch memory if there is any.
-    pub launches: Vec<Launch>,
-    pub scratch_bytes: usize,
+    pub binary: Binary,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Launch {
     pub entry: String,
     pub grid: usize,
@@ -30,23 +27,8 @@ pub(crate) struct Launch {
 }
 
 impl StoredKernel {
-    pub fn compile(unit: Unit, target: Target, fp: FpMode) -> hlo_llvm::Result<Self> {
-        let mut stored =
-            Self { target: target.name().to_owned(), fp, ptx: String::new(), launches: Vec::new(), scratch_bytes: 0 };
-        if let Target::Gpu(arch) = target {
-            let lowered = [Lowered::new(unit, target, fp)];
-            let kernels = Lowered::named(&lowered);
-            let launch = |(symbol, kernel): &(&String, &Kernel)| Launch {
-                entry: String::clone(symbol),
-                grid: kernel.blocks as usize,
-                block: kernel.threads as usize,
-                shared_bytes: 0,
-            };
-            stored.ptx = hlo_llvm::ptx(&kernels, arch)?;
-            (stored.launches, stored.scratch_bytes) =
-                (kernels.iter().map(launch).collect(), lowered[0].program.scratch_bytes);
-        }
-        Ok(stored)
+    pub fn new(target: Target, fp: FpMode, binary: Binary) -> Self {
+        Self { target: target.name().to_owned(), fp, binary }
     }
 
     /// The kernel that `function` carries, if this build can run it on `arch`. A strict run takes only strict kernels.
@@ -69,9 +51,12 @@ impl AttributeValue for StoredKernel {
         Some(Self {
             target: fields.take("target").ok()?,
             fp: FpMode::from_name(&fields.take::<String>("fp").ok()?)?,
-            ptx: fields.take("ptx").ok()?,
-            scratch_bytes: fields.take("scratch_bytes").ok()?,
-            launches: launches.into_iter().map(Launch::from_attribute).collect::<Option<_>>()?,
+            binary: Binary {
+                objects: Vec::new(),
+                ptx: fields.take("ptx").ok()?,
+                scratch_bytes: fields.take("scratch_bytes").ok()?,
+                launches: launches.into_iter().map(Launch::from_attribute).collect::<Option<_>>()?,
+            },
         })
     }
 
@@ -80,9 +65,9 @@ impl AttributeValue for StoredKernel {
         fields.put("version", &VERSION);
         fields.put("target", &self.target);
         fields.put("fp", &self.fp.name().to_owned());
-        fields.put("ptx", &self.ptx);
-        fields.put("launches", &self.launches.iter().map(Launch::to_attribute).collect::<Option<Vec<_>>>()?);
-        fields.put("scratch_bytes", &self.scratch_bytes);
+        fields.put("ptx", &self.binary.ptx);
+        fields.put("launches", &self.binary.launches.iter().map(Launch::to_attribute).collect::<Option<Vec<_>>>()?);
+        fields.put("scratch_bytes", &self.binary.scratch_bytes);
         fields.to_attribute()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_ir::Literal;
 
-use crate::Result;
+use crate::{KernelProfile, Result};
 
 pub(crate) trait Backend: Send + Sync {
     fn device_name(&self) -> &str;
@@ -24,6 +24,11 @@ pub(crate) trait Backend: Send + Sync {
 pub(crate) trait Binding: Send {
     /// Returns once the device is idle, and leaves the inputs as they were.
     fn run(&mut self) -> Result<()>;
+
+    /// Like [`Binding::run`], with the time of each kernel, if there are any.
+    fn profile(&mut self) -> Result<Vec<KernelProfile>> {
+        self.run().map(|()| Vec::new())
+    }
 
     /// Called only after a run that succeeded.
     fn outputs(&self) -> Result<Vec<Literal>>;

@@ -55,6 +55,7 @@ impl Compiler {
     /// Optimizes, fuses and compiles the entry for arguments of these static `types`.
     pub fn compile(&self, source: &Module, types: &[Type]) -> Result<Arc<dyn Backend>> {
         let Self { entry, options, device, .. } = self;
+        let _span = tracing::info_span!("compile", name = %entry, device = %device.name()).entered();
         let interpret = |error: Error| -> Result<Arc<dyn Backend>> {
             let warning = format!("{error}, so `@{entry}` is interpreted");
             if options.fallback { Ok(Arc::new(Interpreter::new(source, entry).warning(warning))) } else { Err(error) }
@@ -69,12 +70,12 @@ impl Compiler {
         // The optimizer may touch a decomposition, which still computes what its kernel does.
         let stored = self.gpu.as_ref().map(|(_, arch)| StoredKernels::all_in(&module.ir, *arch, fp));
         let mut stored = stored.unwrap_or_default();
-        Pipeline::parse(FLATTEN)?.then(Pipeline::standard()).run(&mut module, options)?;
+        Pipeline::parse(FLATTEN)?.then(Pipeline::standard()).run_as_stage(&mut module, options)?;
         stored.forget_all_but(&module.ir);
-        Pipeline::parse("fuse")?.run(&mut module, options)?;
+        Pipeline::parse("fuse")?.run_as_stage(&mut module, options)?;
 
         let function = module.ir.function(entry).expect("passes keep public functions");
-        let plan = match module.plan(function) {
+        let plan = match tracing::info_span!("plan").in_scope(|| module.plan(function)) {
             Ok(plan) => plan,
             Err(error) => return interpret(error),
         };
@@ -85,8 +86,8 @@ impl Compiler {
         let units = Unit::all_in(&module.ir, &plan);
         let kernels_compiled = units.iter().filter(|unit| stored.get(unit).is_none()).count();
         let kernels = match &self.gpu {
-            Some((cuda, arch)) => load::on_gpu(cuda, *arch, &units, &stored, fp, &self.observer)?,
-            None => load::on_host(&units, fp, &self.observer)?,
+            Some((cuda, arch)) => load::on_gpu(cuda, *arch, &units, &stored, options, &self.observer)?,
+            None => load::on_host(&units, options, &self.observer)?,
         };
         let (constants, constant_places) = upload_constants(device, &plan)?;
         let returned = function.returned(function.body()).iter();

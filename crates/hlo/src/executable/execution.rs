@@ -10,8 +10,9 @@ use super::backend::Binding;
 use super::compiled::Compiled;
 use super::load::device_error;
 use super::memory::{Memory, Place};
+use super::profile::{self, Timing};
 use super::queue::{Graphs, Queue};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, KernelProfile, Result};
 
 const MAX_CALL_DEPTH: usize = 10_000;
 
@@ -27,6 +28,8 @@ pub(super) struct Execution {
     /// By routine: the places of calls that have returned, for later calls to use.
     spare: Vec<Vec<Vec<Place>>>,
     draws: u64,
+    /// By kernel, while a run is profiled.
+    timings: Option<Vec<Timing>>,
     program: Arc<Compiled>,
 }
 
@@ -53,6 +56,7 @@ impl Execution {
             callers: Vec::new(),
             spare: vec![Vec::new(); program.plan.routines.len()],
             draws: 0,
+            timings: None,
             program,
         })
     }
@@ -63,7 +67,11 @@ impl Execution {
         match step {
             Step::Queue(work) => {
                 let queue = Queue { program, work, places, scratch: self.scratch };
-                queue.run(&mut self.memory, &mut self.graphs, (*routine, *next_step)).map_err(device_error)?;
+                match &mut self.timings {
+                    Some(timings) => queue.time(&mut self.memory, timings),
+                    None => queue.run(&mut self.memory, &mut self.graphs, (*routine, *next_step)),
+                }
+                .map_err(device_error)?;
             }
             Step::Swap(one, other) => places.swap(*one, *other),
             Step::Jump(target) => *next_step = *target,
@@ -138,6 +146,12 @@ impl Binding for Execution {
                 return program.device.synchronize().map_err(device_error);
             }
         }
+    }
+
+    fn profile(&mut self) -> Result<Vec<KernelProfile>> {
+        self.timings = Some(vec![Timing::default(); self.program.kernels.len()]);
+        let (outcome, timings) = (self.run(), self.timings.take().unwrap_or_default());
+        outcome.map(|()| profile::describe(&self.program, &timings))
     }
 
     fn outputs(&self) -> Result<Vec<Literal>> {

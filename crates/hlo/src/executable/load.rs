@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hlo_fusion::{GpuArch, Target};
 use hlo_ir::{FpMode, Function, Module, Symbol};
+use hlo_llvm::HostCode;
 use hlo_runtime::{Cuda, Kernel, LaunchShape, RuntimeError};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::codegen::{Launch, Lowered, StoredKernel, Unit, compile_error};
-use crate::{Error, ErrorKind, Result};
+use crate::codegen::{Binary, Generator, Launch, StoredKernel, Unit, internal_error};
+use crate::{Error, ErrorKind, Options, Result};
 
 /// The kernels that came with a module and fit the device, by the name of their decomposition.
 #[derive(Default)]
@@ -41,28 +42,39 @@ pub(super) struct Loaded {
 /// Is told how many kernels are ready, of how many.
 pub(super) type Observer = Box<dyn Fn(usize, usize) + Send + Sync>;
 
-/// Gives a function to call as each of `total` kernels is ready.
-fn counter(observer: &Observer, total: usize) -> impl Fn() + Sync {
+/// Does `work` for each unit and its place, in parallel. Of several errors, it gives the first.
+fn for_each<T: Send>(
+    units: &[Unit],
+    observer: &Observer,
+    work: impl Fn(usize, Unit) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let ready = Mutex::new(0);
-    move || {
+    let count = |_: &Result<T>| {
         let mut ready = ready.lock().unwrap_or_else(PoisonError::into_inner);
         *ready += 1;
-        observer(*ready, total);
-    }
+        observer(*ready, units.len());
+    };
+    let results = units.par_iter().with_max_len(1).enumerate().map(|(number, unit)| work(number, *unit));
+    results.inspect(count).collect::<Vec<_>>().into_iter().collect()
 }
 
-pub(super) fn on_host(units: &[Unit], fp: FpMode, observer: &Observer) -> Result<Vec<Loaded>> {
-    let lowered = Lowered::all(units, Target::host(), fp);
-    let kernels = Lowered::named(&lowered);
-    let code = Arc::new(hlo_llvm::host_observed(&kernels, counter(observer, kernels.len())).map_err(compile_error)?);
-    let mut entries = code.functions().iter();
-    let load = |Lowered { program, .. }: &Lowered| {
-        let launches = program.launches.iter().zip(entries.by_ref());
-        let launches =
-            launches.map(|(kernel, entry)| Kernel::host(*entry, kernel.blocks as u64, code.clone())).collect();
-        Loaded { launches, scratch_bytes: program.scratch_bytes }
+#[expect(unsafe_code, reason = "this is where generated code enters the process")]
+pub(super) fn on_host(units: &[Unit], options: &Options, observer: &Observer) -> Result<Vec<Loaded>> {
+    let generator = Generator::new(Target::host(), options);
+    let binaries = for_each(units, observer, |number, unit| generator.binary(number, unit))?;
+    let _span = tracing::info_span!("link").entered();
+    let launches = binaries.iter().flat_map(|binary| binary.launches.iter().zip(&binary.objects));
+    let objects = IndexMap::<&str, &[u8]>::from_iter(launches.map(|(launch, object)| (&*launch.entry, &object[..])));
+    // SAFETY: LLVM made these. One from the cache has its checksum, and no other user could have written it.
+    let code = unsafe { HostCode::load(objects.iter().map(|(symbol, object)| (*symbol, *object))) };
+    let code = Arc::new(code.map_err(internal_error)?);
+    let kernel = |launch: &Launch| {
+        let place = objects.get_index_of(&*launch.entry).expect("every launch has an object");
+        Kernel::host(code.functions()[place], launch.grid as u64, code.clone())
     };
-    Ok(lowered.iter().map(load).collect())
+    let load =
+        |it: &Binary| Loaded { launches: it.launches.iter().map(kernel).collect(), scratch_bytes: it.scratch_bytes };
+    Ok(binaries.iter().map(load).collect())
 }
 
 pub(super) fn on_gpu(
@@ -70,21 +82,21 @@ pub(super) fn on_gpu(
     arch: GpuArch,
     units: &[Unit],
     stored: &StoredKernels,
-    fp: FpMode,
+    options: &Options,
     observer: &Observer,
 ) -> Result<Vec<Loaded>> {
-    let count = counter(observer, units.len());
-    let load = |unit: &Unit| {
-        let kernel = match stored.get(unit) {
-            Some(kernel) => kernel,
-            None => &StoredKernel::compile(*unit, Target::Gpu(arch), fp).map_err(compile_error)?,
+    let generator = Generator::new(Target::Gpu(arch), options);
+    for_each(units, observer, |number, unit| {
+        let binary = match stored.get(&unit) {
+            Some(kernel) => &kernel.binary,
+            None => &generator.binary(number, unit)?,
         };
-        let module = cuda.load(unit.function.name(), &kernel.ptx).map_err(device_error)?;
+        let _span = tracing::info_span!("load", name = %unit.function.name()).entered();
+        let module = cuda.load(unit.function.name(), &binary.ptx).map_err(device_error)?;
         let launches =
-            kernel.launches.iter().map(|launch| module.kernel(&launch.entry, shape(launch)?).map_err(device_error));
-        Ok(Loaded { launches: launches.collect::<Result<_>>()?, scratch_bytes: kernel.scratch_bytes })
-    };
-    units.par_iter().with_max_len(1).map(load).inspect(|_| count()).collect::<Vec<_>>().into_iter().collect()
+            binary.launches.iter().map(|launch| module.kernel(&launch.entry, shape(launch)?).map_err(device_error));
+        Ok(Loaded { launches: launches.collect::<Result<_>>()?, scratch_bytes: binary.scratch_bytes })
+    })
 }
 
 fn shape(launch: &Launch) -> Result<LaunchShape> {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::compiled::Compiled;
 use super::memory::{Memory, Place};
+use super::profile::Timing;
 
 /// A graph has its addresses built in, so a loop that swaps buffers needs one for each arrangement of them.
 const MAX_ARRANGEMENTS: usize = 8;
@@ -45,8 +46,22 @@ impl Queue<'_> {
             Some(graph) => graph,
             none => none.insert(cuda.record(|recorder| self.submit(memory, recorder))?),
         };
+        let _span = tracing::info_span!("launch graph", steps = self.work.len()).entered();
         // SAFETY: it was recorded with these very buffers, which an execution keeps as long as its graphs.
         unsafe { graph.replay() }
+    }
+
+    /// Like [`Queue::run`], one kernel at a time. It adds to `timings`, which has an entry for each of the plan's.
+    pub fn time(&self, memory: &mut Memory, timings: &mut [Timing]) -> Result<()> {
+        let device = &self.program.device;
+        for work in self.work {
+            let time = device.time(|| Self { work: std::slice::from_ref(work), ..*self }.submit(memory, device))?;
+            if let Work::Launch { kernel, .. } = work {
+                timings[*kernel].runs += 1;
+                timings[*kernel].time += time;
+            }
+        }
+        Ok(())
     }
 
     fn used(&self) -> impl Iterator<Item = Place> {
@@ -62,6 +77,7 @@ impl Queue<'_> {
         self.work.iter().try_for_each(|work| match work {
             Work::Copy { to, from, bytes } => memory.copy(program, device, places[*to], places[*from], *bytes),
             Work::Launch { kernel, buffers } => {
+                let _span = tracing::info_span!("launch", name = %program.plan.kernels[*kernel].name).entered();
                 let kernel = &program.kernels[*kernel];
                 let places =
                     buffers.iter().map(|slot| places[*slot]).chain((kernel.scratch_bytes > 0).then_some(self.scratch));

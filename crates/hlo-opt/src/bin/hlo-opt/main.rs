@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, ValueEnum};
-use hlo::{Form, Module, Options, Pipeline, Target};
+use hlo::{ErrorKind, Form, Module, Options, Pipeline, Target};
 use hlo_cli::{CommonArgs, note, note_error, note_warnings, one_of, write_output};
 use miette::{Result, bail};
 
@@ -86,7 +86,7 @@ enum Emit {
 
 fn main() -> ExitCode {
     let args: Args = mlir_flags::parse();
-    args.common.run(|| {
+    args.common.run(|options| {
         if args.list_passes {
             return write_output(args.output.as_deref(), pass_list().as_bytes());
         }
@@ -95,15 +95,16 @@ fn main() -> ExitCode {
         }
         let (name, bytes) = args.common.read_input()?;
         match &args.mlir.split_input_file {
-            Some(marker) => compile_chunks(&args, &name, &chunks::split(bytes, marker)),
-            None => write_output(args.output.as_deref(), process(&args, &name, bytes)?.as_bytes()),
+            Some(marker) => compile_chunks(&args, options, &name, &chunks::split(bytes, marker)),
+            None => write_output(args.output.as_deref(), process(&args, options, &name, bytes)?.as_bytes()),
         }
     })
 }
 
 /// A chunk that fails does not stop the others, which are printed unless that would replace a file.
-fn compile_chunks(args: &Args, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
-    let results = chunks.iter().map(|chunk| process(args, name, chunk.in_place()).inspect_err(note_error).ok());
+fn compile_chunks(args: &Args, options: &Options, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
+    let results =
+        chunks.iter().map(|chunk| process(args, options, name, chunk.in_place()).map_err(|it| note_error(&it)).ok());
     let results: Vec<Option<String>> = results.collect();
     let failures = results.iter().filter(|result| result.is_none()).count();
     if failures == 0 || args.output.as_ref().is_none_or(|path| path == "-") {
@@ -117,16 +118,28 @@ fn compile_chunks(args: &Args, name: &str, chunks: &[chunks::Chunk]) -> Result<(
 }
 
 /// The output for one module.
-fn process(args: &Args, name: &str, bytes: Vec<u8>) -> Result<String> {
-    let Some(strictness) = args.mlir.verify_diagnostics else { return Ok(compile(args, name, bytes, note_warnings)?) };
+fn process(args: &Args, options: &Options, name: &str, bytes: Vec<u8>) -> Result<String> {
+    let Some(strictness) = args.mlir.verify_diagnostics else {
+        return Ok(compile(args, options, name, bytes, note_warnings)?);
+    };
     let mut warnings = Vec::new();
-    let result = compile(args, name, &bytes, |module| warnings = module.warnings());
+    let result = compile(args, options, name, &bytes, |module| warnings = module.warnings());
+    let result = match result {
+        Err(error) if error.kind() == ErrorKind::Internal => return Err(error.into()),
+        other => other,
+    };
     expectations::check(name, &chunks::decode(&bytes), result.as_ref().err(), &warnings, strictness)?;
     Ok(result.unwrap_or_default())
 }
 
-fn compile(args: &Args, name: &str, bytes: impl AsRef<[u8]>, on_read: impl FnOnce(&Module)) -> hlo::Result<String> {
-    let mut options = args.common.options();
+fn compile(
+    args: &Args,
+    options: &Options,
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    on_read: impl FnOnce(&Module),
+) -> hlo::Result<String> {
+    let mut options = options.clone();
     (options.target, options.verify_each) = (args.target, args.mlir.verify_each);
     options.validate = args.inspect.validate;
     let first = if args.optimize { Pipeline::standard() } else { Pipeline::default() };

@@ -79,7 +79,7 @@ pub fn parse<Args: Parser>() -> Args {
             *word = usual.into();
         }
     }
-    Args::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
+    hlo_cli::take_arguments(command.get_matches_from(words))
 }
 
 /// The spelling that `clap` reads, if `word` is a long flag.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use hlo::{Bound, Executable};
+use hlo::{Bound, Cache, Executable};
 use miette::{IntoDiagnostic, Result};
 
 const WARM_UP: Duration = Duration::from_millis(100);
@@ -20,18 +20,34 @@ struct Figures<'a> {
     cache_misses: usize,
 }
 
-pub fn measure(executable: &Executable, bound: &mut Bound, compile_time: Duration) -> Result<String> {
+/// What it took to make one executable.
+pub struct Compilation {
+    time: Duration,
+    hits: usize,
+    misses: usize,
+}
+
+impl Compilation {
+    /// `cache` has served no other.
+    pub fn new(time: Duration, cache: &Cache) -> Self {
+        Self { time, hits: cache.hits(), misses: cache.misses() }
+    }
+}
+
+pub fn measure(executable: &Executable, bound: &mut Bound, compilation: Compilation) -> Result<String> {
+    // Tracing these runs would slow them, and bury the first.
+    let _untraced = tracing::dispatcher::set_default(&tracing::Dispatch::none());
     time_runs(bound, WARM_UP, 1)?;
     let mut times = time_runs(bound, MEASURED, FEWEST_RUNS)?;
     times.sort_unstable();
     let figures = Figures {
         device: executable.device_name(),
-        compile_s: compile_time.as_secs_f64(),
+        compile_s: compilation.time.as_secs_f64(),
         run_s: times[times.len() / 2].as_secs_f64(),
         launches: executable.launches(),
         bytes: executable.bytes(),
-        cache_hits: 0,
-        cache_misses: executable.kernels(),
+        cache_hits: compilation.hits,
+        cache_misses: compilation.misses,
     };
     Ok(serde_json::to_string(&figures).into_diagnostic()? + "\n")
 }

@@ -1,6 +1,8 @@
 //! `hlo-run`: compiles a module for a device and runs it.
 
 mod bench;
+mod cache;
+mod profile;
 mod progress;
 mod tensors;
 
@@ -8,11 +10,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
-use hlo::{Device, Executable, Module, Tensor};
-use hlo_cli::{CommonArgs, note, one_of, write_output};
+use clap::{CommandFactory, Parser};
+use hlo::{Device, Executable, Module, Options, Tensor};
+use hlo_cli::{CommonArgs, note, one_of, take_arguments, write_output};
 use miette::{Result, bail};
 
+use self::cache::CacheArgs;
 use self::tensors::{InputArgs, print_results, save_results};
 
 const EXAMPLES: &str = "Examples:
@@ -47,38 +50,56 @@ struct Args {
     #[arg(long)]
     bench: bool,
 
+    /// Report the time, bytes, bandwidth and source of each kernel
+    #[arg(long)]
+    profile: bool,
+
     /// Fail rather than interpret an op that has no compiled form
     #[arg(long)]
     no_fallback: bool,
 
     #[command(flatten)]
     common: CommonArgs,
+
+    #[command(flatten)]
+    cache: CacheArgs,
 }
 
 fn main() -> ExitCode {
-    let args = Args::parse();
-    args.common.run(|| run(&args))
+    let args: Args = take_arguments(Args::command().get_matches());
+    args.common.run(|options| {
+        args.cache.reset(&options.cache)?;
+        if args.cache.are_given() && !args.common.names_input() {
+            let line = args.cache.statistics(&options.cache)?;
+            return line.map_or(Ok(()), |line| write_output(None, (line + "\n").as_bytes()));
+        }
+        run(&args, options)?;
+        args.cache.statistics(&options.cache).map(|line| line.into_iter().for_each(note))
+    })
 }
 
-fn run(args: &Args) -> Result<()> {
+fn run(args: &Args, options: &Options) -> Result<()> {
     let module = args.common.read_module()?;
     let start = Instant::now();
-    let executable = compile(args, &module, args.device)?;
+    let executable = compile(args, options, &module, args.device)?;
     let before_inputs = start.elapsed();
 
     let inputs = args.inputs.read(&executable)?;
     let start = Instant::now();
     let executable = specialize(&executable, &inputs)?;
-    let compile_time = before_inputs + start.elapsed();
+    let compilation = bench::Compilation::new(before_inputs + start.elapsed(), &options.cache);
     let mut bound = executable.bind(&inputs)?;
     bound.run()?;
     let results = bound.outputs()?;
     if let Some(device) = args.compare {
-        let other = specialize(&compile(args, &module, device)?, &inputs)?;
+        let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
         compare(&executable, &results, &other, &other.run(&inputs)?)?;
     }
 
-    let figures = args.bench.then(|| bench::measure(&executable, &mut bound, compile_time)).transpose()?;
+    if args.profile {
+        profile::show(&executable, &mut bound)?;
+    }
+    let figures = args.bench.then(|| bench::measure(&executable, &mut bound, compilation)).transpose()?;
     if let Some(path) = &args.outputs {
         save_results(path, &results)?;
     }
@@ -89,8 +110,8 @@ fn run(args: &Args) -> Result<()> {
     }
 }
 
-fn compile(args: &Args, module: &Module, device: Device) -> Result<Executable> {
-    let mut options = args.common.options();
+fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> Result<Executable> {
+    let mut options = options.clone();
     options.fallback = !args.no_fallback;
     let executable = Executable::compile_observed(module, &args.entry, device, &options, progress::bar())?;
     if device == Device::Auto {

@@ -1,0 +1,118 @@
+//! A fusion as PTX or host code, from the cache or else from LLVM.
+
+use std::hash::{Hash, Hasher};
+
+use hlo_fusion::Target;
+use hlo_ir::{Dictionary, FpMode, names};
+use hlo_kernel::ir::Kernel;
+use hlo_llvm::Processor;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Launch, Lowered, Unit, internal_error};
+use crate::cache::Key;
+use crate::dump::Stem;
+use crate::{Cache, Options, Result};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Binary {
+    /// Each takes the operands, the results, and then scratch memory if there is any.
+    pub launches: Vec<Launch>,
+    pub scratch_bytes: usize,
+    /// For a GPU, with an entry for each launch.
+    pub ptx: String,
+    /// For the host, one for each launch. Equal fusions have equal symbols.
+    pub objects: Vec<ByteBuf>,
+}
+
+/// Compiles one batch of fusions for a target.
+pub(crate) struct Generator<'a> {
+    settings: Settings,
+    cache: &'a Cache,
+    dump: Option<Stem>,
+}
+
+/// All that a [`Binary`] depends on besides its fusion. The whole of it is in the cache's key, and it is all that
+/// [`Settings::compile`] can see, so an option that changes the code cannot be left out of the key.
+#[derive(Hash)]
+struct Settings {
+    target: Target,
+    fp: FpMode,
+    /// `None` for a GPU, whose PTX any machine may share.
+    processor: Option<Processor>,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(target: Target, options: &'a Options) -> Self {
+        let processor = matches!(target, Target::Cpu { .. }).then(Processor::host);
+        Self {
+            settings: Settings { target, fp: options.fp.internal(), processor },
+            cache: &options.cache,
+            dump: options.dump.as_ref().map(|dump| dump.next(&format!("kernels-{}", target.name()))),
+        }
+    }
+
+    /// `number` is the place of `unit` in the batch.
+    pub fn binary(&self, number: usize, unit: Unit) -> Result<Binary> {
+        let _span = tracing::info_span!("kernel", name = %unit.function.name()).entered();
+        let dump = self.dump.as_ref().map(|folder| folder.inner(number, unit.function.name()));
+        dump.iter().try_for_each(|dump| self.settings.dump_stages(unit, dump))?;
+        // An entry serves a fusion of any name, so its symbols are named after the key.
+        let key = Key::of(&(&self.settings, unit));
+        let anonymous = hlo_llvm::symbol(&key.to_string());
+        let mut binary = self.cache.get_or_make(key, || {
+            let error = |error: hlo_llvm::Error| internal_error(error.to_string().replace(&anonymous, &unit.symbol()));
+            self.settings.compile(unit, &anonymous).map_err(error)
+        })?;
+        if self.settings.processor.is_none() {
+            let symbol = unit.symbol();
+            let texts = binary.launches.iter_mut().map(|launch| &mut launch.entry).chain([&mut binary.ptx]);
+            texts.for_each(|text| *text = text.replace(&anonymous, &symbol));
+            dump.iter().try_for_each(|dump| dump.write("ptx", &binary.ptx))?;
+        }
+        Ok(binary)
+    }
+}
+
+impl Settings {
+    fn compile(&self, unit: Unit, symbol: &str) -> hlo_llvm::Result<Binary> {
+        let lowered = [Lowered::new(unit, symbol, self.target, self.fp)];
+        let kernels = Lowered::named(&lowered);
+        let _span = tracing::info_span!("llvm").entered();
+        let launch = |(symbol, kernel): &(&String, &Kernel)| Launch {
+            entry: String::clone(symbol),
+            grid: kernel.blocks as usize,
+            block: kernel.threads as usize,
+            shared_bytes: 0,
+        };
+        let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
+        Ok(Binary {
+            launches: kernels.iter().map(launch).collect(),
+            scratch_bytes: lowered[0].program.scratch_bytes,
+            ptx: if let Target::Gpu(arch) = self.target { hlo_llvm::ptx(&kernels, arch)? } else { String::new() },
+            objects: objects.into_iter().flatten().map(ByteBuf::from).collect(),
+        })
+    }
+
+    /// Each is written before the next is made, so a failure leaves what led to it.
+    fn dump_stages(&self, unit: Unit, dump: &Stem) -> Result<()> {
+        let lowered = [Lowered::new(unit, &unit.symbol(), self.target, self.fp)];
+        dump.write("kernel", &Lowered::text(&lowered))?;
+        dump.write("ll", &hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.target).map_err(internal_error)?)
+    }
+}
+
+/// Takes in everything but names, locations and a kernel that is attached already.
+impl Hash for Unit<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        /// A list of empty dictionaries means the same as no list.
+        fn stated(all: &[Dictionary]) -> Vec<(usize, &Dictionary)> {
+            all.iter().enumerate().filter(|(_, attributes)| !attributes.is_empty()).collect()
+        }
+        let Self { function, overwrites } = self;
+        let mut attributes = function.attributes.clone();
+        attributes.remove(names::KERNEL);
+        let signature = (stated(&function.argument_attributes), stated(&function.result_attributes));
+        (function.fingerprint(), &function.result_types, signature, attributes, overwrites).hash(state);
+    }
+}
