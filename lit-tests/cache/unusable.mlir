@@ -3,7 +3,7 @@
 // DEFINE: %{run} = hlo-run %s --device=cpu --random-inputs --compare=interp -o /dev/null
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=warning
 
-// RUN: mkdir -m 500 %t.read-only
+// RUN: mkdir %t.read-only && chmod 500 %t.read-only
 // RUN: %{run} --cache-dir=%t.read-only 2>&1 | %{check} -DWHY='it is read-only'
 // RUN: touch %t.file
 // RUN: %{run} --cache-dir=%t.file/cache 2>&1 | %{check} -DWHY='Not a directory'

@@ -80,20 +80,19 @@ impl CommonArgs {
     pub fn run(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> ExitCode {
         // Unwrapped, a message stays whole for `grep`. Only a second hook is refused, and this is the first.
         let _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
-        self.run_traced(program).unwrap_or_else(|report| note_error(&report))
+        let succeeded = self.run_traced(program).inspect_err(note_error).unwrap_or(false);
+        ExitCode::from(if reproducer::was_needed() { INTERNAL_ERROR } else { u8::from(!succeeded) })
     }
 
-    fn run_traced(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> Result<ExitCode> {
+    /// Tells whether `program` succeeded. An error is one of the threads or the trace.
+    fn run_traced(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> Result<bool> {
         self.start_threads()?;
         let (trace, options) = (self.trace.as_deref().map(Trace::start).transpose()?, self.options());
+        // A panic has been reported by the time it is caught.
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| rayon::scope(|_| program(&options))));
         options.cache.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
-        let status = match outcome {
-            Ok(Ok(())) => ExitCode::SUCCESS,
-            Ok(Err(report)) => note_error(&report),
-            Err(_) => INTERNAL_ERROR.into(),
-        };
-        trace.map_or(Ok(()), Trace::save).map(|()| status)
+        let succeeded = outcome.is_ok_and(|result| result.inspect_err(note_error).is_ok());
+        trace.map_or(Ok(()), Trace::save).map(|()| succeeded)
     }
 
     pub fn names_input(&self) -> bool {
@@ -137,21 +136,18 @@ where
     PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(|text| text.parse())
 }
 
-/// Gives the exit status that the error calls for.
-pub fn note_error(report: &Report) -> ExitCode {
+pub fn note_error(report: &Report) {
     note(format!("Error: {report:?}").trim_end());
-    let Some(error) = report.downcast_ref::<hlo::Error>().filter(|error| error.kind() == ErrorKind::Internal) else {
-        return ExitCode::FAILURE;
-    };
-    reproducer::leave(error);
-    INTERNAL_ERROR.into()
+    if let Some(error) = report.downcast_ref::<hlo::Error>().filter(|error| error.kind() == ErrorKind::Internal) {
+        reproducer::leave(error);
+    }
 }
 
 pub fn note_warnings(module: &Module) {
     module.warnings().iter().for_each(|warning| note(format_args!("warning: {warning}")));
 }
 
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when nobody is reading.
+/// Writes a line to standard error, in one piece. Unlike `eprintln!`, it does not panic when nobody is reading.
 pub fn note(line: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }

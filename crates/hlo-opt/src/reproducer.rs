@@ -20,6 +20,7 @@ const LEFT_OUT: [&str; 5] = ["output", "outputs", "trace", "dump_dir", "cache_re
 /// The definition of the program's arguments, and those that it was given.
 static ARGUMENTS: OnceLock<(fn() -> Command, ArgMatches)> = OnceLock::new();
 static INPUT: OnceLock<Input> = OnceLock::new();
+static REPORTED: Once = Once::new();
 static SAVED: Once = Once::new();
 
 enum Input {
@@ -33,10 +34,11 @@ pub fn arm(command: fn() -> Command, matches: ArgMatches) {
     let _ = ARGUMENTS.set((command, matches));
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" (at {place})")).unwrap_or_default();
-        SAVED.call_once(|| {
-            let error = format!("{}{place}", panic.payload_as_str().unwrap_or("a panic"));
+        let error = format!("{}{place}", panic.payload_as_str().unwrap_or("a panic"));
+        // Several threads may meet the same fault.
+        REPORTED.call_once(|| {
             note(format_args!("Internal error: {error}"));
-            announce(&format!("{error}\n\n{}", Backtrace::force_capture()));
+            leave(format_args!("{error}\n\n{}", Backtrace::force_capture()));
         });
     }));
 }
@@ -46,20 +48,20 @@ pub fn keep_input(path: &Path, bytes: &[u8]) {
     INPUT.get_or_init(|| if is_file { Input::File(path.to_owned()) } else { Input::Bytes(bytes.to_vec()) });
 }
 
-/// For an internal error that is no panic. Only the first of a run is saved.
+/// Only the first internal error of a run is saved.
 pub fn leave(error: impl Display) {
-    SAVED.call_once(|| announce(&error.to_string()));
-}
-
-fn announce(error: &str) {
-    match save(error) {
+    SAVED.call_once(|| match save(&error.to_string()) {
         Ok((folder, replay)) => note(format_args!(
             "This is a fault in the compiler. A reproducer is in {}. To replay it:\n  {}",
             folder.display(),
             String::from_utf8_lossy(&replay),
         )),
         Err(failure) => note(format_args!("This is a fault in the compiler. No reproducer could be saved: {failure}")),
-    }
+    });
+}
+
+pub fn was_needed() -> bool {
+    SAVED.is_completed()
 }
 
 /// Gives the folder and the command.

@@ -138,16 +138,16 @@ fn the_target_the_mode_and_a_stated_range_are_in_the_key() {
 fn a_kernel_that_works_in_place_has_its_own_entry() {
     let update = |first: &str| {
         format!(
-            "func.func @main(%x: tensor<64xf32>, %y: tensor<2xf32>, %i: tensor<i32>) -> tensor<64xf32> {{
-               %0 = {first} : (tensor<64xf32>) -> tensor<64xf32>
+            "func.func @main(%x: tensor<65536xf32>, %y: tensor<2xf32>, %i: tensor<i32>) -> tensor<65536xf32> {{
+               %0 = {first} : (tensor<65536xf32>) -> tensor<65536xf32>
                %1 = stablehlo.composite \"hlo.fusion\" %0, %y, %i {{decomposition = @update}}
-                 : (tensor<64xf32>, tensor<2xf32>, tensor<i32>) -> tensor<64xf32>
-               return %1 : tensor<64xf32>
+                 : (tensor<65536xf32>, tensor<2xf32>, tensor<i32>) -> tensor<65536xf32>
+               return %1 : tensor<65536xf32>
              }}
-             func.func private @update(%x: tensor<64xf32>, %y: tensor<2xf32>, %i: tensor<i32>) -> tensor<64xf32> {{
+             func.func private @update(%x: tensor<65536xf32>, %y: tensor<2xf32>, %i: tensor<i32>) -> tensor<65536xf32> {{
                %0 = stablehlo.dynamic_update_slice %x, %y, %i
-                 : (tensor<64xf32>, tensor<2xf32>, tensor<i32>) -> tensor<64xf32>
-               return %0 : tensor<64xf32>
+                 : (tensor<65536xf32>, tensor<2xf32>, tensor<i32>) -> tensor<65536xf32>
+               return %0 : tensor<65536xf32>
              }}"
         )
     };

@@ -104,7 +104,7 @@ fn main() -> ExitCode {
 /// A chunk that fails does not stop the others, which are printed unless that would replace a file.
 fn compile_chunks(args: &Args, options: &Options, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
     let results =
-        chunks.iter().map(|chunk| process(args, options, name, chunk.in_place()).map_err(|it| note_error(&it)).ok());
+        chunks.iter().map(|chunk| process(args, options, name, chunk.in_place()).inspect_err(note_error).ok());
     let results: Vec<Option<String>> = results.collect();
     let failures = results.iter().filter(|result| result.is_none()).count();
     if failures == 0 || args.output.as_ref().is_none_or(|path| path == "-") {
