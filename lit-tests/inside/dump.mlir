@@ -17,6 +17,9 @@
 // RUN: hlo-run %s --device=cpu --random-inputs --dump-dir=%t.run
 // RUN: ls %t.run/000-input.mlir %t.run/*-fuse.mlir %t.run/*-kernels-cpu/*.kernel %t.run/*-kernels-cpu/*.ll | count 4
 
+// RUN: hlo-opt %s --emit=llvm --target=cpu --dump-dir=%t.emit > %t.ll
+// RUN: diff %t.ll %t.emit/*-kernels-cpu/*.ll
+
 // RUN: %exits 1 hlo-opt %s --dump-dir=%t.mlir/dump 2>&1 | grep 'cannot write .*000-input.mlir'
 func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
   %0 = stablehlo.composite "hlo.fusion" %x {decomposition = @"../../a b\0A\22{}"} : (tensor<8xf32>) -> tensor<8xf32>

@@ -114,7 +114,7 @@ impl Run<'_, '_> {
         busy.dedup();
         let message =
             format!("the pipeline does not converge; these rules and passes keep firing: {}", busy.join(", "));
-        Err(PassError::internal(&Location::default(), message))
+        Err(PassError::new(&Location::default(), message))
     }
 
     fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {

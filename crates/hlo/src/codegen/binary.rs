@@ -55,8 +55,7 @@ impl<'a> Generator<'a> {
     /// `number` is the place of `unit` in the batch.
     pub fn binary(&self, number: usize, unit: Unit) -> Result<Binary> {
         let _span = tracing::info_span!("kernel", name = %unit.function.name()).entered();
-        let dump = self.dump.as_ref().map(|folder| folder.inner(number, unit.function.name()));
-        dump.iter().try_for_each(|dump| self.settings.dump_stages(unit, dump))?;
+        let dump = self.dump_ir(number, unit)?;
         // An entry serves a fusion of any name, so its symbols are named after the key.
         let key = Key::of(&(&self.settings, unit));
         let anonymous = hlo_llvm::symbol(&key.to_string());
@@ -72,11 +71,20 @@ impl<'a> Generator<'a> {
         }
         Ok(binary)
     }
+
+    /// Writes the kernel IR and the LLVM IR if there is a dump, each before the next is made, and tells where.
+    pub fn dump_ir(&self, number: usize, unit: Unit) -> Result<Option<Stem>> {
+        let Some(folder) = &self.dump else { return Ok(None) };
+        let (stem, lowered) = (folder.inner(number, unit.function.name()), self.settings.lower(unit, &unit.symbol()));
+        stem.write("kernel", &Lowered::text(&lowered))?;
+        stem.write("ll", &hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.settings.target).map_err(internal_error)?)?;
+        Ok(Some(stem))
+    }
 }
 
 impl Settings {
     fn compile(&self, unit: Unit, symbol: &str) -> hlo_llvm::Result<Binary> {
-        let lowered = [Lowered::new(unit, symbol, self.target, self.fp)];
+        let lowered = self.lower(unit, symbol);
         let kernels = Lowered::named(&lowered);
         let _span = tracing::info_span!("llvm").entered();
         let launch = |(symbol, kernel): &(&String, &Kernel)| Launch {
@@ -94,11 +102,8 @@ impl Settings {
         })
     }
 
-    /// Each is written before the next is made, so a failure leaves what led to it.
-    fn dump_stages(&self, unit: Unit, dump: &Stem) -> Result<()> {
-        let lowered = [Lowered::new(unit, &unit.symbol(), self.target, self.fp)];
-        dump.write("kernel", &Lowered::text(&lowered))?;
-        dump.write("ll", &hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.target).map_err(internal_error)?)
+    fn lower(&self, unit: Unit, symbol: &str) -> [Lowered; 1] {
+        [Lowered::new(unit, symbol, self.target, self.fp)]
     }
 }
 

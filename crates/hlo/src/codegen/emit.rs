@@ -31,6 +31,10 @@ impl Module {
         let (target, fp) = (options.target.internal(), options.fp.internal());
         let units = || kernel_functions(&module.ir);
         let lower = || Lowered::all(&units(), target, fp);
+        if options.dump.is_some() && form != Form::Ptx {
+            let generator = Generator::new(target, options);
+            units().into_iter().enumerate().try_for_each(|(number, unit)| generator.dump_ir(number, unit).map(drop))?;
+        }
         match (form, target) {
             (Form::Ptx, Target::Cpu { .. }) => Err(Error::new(ErrorKind::Usage, "PTX needs a GPU target")),
             (Form::Ptx, Target::Gpu(arch)) => {

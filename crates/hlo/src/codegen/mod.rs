@@ -85,14 +85,17 @@ pub(crate) struct Codegen(pub Options);
 impl Pass for Codegen {
     fn run(&self, module: &mut Module, options: &hlo_passes::Options) -> Result<(), PassError> {
         let target = self.0.target.internal();
-        let generator = matches!(target, Target::Gpu(_)).then(|| Generator::new(target, &self.0));
+        let generator = Generator::new(target, &self.0);
         let compile = |(number, unit): (usize, Unit)| {
-            let binary = generator.as_ref().map(|generator| generator.binary(number, unit)).transpose();
+            let binary = match target {
+                Target::Gpu(_) => generator.binary(number, unit),
+                Target::Cpu { .. } => generator.dump_ir(number, unit).map(|_| Binary::default()),
+            };
             let binary = binary.map_err(|error| PassError {
                 is_internal: error.kind() == ErrorKind::Internal,
                 ..PassError::new(&unit.function.location, error.message())
             })?;
-            Ok((unit.function.name().clone(), StoredKernel::new(target, options.fp, binary.unwrap_or_default())))
+            Ok((unit.function.name().clone(), StoredKernel::new(target, options.fp, binary)))
         };
         let compiled: Vec<_> = kernel_functions(module).into_par_iter().enumerate().map(compile).collect();
         for (name, stored) in compiled.into_iter().collect::<Result<Vec<_>, PassError>>()? {
