@@ -15,6 +15,7 @@ fn look_through(function: &Function, value: Value, wrappers: usize) -> Option<Sc
     let operand = || look_through(function, function.operands(op)[0], wrappers.checked_sub(1)?);
     match function.kind(op) {
         OpKind::Constant(constant) => constant.value.as_splat(),
+        OpKind::ArithConstant(constant) => constant.literal()?.as_splat(),
         OpKind::BroadcastInDim(_) | OpKind::Reshape(_) => operand(),
         OpKind::Elementwise(Elementwise::Convert) => Some(operand()?.convert(function.tensor_type(value).element())),
         _ => None,

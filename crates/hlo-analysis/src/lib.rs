@@ -19,5 +19,5 @@ pub use call_graph::{CallGroup, call_groups};
 pub use constant::uniform_constant;
 pub use effects::Effects;
 pub use range::{Fact, FloatRange, IntRange, Ranges};
-pub use symbols::{Reference, for_each_reference, for_each_root};
+pub use symbols::{Reference, for_each_reference, for_each_root, kernel_names, unreached_among};
 pub use zero_sign::ZeroSigns;

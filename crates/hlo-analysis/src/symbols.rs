@@ -1,6 +1,7 @@
 //! Every place where a module names one of its functions.
 
-use hlo_ir::{Attribute, Dictionary, Function, Module, Op, OpKind};
+use hlo_ir::{Attribute, Dictionary, Function, Module, Op, OpKind, Symbol};
+use rustc_hash::FxHashSet;
 
 /// How a function is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,28 @@ pub fn for_each_root<'m>(module: &'m Module, visit: &mut impl FnMut(&'m Function
     module.functions().filter(|function| !is_private(function) || &**function.name() == "main").for_each(&mut *visit);
     for_each_named(module, &module.attributes, visit);
     for_each_reference(module, &module.globals, &mut |named, _| visit(named));
+}
+
+/// Those of `candidates` that neither a root nor any other function reaches.
+pub fn unreached_among(module: &Module, mut candidates: FxHashSet<Symbol>) -> FxHashSet<Symbol> {
+    if candidates.is_empty() {
+        return candidates;
+    }
+    let mut pending = Vec::from_iter(module.functions().filter(|function| !candidates.contains(function.name())));
+    for_each_root(module, &mut |root| pending.extend(candidates.remove(root.name()).then_some(root)));
+    while let Some(function) = pending.pop() {
+        for_each_reference(module, function, &mut |named, _| {
+            pending.extend(candidates.remove(named.name()).then_some(named));
+        });
+    }
+    candidates
+}
+
+/// The decompositions of `hlo.fusion` and `hlo.gemm` composites.
+pub fn kernel_names(module: &Module) -> FxHashSet<Symbol> {
+    let kinds = module.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
+    let kernels = kinds.filter(|kind| matches!(kind, OpKind::Composite(composite) if composite.is_kernel()));
+    kernels.filter_map(|kind| kind.callee().cloned()).collect()
 }
 
 fn for_each_named<'m>(module: &'m Module, attributes: &Dictionary, visit: &mut impl FnMut(&'m Function)) {

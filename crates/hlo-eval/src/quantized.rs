@@ -8,7 +8,7 @@ use crate::error::{EvalError, Result};
 use crate::tensor::tabulate;
 
 /// Whether `op` computes on the numbers that quantized tensors stand for, and not on their integers.
-pub(crate) fn computes_on_numbers(function: &Function, op: Op) -> Result<bool> {
+pub fn computes_on_numbers(function: &Function, op: Op) -> Result<bool> {
     let annotated = match function.kind(op) {
         OpKind::UniformQuantize(_) | OpKind::UniformDequantize(_) => return Ok(true),
         OpKind::Annotated(annotated) if !annotated.reads_storage() => annotated,

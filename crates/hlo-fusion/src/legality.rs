@@ -112,46 +112,6 @@ fn role_of_kind(function: &Function, op: Op) -> Option<Role> {
             (has_words && is_real && operand(0).element().bits() == 64).then_some(Role::Whole)
         }
         OpKind::Map(_) => Some(if result().element().is_float() { Role::Expensive } else { Role::Cheap }),
-        OpKind::Annotated(_) | OpKind::UniformQuantize(_) | OpKind::UniformDequantize(_) => None,
-        OpKind::Broadcast(_)
-        | OpKind::GetDimensionSize(_)
-        | OpKind::SetDimensionSize(_)
-        | OpKind::DynamicIota(_)
-        | OpKind::DynamicReshape(_)
-        | OpKind::DynamicBroadcastInDim(_)
-        | OpKind::DynamicPad(_)
-        | OpKind::RealDynamicSlice(_)
-        | OpKind::DynamicGather(_)
-        | OpKind::Tuple(_)
-        | OpKind::GetTupleElement(_)
-        | OpKind::TensorCast(_)
-        | OpKind::ArithConstant(_) => None,
-        OpKind::CreateToken(_)
-        | OpKind::AfterAll(_)
-        | OpKind::Infeed(_)
-        | OpKind::Outfeed(_)
-        | OpKind::Send(_)
-        | OpKind::Recv(_)
-        | OpKind::AsyncStart(_)
-        | OpKind::AsyncDone(_)
-        | OpKind::ReplicaId(_)
-        | OpKind::PartitionId(_)
-        | OpKind::AllGather(_)
-        | OpKind::AllReduce(_)
-        | OpKind::ReduceScatter(_)
-        | OpKind::AllToAll(_)
-        | OpKind::CrossReplicaSum(_)
-        | OpKind::CollectiveReduce(_)
-        | OpKind::CollectiveBroadcast(_)
-        | OpKind::CollectivePermute(_)
-        | OpKind::Mesh(_)
-        | OpKind::ShardingConstraint(_)
-        | OpKind::Reshard(_)
-        | OpKind::ShardingGroup(_)
-        | OpKind::PropagationBarrier(_)
-        | OpKind::ManualComputation(_)
-        | OpKind::NamedComputation(_)
-        | OpKind::ShardyReturn(_) => None,
         _ => None,
     }
 }

@@ -1,7 +1,8 @@
 //! Which ops run as one kernel, and on which schedule.
 //!
 //! Start at [`fuse`], which partitions each function and outlines the parts as `hlo.fusion` composites.
-//! [`Section::all`] then says how one of them is spread over a [`Target`].
+//! [`split_around_anchors`] comes before it, for functions of the user's. [`Section::all`] then says how a composite
+//! is spread over a [`Target`].
 //!
 //! # Invariants
 //!
@@ -12,6 +13,7 @@
 //! - The code that a fusion expands to is bounded, whatever the program.
 //! - Nothing here knows the kernel IR or LLVM.
 
+mod anchor;
 mod bounds;
 mod cone;
 mod contraction;
@@ -23,11 +25,13 @@ mod partition;
 mod product;
 mod prologue;
 mod reads;
+mod reopen;
 mod schedule;
 mod target;
 mod whole;
 mod window;
 
+pub use anchor::{describe_products, split_around_anchors};
 pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
 pub use outline::{Remark, fuse};

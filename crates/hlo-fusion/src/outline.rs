@@ -1,14 +1,17 @@
 //! Turns the fusions of a module into composites.
 
+use hlo_analysis::{kernel_names, unreached_among};
 use hlo_ir::ops::{Composite, Concatenate};
-use hlo_ir::{Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names};
+use hlo_ir::{Attribute, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
 use crate::merge::{Step, merge};
 use crate::partition::partition;
+use crate::reopen::{Reopenable, Reopened};
 use crate::role;
 
 /// A longer concatenation is done in stages, so that each fits in a kernel with room for its producers.
@@ -16,48 +19,70 @@ const MAX_PIECES: usize = 64;
 
 /// Replaces every op that has a compiled form with `hlo.fusion` composites. Equal fusions share a decomposition.
 pub fn fuse(module: &mut Module) -> Vec<Remark> {
-    // Arithmetic on sizes must stay in sight of whoever refines the shapes, which XLA does not do through a composite.
-    if let Some(function) = module.functions().find(|function| function.is_public() && takes_open_shapes(function)) {
-        let message = format!("nothing is fused until the shapes of `@{}` are known", function.name());
-        return vec![Remark { location: function.location.clone(), message }];
-    }
-    let kernels = kernel_names(module);
-    let outlined: Vec<(Symbol, Vec<Outlined>)> = (module.par_functions_mut())
-        .filter(|function| !kernels.contains(function.name()))
-        .map(|function| (function.name().clone(), outline_all(function)))
-        .collect();
-
-    let (mut known, mut next_number, mut remarks) = (FxHashMap::default(), 0, Vec::new());
-    for (parent, mut regions) in outlined {
-        let name_of = |body: Function| {
-            let name = known.entry(body.fingerprint()).or_insert_with(|| {
-                let name = module.fresh_name("fusion", &mut next_number);
-                module.insert(body.renamed(name.clone()));
-                name
-            });
-            Symbol::clone(name)
-        };
-        let names: Vec<Symbol> = regions.iter_mut().flat_map(|region| region.bodies.drain(..)).map(name_of).collect();
-        if let Some(function) = module.function_mut(&parent).filter(|_| !names.is_empty()) {
-            replace_with_composites(function, &regions, &mut names.into_iter());
+    let mut kernels = kernel_names(module);
+    let remarks = match with_open_shapes(module) {
+        Some(function) => {
+            let message = format!("nothing is fused until the shapes of `@{}` are known", function.name());
+            vec![Remark { location: function.location.clone(), message }]
         }
-        remarks.extend(regions.into_iter().flat_map(|region| region.remarks));
-    }
-    state_bounds(module, &kernel_names(module));
+        None => outline_module(module, &mut kernels),
+    };
+    state_bounds(module, &kernels);
     remarks
 }
 
-fn takes_open_shapes(function: &Function) -> bool {
-    function.signature().inputs.iter().filter_map(Type::as_tensor).any(|tensor| !tensor.is_static())
+/// Arithmetic on sizes must stay in sight of whoever refines the shapes, which XLA does not do through a composite.
+pub(crate) fn with_open_shapes(module: &Module) -> Option<&Function> {
+    module.functions().filter(|function| function.is_public()).find(|function| {
+        function.signature().inputs.iter().filter_map(Type::as_tensor).any(|tensor| !tensor.is_static())
+    })
 }
 
-fn kernel_names(module: &Module) -> FxHashSet<Symbol> {
-    let kinds = module.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
-    let kernels = kinds.filter(|kind| matches!(kind, OpKind::Composite(composite) if composite.is_kernel()));
-    kernels.filter_map(|kind| kind.callee().cloned()).collect()
+/// Adds the decompositions that it makes to `kernels`.
+fn outline_module(module: &mut Module, kernels: &mut FxHashSet<Symbol>) -> Vec<Remark> {
+    let reopenable = Reopenable::among(module, kernels);
+    let outlined: Vec<(Symbol, Vec<Outlined>)> = (module.par_functions_mut())
+        .filter(|function| !kernels.contains(function.name()))
+        .map(|function| (function.name().clone(), outline_all(function, &reopenable)))
+        .collect();
+
+    let (mut known, mut next_number, mut remarks) = (FxHashMap::default(), 0, Vec::new());
+    let mut reopened = FxHashSet::default();
+    for (parent, mut regions) in outlined {
+        let is_provisional = module.function(&parent).is_some_and(borders_anchor);
+        let composite_of = |kernel: Kernel| match kernel {
+            Kernel::Gemm(composite) => composite,
+            Kernel::Fusion(body) => {
+                let name = known.entry(body.fingerprint()).or_insert_with(|| {
+                    let name = module.fresh_name("fusion", &mut next_number);
+                    module.insert(body.renamed(name.clone()));
+                    name
+                });
+                fusion(Symbol::clone(name), is_provisional)
+            }
+        };
+        let composites = Vec::from_iter(regions.iter_mut().flat_map(|it| it.kernels.drain(..)).map(composite_of));
+        if let Some(function) = module.function_mut(&parent).filter(|_| !composites.is_empty()) {
+            replace_with_composites(function, &regions, &mut composites.into_iter());
+        }
+        for region in regions {
+            remarks.extend(region.remarks);
+            reopened.extend(region.reopened);
+        }
+    }
+    let unreached = unreached_among(module, reopened);
+    module.retain(|function| !unreached.contains(function.name()));
+    kernels.extend(known.into_values());
+    remarks
 }
 
-/// Why a value is stored, although the op that reads it is in a fusion too.
+fn fusion(decomposition: Symbol, is_provisional: bool) -> Composite {
+    let composite_attributes =
+        is_provisional.then(|| [(names::PROVISIONAL, Attribute::Scalar(true.into()))].into_iter().collect());
+    Composite { name: names::FUSION.to_owned(), composite_attributes, decomposition, version: None }
+}
+
+/// Something to tell the user about an op, such as why its value is stored.
 pub struct Remark {
     pub location: Location,
     pub message: String,
@@ -68,11 +93,19 @@ struct Outlined {
     region: Region,
     steps: Vec<Step>,
     /// One for each step that is a fusion.
-    bodies: Vec<Function>,
+    kernels: Vec<Kernel>,
     remarks: Vec<Remark>,
+    /// The decompositions that were inlined.
+    reopened: Vec<Symbol>,
 }
 
-fn outline_all(function: &mut Function) -> Vec<Outlined> {
+enum Kernel {
+    Fusion(Function),
+    /// An `hlo.gemm` that came out of fusing as it went in.
+    Gemm(Composite),
+}
+
+fn outline_all(function: &mut Function, reopenable: &Reopenable) -> Vec<Outlined> {
     let regions = control_regions(function);
     let outline = |region: Region| {
         for op in function.ops(region).collect::<Vec<_>>() {
@@ -81,18 +114,22 @@ fn outline_all(function: &mut Function) -> Vec<Outlined> {
                 _ => expand(function, op),
             }
         }
-        let (steps, remarks) = merge(function, region, partition(function, region));
-        let bodies = steps.iter().filter_map(|step| match step {
-            Step::Fusion { ops, inputs, results } => Some(function.outline("".into(), inputs, ops, results)),
-            Step::Other(_) => None,
+        let reopened = Reopened::all_in(function, region, reopenable);
+        let (mut steps, remarks) = merge(function, region, partition(function, region));
+        let kernels = steps.iter_mut().filter_map(|step| {
+            let Step::Fusion { ops, inputs, results, .. } = step else { return None };
+            Some(match reopened.unchanged_gemm(ops, inputs, results) {
+                Some(gemm) => Kernel::Gemm(gemm),
+                None => Kernel::Fusion(function.outline("".into(), inputs, ops, results)),
+            })
         });
-        Outlined { region, bodies: bodies.collect(), steps, remarks }
+        Outlined { region, kernels: kernels.collect(), steps, remarks, reopened: reopened.decompositions }
     };
     regions.into_iter().map(outline).collect()
 }
 
 /// The body, and the regions of its loops and branches. Other regions work on single elements.
-fn control_regions(function: &Function) -> Vec<Region> {
+pub(crate) fn control_regions(function: &Function) -> Vec<Region> {
     let (mut regions, mut visited) = (vec![function.body()], 0);
     while let Some(&region) = regions.get(visited) {
         let is_control = |op: &Op| {
@@ -126,20 +163,18 @@ fn stage_concatenation(function: &mut Function, op: Op) {
     function.replace_op(op, pieces);
 }
 
-fn replace_with_composites(function: &mut Function, outlined: &[Outlined], names: &mut impl Iterator<Item = Symbol>) {
+fn replace_with_composites(
+    function: &mut Function,
+    outlined: &[Outlined],
+    kinds: &mut impl Iterator<Item = Composite>,
+) {
     let (mut fused, mut replacements) = (FxHashSet::<Op>::default(), Vec::new());
     for Outlined { region, steps, .. } in outlined {
         for step in steps {
             match step {
                 Step::Other(op) => function.move_op(*op, Position::EndOf(*region)),
                 Step::Fusion { ops, inputs, results } => {
-                    let decomposition = names.next().expect("each fusion has been named");
-                    let kind = Composite {
-                        name: names::FUSION.to_owned(),
-                        composite_attributes: None,
-                        decomposition,
-                        version: None,
-                    };
+                    let kind = kinds.next().expect("each fusion has been named");
                     let new =
                         NewOp::new(kind, inputs, function.types(results)).at(function.op_location(ops[ops.len() - 1]));
                     let composite = function.insert(Position::EndOf(*region), new);

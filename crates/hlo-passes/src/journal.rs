@@ -37,9 +37,16 @@ pub(crate) struct Entries {
     /// The pass that is running.
     pub pass: &'static str,
     pub remarks: Vec<Remark>,
+    pub notes: Vec<Remark>,
     pub rule_counts: RuleCounts,
     pub steps: usize,
     pub last_step: Step,
+}
+
+impl Entries {
+    fn remark(&self, location: &Location, message: String) -> Remark {
+        Remark { pass: self.pass, location: location.clone(), message }
+    }
 }
 
 impl Journal {
@@ -50,8 +57,15 @@ impl Journal {
     /// Says what the running pass leaves alone at `location`, and why, as in "`@f` is not inlined: it is recursive".
     pub fn remark(&self, location: &Location, message: impl Into<String>) {
         let mut entries = self.entries();
-        let remark = Remark { pass: entries.pass, location: location.clone(), message: message.into() };
+        let remark = entries.remark(location, message.into());
         entries.remarks.push(remark);
+    }
+
+    /// Shows what an option of the running pass asked for.
+    pub fn note(&self, location: &Location, message: String) {
+        let mut entries = self.entries();
+        let note = entries.remark(location, message);
+        entries.notes.push(note);
     }
 
     pub(crate) fn may_step(&self) -> bool {

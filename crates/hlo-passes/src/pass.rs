@@ -23,6 +23,11 @@ pub struct Options {
 }
 
 pub trait Pass: Send + Sync {
+    /// Runs before the first pass of the pipeline, to mark what the passes ahead of this one must keep.
+    fn prepare(&self, _: &mut Module) -> Result<(), PassError> {
+        Ok(())
+    }
+
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError>;
 }
 
@@ -33,11 +38,13 @@ pub struct PassError {
     pub message: String,
     /// Whether a pass is to blame, and not the module.
     pub is_internal: bool,
+    /// Other places that share the blame.
+    pub others: Vec<(Location, String)>,
 }
 
 impl PassError {
     pub fn new(location: &Location, message: impl Into<String>) -> Self {
-        Self { location: location.clone(), message: message.into(), is_internal: false }
+        Self { location: location.clone(), message: message.into(), is_internal: false, others: Vec::new() }
     }
 
     pub fn internal(location: &Location, message: impl Into<String>) -> Self {

@@ -35,6 +35,7 @@ mod dot;
 mod dump;
 mod error;
 mod executable;
+mod fuse;
 mod module;
 mod options;
 mod pipeline;

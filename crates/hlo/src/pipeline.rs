@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hlo_passes::{ALIASES, Pass, PassError, PassInfo, PassManager, STANDARD_PIPELINE};
+use hlo_passes::{ALIASES, PassError, PassInfo, PassManager, STANDARD_PIPELINE};
 
 use crate::codegen::Codegen;
+use crate::fuse::{self, Fuse};
 use crate::validate::validate;
 use crate::{Error, ErrorKind, Module, Options, Report, Result};
 
@@ -133,10 +134,7 @@ impl Pipeline {
             }
             observe(pass, ir);
         });
-        let outcome = outcome.map_err(|error| {
-            let kind = if error.is_internal { ErrorKind::Internal } else { ErrorKind::Compile };
-            module.error_at(kind, &error.location, error.message)
-        })?;
+        let outcome = outcome.map_err(|error| placed(module, error))?;
         dumped?;
         original.map_or(Ok(()), |original| validate(&manager, &pass_options, &original, &module.ir))?;
         Ok(Report { outcome, source: module.source.clone() })
@@ -181,23 +179,20 @@ pub struct PassOption {
     pub default: String,
 }
 
+fn placed(module: &Module, error: PassError) -> Error {
+    let kind = if error.is_internal { ErrorKind::Internal } else { ErrorKind::Compile };
+    let first = module.error_at(kind, &error.location, error.message);
+    let others = error.others.iter().map(|(location, message)| module.error_at(kind, location, message));
+    others.fold(first, Error::followed_by)
+}
+
 fn registry(options: &Options) -> Vec<PassInfo> {
     let mut passes = hlo_passes::passes();
-    passes.push(PassInfo::new("fuse", "Group ops into hlo.fusion composites, one for each kernel", &[], |_| Fuse));
+    let summary = "Group ops into hlo.fusion composites, one for each kernel";
+    passes.push(PassInfo::new("fuse", summary, fuse::OPTIONS, Fuse::new));
     let options = options.clone();
     passes.push(PassInfo::new("codegen", "Compile each fusion, and attach it as hlo.kernel", &[], move |_| {
         Codegen(options.clone())
     }));
     passes
-}
-
-struct Fuse;
-
-impl Pass for Fuse {
-    fn run(&self, module: &mut hlo_ir::Module, options: &hlo_passes::Options) -> Result<(), PassError> {
-        hlo_fusion::fuse(module)
-            .into_iter()
-            .for_each(|remark| options.journal.remark(&remark.location, remark.message));
-        Ok(())
-    }
 }

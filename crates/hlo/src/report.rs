@@ -29,11 +29,23 @@ impl Report {
 
     /// What the passes refused to do, and why.
     pub fn remarks(&self) -> impl Iterator<Item = Remark> {
-        self.outcome.remarks.iter().map(|remark| Remark {
+        self.outcome.remarks.iter().map(|remark| self.placed(remark))
+    }
+
+    /// What options such as `fuse{debug=true}` asked to see. Each is one or more lines, whose wording may change.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.outcome.notes.iter().map(|note| match self.placed(note) {
+            Remark { position: Some(position), message, .. } => format!("{position}: {message}"),
+            Remark { message, .. } => message,
+        })
+    }
+
+    fn placed(&self, remark: &hlo_passes::Remark) -> Remark {
+        Remark {
             pass: remark.pass,
             position: self.source.error(ErrorKind::Compile, remark.location.span, "").position().cloned(),
             message: remark.message.clone(),
-        })
+        }
     }
 }
 

@@ -24,6 +24,7 @@ const STATED: &[(&str, &str, &str)] = &[
     ("stablehlo.reduce_scatter", "on one device", "no"),
     ("stablehlo.composite", "yes", "inlined"),
     ("stablehlo.custom_call", "some targets", "some targets"),
+    ("stablehlo.uniform_", "yes", "physicalized"),
     ("stablehlo.while", "yes", "yes"),
     ("stablehlo.if", "yes", "yes"),
     ("stablehlo.case", "yes", "yes"),

@@ -10,8 +10,12 @@ fn no_trap_changes_its_answer() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/traps");
     let paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
-    let pipelines =
-        [Pipeline::default(), Pipeline::standard(), Pipeline::parse("sign-simplify,bmm-alpha,dce").unwrap()];
+    let pipelines = [
+        Pipeline::default(),
+        Pipeline::standard(),
+        Pipeline::parse("sign-simplify,bmm-alpha,dce").unwrap(),
+        Pipeline::parse("gemm-epilogue").unwrap(),
+    ];
     for path in paths {
         let (name, text) = (path.display().to_string(), fs::read_to_string(&path).unwrap());
         for pipeline in &pipelines {

@@ -38,6 +38,21 @@ impl Function {
         copy
     }
 
+    /// Replaces `call` with the body of `callee`, and gives the ops that took its place.
+    pub fn inline(&mut self, call: Op, callee: &Self) -> Vec<Op> {
+        let body = callee.body();
+        let mut values: ValueMap = callee.arguments(body).iter().copied().zip(self.operands(call).to_vec()).collect();
+        let ops = callee.ops(body).filter(|op| Some(*op) != callee.last_op(body));
+        let copies: Vec<Op> = ops.map(|op| self.copy_op(Position::Before(call), callee, op, &mut values)).collect();
+        let (caller, mut unmarked) = (self.op_location(call).clone(), copies.clone());
+        while let Some(op) = unmarked.pop() {
+            self.set_op_location(op, self.op_location(op).called_from(&caller));
+            unmarked.extend(self.regions(op).iter().flat_map(|region| self.ops(*region)));
+        }
+        self.replace_op(call, callee.returned(body).iter().map(|result| values[result]));
+        copies
+    }
+
     /// The values that `ops` or their regions use and do not define, in order of first use.
     pub fn free_values(&self, ops: &[Op]) -> Vec<Value> {
         let mut defined = FxHashSet::default();

@@ -25,6 +25,8 @@ pub struct Outcome {
     pub rule_counts: RuleCounts,
     /// For each pass of the pipeline, those of its last run, in the order of the text.
     pub remarks: Vec<Remark>,
+    /// What the options of passes asked them to show.
+    pub notes: Vec<Remark>,
 }
 
 /// A pipeline, ready to run.
@@ -66,6 +68,11 @@ impl PassManager {
     }
 
     fn run_with(&self, module: &mut Module, options: &Options, observe: Observer) -> Result<Outcome, PassError> {
+        let mut passes = self.stages.iter().flat_map(|stage| match stage {
+            Stage::Once(pass) => std::slice::from_ref(pass),
+            Stage::Repeat(passes) => passes,
+        });
+        passes.try_for_each(|named| named.pass.prepare(module))?;
         let mut run = Run { module, options, observe, outcome: Outcome::default() };
         for stage in &self.stages {
             let remarks = match stage {
@@ -139,6 +146,7 @@ impl Run<'_, '_> {
 
         let mut entries = journal.entries();
         let (fired, mut remarks) = (std::mem::take(&mut entries.rule_counts), std::mem::take(&mut entries.remarks));
+        self.outcome.notes.append(&mut entries.notes);
         add_counts(&mut self.outcome.rule_counts, &fired);
         remarks.sort_by(|a, b| (a.location.span.start, &a.message).cmp(&(b.location.span.start, &b.message)));
         remarks.dedup_by(|a, b| a.location.span == b.location.span && a.message == b.message);

@@ -3,7 +3,7 @@
 //! Only the functions that remain are expanded, from the top down, so the work is in step with the size of the output.
 
 use hlo_analysis::{Reference, call_groups, for_each_reference, for_each_root};
-use hlo_ir::{Attribute, Function, Module, Op, OpKind, Position, Symbol, Trait, ValueMap, names};
+use hlo_ir::{Attribute, Function, Module, Op, OpKind, Symbol, Trait, names};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,11 +51,16 @@ impl Inline {
     }
 
     fn accepts_callee(&self, callee: &Function) -> bool {
-        let on_signature = callee.argument_attributes.iter().chain(&callee.result_attributes);
-        let mut attributes = on_signature.chain([&callee.attributes]).flat_map(|attributes| attributes.iter());
         callee.last_op(callee.body()).is_some_and(|last| callee.kind(last).has(Trait::Terminator))
-            && (self.drop_attributes || attributes.all(|(name, value)| is_dispensable(name, value)))
+            && (self.drop_attributes || is_plain_function(callee))
     }
+}
+
+/// Whether inlining `function` loses no attribute that matters.
+pub(super) fn is_plain_function(function: &Function) -> bool {
+    let on_signature = function.argument_attributes.iter().chain(&function.result_attributes);
+    let mut attributes = on_signature.chain([&function.attributes]).flat_map(|attributes| attributes.iter());
+    attributes.all(|(name, value)| is_dispensable(name, value))
 }
 
 /// Whether an attribute of a function says nothing about how its ops are to run.
@@ -129,6 +134,8 @@ impl<'a> Plan<'a> {
                     "it has no body"
                 } else if self.recursive.contains(callee.name()) {
                     "it is recursive"
+                } else if callee.attributes.get(names::FUSIBLE).is_some() {
+                    "it is an anchor for `fuse`"
                 } else if !self.pass.accepts_call(function, op) || !self.pass.accepts_callee(callee) {
                     "that would lose attributes; see the option `drop-attributes`"
                 } else {
@@ -175,25 +182,10 @@ impl<'a> Plan<'a> {
         let mut function = original.clone();
         while let Some(op) = pending.pop() {
             match self.callee(&function, op) {
-                Some(callee) => pending.extend(inline_call(&mut function, op, callee).into_iter().rev()),
+                Some(callee) => pending.extend(function.inline(op, callee).into_iter().rev()),
                 None => pending.extend(function.regions(op).iter().flat_map(|region| function.ops(*region))),
             }
         }
         Some(function)
     }
-}
-
-/// Gives the ops that took the place of `call`.
-fn inline_call(function: &mut Function, call: Op, callee: &Function) -> Vec<Op> {
-    let body = callee.body();
-    let mut values: ValueMap = callee.arguments(body).iter().copied().zip(function.operands(call).to_vec()).collect();
-    let ops = callee.ops(body).filter(|op| Some(*op) != callee.last_op(body));
-    let copies: Vec<Op> = ops.map(|op| function.copy_op(Position::Before(call), callee, op, &mut values)).collect();
-    let (caller, mut unmarked) = (function.op_location(call).clone(), copies.clone());
-    while let Some(op) = unmarked.pop() {
-        function.set_op_location(op, function.op_location(op).called_from(&caller));
-        unmarked.extend(function.regions(op).iter().flat_map(|region| function.ops(*region)));
-    }
-    function.replace_op(call, callee.returned(body).iter().map(|result| values[result]));
-    copies
 }

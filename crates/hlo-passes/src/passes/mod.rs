@@ -5,7 +5,9 @@ mod bmm_alpha;
 mod cse;
 mod dce;
 mod dead_arguments;
+mod gemm_epilogue;
 mod inline;
+mod physicalize;
 mod refine_shapes;
 mod strip_debuginfo;
 mod symbol_dce;
@@ -53,5 +55,11 @@ pub fn passes() -> Vec<PassInfo> {
         }),
         PassInfo::new("strip-debuginfo", "Make every location unknown", &[], |_| strip_debuginfo::StripDebugInfo),
         PassInfo::new("bmm-alpha", "Fold a matmul's constant scale into an hlo.gemm", &[], |_| bmm_alpha::BmmAlpha),
+        PassInfo::new("gemm-epilogue", "Put a matmul and its bias and activation in an hlo.gemm", &[], |_| {
+            gemm_epilogue::GemmEpilogue
+        }),
+        PassInfo::new("physicalize", "Rewrite quantized types to their integers and scales", &[], |_| {
+            physicalize::Physicalize
+        }),
     ]
 }

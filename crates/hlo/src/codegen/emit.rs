@@ -27,7 +27,7 @@ impl Module {
     /// Inlines and fuses a copy of the module, and compiles its kernels for the target of `options` as far as `form`.
     pub fn emit(&self, form: Form, options: &Options) -> Result<String> {
         let mut module = self.clone();
-        Pipeline::parse(&format!("{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
+        Pipeline::parse(&format!("physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
         let (target, fp) = (options.target.internal(), options.fp.internal());
         let units = || kernel_functions(&module.ir);
         let lower = || Lowered::all(&units(), target, fp);

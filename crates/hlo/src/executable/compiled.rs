@@ -62,6 +62,9 @@ impl Compiler {
         };
         let (fp, mut module) = (options.fp.internal(), source.clone());
         keep_only_entry_public(&mut module.ir, entry);
+        if let Err(error) = Pipeline::parse("physicalize")?.run_as_stage(&mut module, options) {
+            return interpret(error);
+        }
         if module.ir.functions().any(has_dynamic_size)
             && let Err(error) = hlo_passes::refine_shapes(&mut module.ir, entry, types)
         {

@@ -23,16 +23,8 @@ impl Signature {
         }
         let tensors = |role: &str, types: &[Type]| {
             let tensor = |(index, ty): (usize, &Type)| {
-                let problem = || {
-                    format!(
-                        "{role} {index} of `@{name}` is a {ty}, and an entry can have only tensors of plain numbers"
-                    )
-                };
-                ty.expressed_tensor()
-                    .filter(|_| ty.quantization().is_none())
-                    .cloned()
-                    .map(TensorType)
-                    .ok_or_else(|| refusal(problem()))
+                let problem = || format!("{role} {index} of `@{name}` is a {ty}, and an entry can have only tensors");
+                ty.stored().as_tensor().cloned().map(TensorType).ok_or_else(|| refusal(problem()))
             };
             types.iter().enumerate().map(tensor).collect::<Result<Vec<_>>>()
         };

@@ -50,6 +50,7 @@ impl InspectArgs {
     }
 
     pub fn show(&self, report: &Report, ops_before: Option<usize>, module: &Module) {
+        report.notes().for_each(note);
         if self.remarks {
             report.remarks().for_each(|remark| note(format_args!("remark: {remark}")));
         }

@@ -58,10 +58,16 @@ impl Gemm {
         is_whole_body.then(|| Self { alpha: scaling.constant.to_f64(), ..gemm })
     }
 
+    /// How many elements of the result one row of the left operand gives.
+    pub fn columns(&self) -> i64 {
+        let (OpKind::DotGeneral(dot), Some(left)) = (&self.dot, self.operand_types[0].as_tensor()) else { return 1 };
+        self.result_type.shape()[left.rank() - dot.dot_dimension_numbers.lhs_contracting_dimensions.len()..]
+            .iter()
+            .product()
+    }
+
     pub fn composite(&self, decomposition: Symbol) -> Composite {
-        let alpha = Attribute::Scalar(self.rounded_alpha().to_f64().into());
-        let composite_attributes = Some([(ALPHA, alpha)].into_iter().collect());
-        Composite { name: names::GEMM.to_owned(), composite_attributes, decomposition, version: None }
+        composite(self.rounded_alpha(), Vec::new(), decomposition)
     }
 
     /// A private function, not yet named, that computes the product.
@@ -86,4 +92,11 @@ impl Gemm {
     fn rounded_alpha(&self) -> Scalar {
         Scalar::from_f64(self.result_type.element(), self.alpha)
     }
+}
+
+/// An `hlo.gemm` whose attributes are `alpha` and these `others`.
+pub fn composite(alpha: Scalar, mut others: Vec<(&str, Attribute)>, decomposition: Symbol) -> Composite {
+    others.insert(0, (ALPHA, Attribute::Scalar(alpha.to_f64().into())));
+    let composite_attributes = Some(others.into_iter().collect());
+    Composite { name: names::GEMM.to_owned(), composite_attributes, decomposition, version: None }
 }

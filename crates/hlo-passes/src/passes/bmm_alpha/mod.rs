@@ -1,15 +1,17 @@
 //! Folding the constant scales that follow a matrix product into an `hlo.gemm` composite.
 
+mod decompositions;
 mod gemm;
 mod scale;
 
-use hlo_analysis::{Effects, for_each_reference, for_each_root};
-use hlo_ir::{Fingerprint, Function, Module, NewOp, Op, OpKind, Position, Symbol};
+use hlo_analysis::{Effects, kernel_names};
+use hlo_ir::{Function, Module, NewOp, Op, Position, Symbol};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use self::gemm::Gemm;
-use self::scale::Scaling;
+pub(super) use self::decompositions::{Decompositions, erase_unreached};
+pub(super) use self::gemm::{Gemm, composite};
+pub(super) use self::scale::Scaling;
 use crate::rewrite::erase_if_dead;
 use crate::{Options, Pass, PassError};
 
@@ -18,7 +20,7 @@ pub struct BmmAlpha;
 impl Pass for BmmAlpha {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
         let effects = Effects::of(module);
-        let kernels = kernel_decompositions(module);
+        let kernels = kernel_names(module);
         let outside_kernels = module.par_functions().filter(|function| !kernels.contains(function.name()));
         let folds: Vec<Fold> = outside_kernels
             .flat_map_iter(|function| {
@@ -29,12 +31,12 @@ impl Pass for BmmAlpha {
         let mut decompositions = Decompositions::among(module, &kernels);
         let mut superseded = FxHashSet::default();
         for fold in folds {
-            let decomposition = decompositions.name_for(&fold.gemm, module);
+            let decomposition = decompositions.name_for(fold.gemm.decomposition(), module);
             let function = module.function_mut(&fold.function).expect("the fold was found in this function");
             superseded.extend(function.kind(fold.product).callee().cloned());
             fold.apply(function, decomposition, &effects);
         }
-        erase_unnamed(module, superseded);
+        erase_unreached(module, superseded);
         Ok(())
     }
 }
@@ -80,48 +82,4 @@ impl Fold {
         function.replace_all_uses(scaled, result);
         erase_if_dead(function, self.last_scale, effects);
     }
-}
-
-/// The functions that are kernels already. A scale inside one is where it belongs.
-fn kernel_decompositions(module: &Module) -> FxHashSet<Symbol> {
-    let kinds = module.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
-    let decomposition = |kind: &OpKind| match kind {
-        OpKind::Composite(composite) if composite.is_kernel() => Some(composite.decomposition.clone()),
-        _ => None,
-    };
-    kinds.filter_map(decomposition).collect()
-}
-
-/// Gives equal products one decomposition.
-struct Decompositions {
-    by_body: FxHashMap<Fingerprint, Symbol>,
-    next_number: usize,
-}
-
-impl Decompositions {
-    fn among(module: &Module, kernels: &FxHashSet<Symbol>) -> Self {
-        let existing = module.functions().filter(|function| kernels.contains(function.name()));
-        Self {
-            by_body: existing.map(|function| (function.fingerprint(), function.name().clone())).collect(),
-            next_number: 0,
-        }
-    }
-
-    fn name_for(&mut self, gemm: &Gemm, module: &mut Module) -> Symbol {
-        let decomposition = gemm.decomposition();
-        let name = self.by_body.entry(decomposition.fingerprint()).or_insert_with(|| {
-            let name = module.fresh_name("gemm", &mut self.next_number);
-            module.insert(decomposition.renamed(name.clone()));
-            name
-        });
-        name.clone()
-    }
-}
-
-fn erase_unnamed(module: &mut Module, mut candidates: FxHashSet<Symbol>) {
-    for_each_root(module, &mut |root| _ = candidates.remove(root.name()));
-    for function in module.functions() {
-        for_each_reference(module, function, &mut |named, _| _ = candidates.remove(named.name()));
-    }
-    module.retain(|function| !candidates.contains(function.name()));
 }
