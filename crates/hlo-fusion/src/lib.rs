@@ -36,7 +36,9 @@ pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
 pub use outline::{Remark, fuse};
 pub use product::{Product, Side};
-pub use schedule::{Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles};
+pub use schedule::{
+    Arithmetic, Engine, Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles, Tiling,
+};
 pub use target::{GpuArch, Target};
 pub use whole::Whole;
 pub use window::Tap;

@@ -5,15 +5,21 @@ pub enum GpuArch {
     Sm80,
     Sm86,
     Sm89,
+    /// What also runs on every newer GPU.
     Sm90,
+    /// With `wgmma`, which only compute capability 9.0 has.
+    Sm90a,
 }
 
 impl GpuArch {
-    const ALL: [(Self, &str, (u32, u32)); 4] = [
-        (Self::Sm80, "sm_80", (8, 0)),
-        (Self::Sm86, "sm_86", (8, 6)),
-        (Self::Sm89, "sm_89", (8, 9)),
-        (Self::Sm90, "sm_90", (9, 0)),
+    /// Each with its name, its compute capability, the multiprocessors of a typical GPU, and the KiB of shared memory
+    /// that each is sure to have. Some GPUs after 9.0 have no more than 8.6.
+    const ALL: [(Self, &str, (u32, u32), i64, i64); 5] = [
+        (Self::Sm80, "sm_80", (8, 0), 108, 164),
+        (Self::Sm86, "sm_86", (8, 6), 72, 100),
+        (Self::Sm89, "sm_89", (8, 9), 128, 100),
+        (Self::Sm90, "sm_90", (9, 0), 132, 100),
+        (Self::Sm90a, "sm_90a", (9, 0), 132, 228),
     ];
 
     pub const WARP: u32 = 32;
@@ -31,7 +37,22 @@ impl GpuArch {
 
     /// The newest architecture whose PTX runs on a device of this compute capability.
     pub fn for_capability(capability: (u32, u32)) -> Option<Self> {
-        Self::ALL.into_iter().rfind(|entry| entry.2 <= capability).map(|entry| entry.0)
+        let entry = Self::ALL.into_iter().rfind(|entry| entry.2 <= capability)?;
+        Some(if entry.2 == capability { entry.0 } else { entry.0.portable() })
+    }
+
+    /// Without the instructions that newer GPUs lack.
+    pub fn portable(self) -> Self {
+        self.min(Self::Sm90)
+    }
+
+    pub(crate) fn multiprocessors(self) -> i64 {
+        Self::ALL[self as usize].3
+    }
+
+    /// The most shared memory that each of `blocks` on one multiprocessor can have. The driver keeps 1 KiB for each.
+    pub fn shared_bytes(self, blocks: i64) -> i64 {
+        (Self::ALL[self as usize].4 / blocks - 1) << 10
     }
 }
 
@@ -53,9 +74,10 @@ impl Target {
         Self::Cpu { vector_bytes, cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32) }
     }
 
+    /// As users spell it, to whom `sm_90a` is part of `sm_90`.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Gpu(arch) => arch.name(),
+            Self::Gpu(arch) => arch.portable().name(),
             Self::Cpu { .. } => "cpu",
         }
     }

@@ -5,6 +5,11 @@ use std::sync::Arc;
 use crate::expr::gcd;
 use crate::{Atom, Expr, Range};
 
+/// The quotient, rounded up. `dividend` is not negative, and `divisor` is positive.
+pub fn ceil_div(dividend: i64, divisor: i64) -> i64 {
+    (dividend + divisor - 1) / divisor
+}
+
 impl Expr {
     /// The quotient, rounded toward minus infinity. `divisor` is positive.
     pub fn floor_div(&self, divisor: i64) -> Self {

@@ -14,6 +14,7 @@ mod expr;
 mod layout;
 mod range;
 
+pub use division::ceil_div;
 pub use expr::{Atom, Expr, Var};
 pub use layout::{delinearize, linearize, reshape};
 pub use range::Range;

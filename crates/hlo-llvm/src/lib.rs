@@ -66,11 +66,15 @@ pub fn ptx(kernels: &[(impl AsRef<str> + Sync, &Kernel)], arch: GpuArch) -> Resu
 /// One file with the entries of all of `files`, which are for `arch`.
 pub fn join_ptx(files: impl IntoIterator<Item = impl AsRef<str>>, arch: GpuArch) -> String {
     const END_OF_HEADER: &str = ".address_size 64\n";
-    let (major, minor) = PTX_VERSION;
-    let header = format!(".version {major}.{minor}\n.target {}\n{END_OF_HEADER}", arch.name());
-    files
-        .into_iter()
-        .fold(header, |all, file| all + file.as_ref().split_once(END_OF_HEADER).expect("it has a header").1)
+    let entries = |all: String, file: &str| all + file.split_once(END_OF_HEADER).expect("it has a header").1;
+    let body: String = files.into_iter().fold(String::new(), |all, file| entries(all, file.as_ref()));
+    let ((major, minor), target) = (PTX_VERSION, needed_arch(&body, arch).name());
+    format!(".version {major}.{minor}\n.target {target}\n{END_OF_HEADER}{body}")
+}
+
+/// What `ptx`, which was made for `arch`, asks of a GPU.
+pub fn needed_arch(ptx: &str, arch: GpuArch) -> GpuArch {
+    if ptx.contains("wgmma.mma_async") { arch } else { arch.portable() }
 }
 
 /// An object file for each kernel, which [`HostCode::load`] takes.

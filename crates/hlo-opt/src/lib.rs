@@ -47,6 +47,10 @@ pub struct CommonArgs {
     #[arg(long, value_name = "MODE", default_value_t, value_parser = one_of(FpMode::ALL, FpMode::name))]
     fp: FpMode,
 
+    /// Multiply matrices with mma.sync on sm_90 too
+    #[arg(long)]
+    no_wgmma: bool,
+
     /// Threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -112,7 +116,7 @@ impl CommonArgs {
 
     fn options(&self) -> Options {
         let mut options = Options::default();
-        options.fp = self.fp;
+        (options.fp, options.wgmma) = (self.fp, !self.no_wgmma);
         options.dump = self.dump_dir.as_ref().map(Dump::in_folder);
         if self.no_cache {
             options.cache = Cache::disabled();

@@ -33,6 +33,9 @@ pub struct Options {
     pub cache: Cache,
     /// Where each stage of a compilation is saved, if anywhere.
     pub dump: Option<Dump>,
+    /// Whether matrix products may use `wgmma` on `sm_90`, as they do by default. Without it they use `mma.sync`, and
+    /// their PTX also runs on newer GPUs.
+    pub wgmma: bool,
 }
 
 impl Default for Options {
@@ -45,11 +48,24 @@ impl Default for Options {
             validate: false,
             cache: Cache::default(),
             dump: None,
+            wgmma: true,
         }
     }
 }
 
 impl Options {
+    /// What passes make kernels for.
+    pub(crate) fn machine(&self) -> hlo_fusion::Target {
+        match self.target.internal() {
+            hlo_fusion::Target::Gpu(GpuArch::Sm90) => hlo_fusion::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
+            other => other,
+        }
+    }
+
+    pub(crate) fn allowed_of(&self, arch: GpuArch) -> GpuArch {
+        if self.wgmma { arch } else { arch.portable() }
+    }
+
     pub(crate) fn dump_input(&self, module: &hlo_ir::Module) -> Result<()> {
         self.dump.iter().try_for_each(|dump| dump.module("input", module))
     }
@@ -112,7 +128,7 @@ impl Target {
         self.internal().name()
     }
 
-    pub(crate) fn internal(self) -> hlo_fusion::Target {
+    fn internal(self) -> hlo_fusion::Target {
         hlo_fusion::Target::Gpu(match self {
             Self::Sm80 => GpuArch::Sm80,
             Self::Sm86 => GpuArch::Sm86,

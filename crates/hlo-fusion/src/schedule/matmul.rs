@@ -1,9 +1,9 @@
 //! Choosing to compute a dot or a convolution a tile at a time.
 
 use hlo_index::Expr;
-use hlo_ir::{ElementType, Function};
+use hlo_ir::ElementType;
 
-use super::{Work, contractions};
+use super::{Work, contractions, gpu_matmul};
 use crate::reads::{Read, Variables, element_count};
 use crate::{Product, Side, Target};
 
@@ -27,7 +27,7 @@ impl Work<'_> {
     pub(super) fn matmul(&self) -> Option<Matmul> {
         let (function, mut variables) = (self.cone.function, Variables::default());
         let products = contractions(function, self.cone.ops).filter_map(|it| Product::of(function, it.op()));
-        let mut products = products.filter(|product| is_worth_tiling(function, product, self.target)).peekable();
+        let mut products = products.filter(|product| self.is_worth_tiling(product)).peekable();
         products.peek()?;
         let position = variables.below(element_count(function, self.results[0]));
         let starts = self.results.iter().map(|result| Read::at(function, *result, &position));
@@ -55,17 +55,18 @@ impl Work<'_> {
         let is_depth_better = strided_reads(product.depth, true) < strided_reads(product.lines(side), false);
         if is_depth_better { Grain::Depth } else { Grain::Lines }
     }
-}
 
-/// A thinner product reads each element of its larger factor about once, as the other schedules do.
-fn is_worth_tiling(function: &Function, product: &Product, target: Target) -> bool {
-    match target {
-        Target::Cpu { .. } => {
-            function.tensor_type(function.result(product.op)).element() != ElementType::Bool
-                && product.rows >= 4
-                && product.columns >= 4
-                && product.depth >= 4
+    /// A thinner product reads each element of its larger factor about once, as the other schedules do.
+    fn is_worth_tiling(&self, product: &Product) -> bool {
+        let function = self.cone.function;
+        match self.target {
+            Target::Cpu { .. } => {
+                function.tensor_type(function.result(product.op)).element() != ElementType::Bool
+                    && product.rows >= 4
+                    && product.columns >= 4
+                    && product.depth >= 4
+            }
+            Target::Gpu(_) => gpu_matmul::is_worth_tiling(function, product, |side| self.grain(product, side)),
         }
-        Target::Gpu(_) => false,
     }
 }

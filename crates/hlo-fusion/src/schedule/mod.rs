@@ -1,5 +1,6 @@
 //! How a fusion's work is spread over lanes, threads and blocks.
 
+mod gpu_matmul;
 mod host_blocking;
 mod matmul;
 mod rows;
@@ -8,6 +9,7 @@ mod tiles;
 
 use hlo_ir::{Function, Op, Value};
 
+pub use self::gpu_matmul::{Arithmetic, Engine, Tiling};
 pub use self::host_blocking::HostBlocking;
 pub use self::matmul::{Grain, Matmul};
 pub use self::rows::{Rows, Stage};

@@ -1,6 +1,7 @@
 //! Writing a kernel, so that its arithmetic reads as arithmetic.
 
 mod control;
+mod gpu;
 mod value;
 
 use std::cell::RefCell;
@@ -185,7 +186,8 @@ impl Builder {
         self.0.borrow().is_in_scope(value.id())
     }
 
-    fn address(&self, buffer: BufferId, offset: Val<'_>, multiple: i64) -> (Address, Prim) {
+    /// Where the scalar `offset`, which is a multiple of `multiple`, lies in `buffer`; and the type of what is there.
+    pub fn address(&self, buffer: BufferId, offset: Val<'_>, multiple: i64) -> (Address, Prim) {
         let prim = self.0.borrow().buffers[buffer.0 as usize].prim;
         let zeros = (multiple.trailing_zeros() + prim.bytes().ilog2()).min(Buffer::ALIGN.ilog2());
         (Address { buffer, offset: offset.id(), align: 1 << zeros }, prim)

@@ -100,7 +100,11 @@ pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, may_fuse: b
     if may_fuse && sum.prim().is_float() {
         return a.fma(b, sum);
     }
-    elementwise::apply(Elementwise::Add, &[sum, elementwise::apply(Elementwise::Multiply, &[a, b])])
+    add(sum, elementwise::apply(Elementwise::Multiply, &[a, b]))
+}
+
+pub(crate) fn add<'k>(a: Val<'k>, b: Val<'k>) -> Val<'k> {
+    elementwise::apply(Elementwise::Add, &[a, b])
 }
 
 /// From the index of a term and the state before it, the state after it.

@@ -24,7 +24,7 @@ pub(crate) fn exact(x: Val<'_>, prim: Prim) -> Val<'_> {
     }
 }
 
-pub(super) fn convert(x: Val<'_>, to: Prim) -> Val<'_> {
+pub(crate) fn convert(x: Val<'_>, to: Prim) -> Val<'_> {
     if x.prim() == to {
         return x;
     }

@@ -1,5 +1,6 @@
 //! Computes any value of a fusion at any index. A schedule decides which indices, and in what order.
 
+mod ahead;
 mod complex;
 mod contract;
 mod convert;
@@ -19,9 +20,9 @@ use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::{Definition, ElementType, Elementwise, FpMode, Function, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::contract::multiply_add;
-use self::convert::convert;
-pub(crate) use self::convert::{exact, widen};
+use self::ahead::Tape;
+pub(crate) use self::contract::{add, multiply_add};
+pub(crate) use self::convert::{convert, exact, widen};
 pub(crate) use self::elementwise::compare;
 pub(crate) use self::encoding::low_bits;
 pub(crate) use self::movement::{all, mask};
@@ -42,6 +43,8 @@ pub(crate) struct Emitter<'k> {
     /// The range of the tensor that each integer is an element of.
     bounds: RefCell<FxHashMap<Id, IntRange>>,
     has_overflowed: Cell<bool>,
+    /// With the depth at which it was started.
+    tape: RefCell<Option<(usize, Tape<'k>)>>,
 }
 
 /// Where a value comes from when it is not computed.
@@ -77,6 +80,7 @@ impl<'k> Emitter<'k> {
             ranges: Ranges::of_function(function),
             bounds: RefCell::default(),
             has_overflowed: Cell::new(false),
+            tape: RefCell::default(),
         }
     }
 
@@ -150,7 +154,7 @@ impl<'k> Emitter<'k> {
     }
 
     fn load_element(&self, value: Value, buffer: BufferId, offset: &Expr) -> Val<'k> {
-        let loaded = self.load(buffer, offset);
+        let loaded = self.through_tape(|| self.load(buffer, offset));
         if self.prim(value) == Prim::Bool { loaded.ne(0) } else { loaded }
     }
 

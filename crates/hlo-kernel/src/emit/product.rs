@@ -26,6 +26,13 @@ impl<'k> Emitter<'k> {
         widen(convert(factor, self.prim(self.function.result(product.op))))
     }
 
+    /// Makes the loads that [`Self::store_from_sums`] will need for `lanes` elements, which then finds them made.
+    pub fn load_for_sums(&self, product: &Product, places: &[usize], start: &Expr, lanes: u32) {
+        let (result, position) = (self.function.result(product.op), start.clone() + self.lane(lanes));
+        self.supply(result, Source::Element(self.zero_of(result)));
+        self.loads_of(|| places.iter().for_each(|place| _ = self.element_at(self.results()[*place], &position)));
+    }
+
     /// Computes and writes the results at `places` from `sums`, which are those from the position `start` on.
     pub fn store_from_sums(&self, product: &Product, places: &[usize], start: &Expr, sums: Val<'k>) {
         let result = self.function.result(product.op);

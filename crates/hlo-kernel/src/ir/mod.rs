@@ -1,8 +1,10 @@
 //! Structured SSA over short vectors: what one GPU thread, or one task of the host, does.
 
+mod gpu;
 mod print;
 mod types;
 
+pub use self::gpu::{GpuOp, SharedMatrix};
 pub use self::types::{Prim, Type};
 
 #[derive(Clone, Debug)]
@@ -26,6 +28,12 @@ impl Kernel {
     pub fn buffer(&self, buffer: BufferId) -> &Buffer {
         &self.buffers[buffer.0 as usize]
     }
+
+    /// The dynamic shared memory that a launch must give it.
+    pub fn arena_bytes(&self) -> usize {
+        let views = self.buffers.iter().filter(|buffer| buffer.space == Space::Arena);
+        views.map(|view| view.len as usize * view.prim.bytes() as usize).max().unwrap_or(0)
+    }
 }
 
 /// A value. It is in scope from its definition to the end of the list of statements that holds it.
@@ -45,6 +53,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub const ALIGN: u32 = 64;
+    pub const ARENA_ALIGN: u32 = 1024;
 
     pub fn is_argument(&self) -> bool {
         matches!(self.space, Space::Input | Space::Output)
@@ -63,6 +72,8 @@ pub enum Space {
     Output,
     /// Belongs to one block or task, and starts unwritten.
     Shared,
+    /// The dynamic shared memory of a GPU's block, from its start, so all such buffers overlap.
+    Arena,
     /// Constants that are part of the code, as bits.
     Table(Vec<u64>),
 }
@@ -105,6 +116,12 @@ pub enum Stmt {
     Barrier,
     /// Completes the streaming stores before it.
     Fence,
+    /// Each of `results` is a scalar.
+    Gpu {
+        op: GpuOp,
+        operands: Vec<Id>,
+        results: Vec<Id>,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Branch, BufferId, Id, Inst, Kernel, Prim, Space, Stmt};
+use super::{Address, Branch, BufferId, GpuOp, Id, Inst, Kernel, Prim, Space, Stmt};
 
 impl Display for Id {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -22,6 +22,27 @@ impl Display for Address {
     }
 }
 
+impl Display for GpuOp {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let turn = |is_transposed: bool| if is_transposed { " transposed" } else { "" };
+        match self {
+            Self::Copy { to, from, bytes } => write!(f, "copy<{bytes} bytes to {to} from {from}>"),
+            Self::CommitCopies => f.write_str("commit_copies"),
+            Self::AwaitCopies { pending } => write!(f, "await_copies<{pending}>"),
+            Self::LoadCores { row, is_transposed } => write!(f, "load_cores<{row}{}>", turn(*is_transposed)),
+            Self::RoundToTf32 => f.write_str("round_to_tf32"),
+            Self::WarpMultiply { factors } => write!(f, "warp_multiply<{}>", list(factors)),
+            Self::Publish => f.write_str("publish"),
+            Self::GroupMultiply { products } => {
+                let matrices =
+                    products.iter().flatten().map(|it| format!("{}{}", it.start, turn(it.panel_bytes.is_some())));
+                write!(f, "group_multiply<{}>", list(matrices))
+            }
+            Self::AwaitGroup => f.write_str("await_group"),
+        }
+    }
+}
+
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "blocks {} threads {} {{", self.blocks, self.threads)?;
@@ -30,6 +51,7 @@ impl Display for Kernel {
                 Space::Input => "input",
                 Space::Output => "output",
                 Space::Shared => "shared",
+                Space::Arena => "arena",
                 Space::Table(_) => "table",
             };
             writeln!(f, "  {space} {}: {}[{}]", BufferId(number), buffer.prim, buffer.len)?;
@@ -69,6 +91,7 @@ impl Kernel {
                 Stmt::Prefetch(address) => writeln!(f, "prefetch {address}")?,
                 Stmt::Barrier => writeln!(f, "barrier")?,
                 Stmt::Fence => writeln!(f, "fence")?,
+                Stmt::Gpu { op, operands, results } => writeln!(f, "{}{op}({})", assigned(results), list(operands))?,
             }
         }
         Ok(())

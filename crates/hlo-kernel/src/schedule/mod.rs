@@ -1,6 +1,7 @@
 //! Spreads the elements of a fusion over lanes, threads and blocks.
 
 mod elements;
+mod gpu_matmul;
 mod host_matmul;
 mod rows;
 mod split;
@@ -9,8 +10,8 @@ mod tiles;
 mod whole;
 mod words;
 
-use hlo_fusion::{Loop, Schedule, Section, Target, Whole};
-use hlo_index::{Expr, Range};
+use hlo_fusion::{Loop, Schedule, Section, Target, Tiling, Whole};
+use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
 
 pub use self::whole::{Overwrite, lower_in_place};
@@ -48,8 +49,11 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
         return whole::lower(Lowering { function, target, fp, scratch_words: 0 }, op, whole);
     }
     let sections = Section::all(function, target);
-    let scratch_words = sections.iter().map(|section| match &section.schedule {
-        Schedule::Split(split) => split::scratch_words(function, split),
+    let scratch_words = sections.iter().map(|section| match (&section.schedule, target) {
+        (Schedule::Split(split), _) => split::scratch_words(function, split),
+        (Schedule::Matmul(matmul), Target::Gpu(arch)) => {
+            gpu_matmul::scratch_words(&matmul.product, &Tiling::of(function, matmul, arch, fp))
+        }
         _ => 0,
     });
     let lowering = Lowering { function, target, fp, scratch_words: scratch_words.max().unwrap_or(0) };
@@ -63,7 +67,13 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
                 Target::Cpu { vector_bytes, cores } => {
                     launches.push(lowering.kernel(|site| host_matmul::emit(site, matmul, results, vector_bytes, cores)))
                 }
-                Target::Gpu(_) => unreachable!("no product is tiled for a GPU"),
+                Target::Gpu(arch) => {
+                    let (product, tiling) = (&matmul.product, &Tiling::of(function, matmul, arch, fp));
+                    launches.push(lowering.kernel(|site| gpu_matmul::emit(site, matmul, tiling, results)));
+                    if tiling.parts > 1 {
+                        launches.push(lowering.kernel(|site| gpu_matmul::join_parts(site, product, tiling, results)));
+                    }
+                }
             },
             Schedule::Split(split) => {
                 launches.push(lowering.kernel(|site| split::sum_parts(site, split)));
@@ -188,8 +198,4 @@ impl Chunks {
             });
         }
     }
-}
-
-fn ceil_div(dividend: i64, divisor: i64) -> i64 {
-    (dividend + divisor - 1) / divisor
 }

@@ -107,7 +107,7 @@ impl<'c> Emitter<'_, 'c> {
         Value { raw: call.try_as_basic_value().unwrap_basic(), ty: scalar(Prim::U32) }
     }
 
-    fn word(&self, bits: u32) -> Value<'c> {
+    pub(super) fn word(&self, bits: u32) -> Value<'c> {
         self.constant(scalar(Prim::U32), bits.into())
     }
 }

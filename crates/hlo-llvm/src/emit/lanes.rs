@@ -70,7 +70,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// The same bits, in another number of lanes.
-    fn regroup(&self, value: Value<'c>, ty: Type) -> Value<'c> {
+    pub(super) fn regroup(&self, value: Value<'c>, ty: Type) -> Value<'c> {
         Value { raw: built(self.builder.build_bit_cast(value.raw, self.llvm_type(ty), "")), ty }
     }
 

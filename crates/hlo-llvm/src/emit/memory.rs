@@ -25,6 +25,7 @@ impl<'c> Emitter<'_, 'c> {
         let bits = self.llvm_type(scalar(holder)).into_int_type();
         let (space, contents) = match (&buffer.space, self.machine.is_gpu()) {
             (Space::Input | Space::Output, _) => return self.argument(index as u32),
+            (Space::Arena, _) => return self.arena(symbol),
             (Space::Shared, false) => {
                 let slot = built(self.builder.build_alloca(bits.array_type(buffer.len as u32), "shared"));
                 align(slot.as_instruction_value(), Buffer::ALIGN);
@@ -44,6 +45,15 @@ impl<'c> Emitter<'_, 'c> {
         global.set_linkage(Linkage::Internal);
         global.set_constant(buffer.is_read_only());
         global.set_alignment(Buffer::ALIGN);
+        global.as_pointer_value()
+    }
+
+    /// An external array of no size is PTX's name for dynamic shared memory.
+    fn arena(&self, symbol: &str) -> PointerValue<'c> {
+        let name = format!("{symbol}$arena");
+        let declare = || self.module.add_global(self.context.i8_type().array_type(0), Some(GPU_SHARED.into()), &name);
+        let global = self.module.get_global(&name).unwrap_or_else(declare);
+        global.set_alignment(Buffer::ARENA_ALIGN);
         global.as_pointer_value()
     }
 

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod convert;
 mod entry;
+mod gpu;
 mod lanes;
 mod memory;
 
@@ -65,6 +66,7 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Prefetch(address) => self.prefetch(*address),
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
+                Stmt::Gpu { op, operands, results } => self.gpu(op, operands, results),
             }
         }
     }

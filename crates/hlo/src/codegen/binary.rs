@@ -91,7 +91,7 @@ impl Settings {
             entry: String::clone(symbol),
             grid: kernel.blocks as usize,
             block: kernel.threads as usize,
-            shared_bytes: 0,
+            shared_bytes: kernel.arena_bytes(),
         };
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
         Ok(Binary {

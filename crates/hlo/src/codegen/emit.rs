@@ -28,7 +28,7 @@ impl Module {
     pub fn emit(&self, form: Form, options: &Options) -> Result<String> {
         let mut module = self.clone();
         Pipeline::parse(&format!("physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
-        let (target, fp) = (options.target.internal(), options.fp.internal());
+        let (target, fp) = (options.machine(), options.fp.internal());
         let units = || kernel_functions(&module.ir);
         let lower = || Lowered::all(&units(), target, fp);
         if options.dump.is_some() && form != Form::Ptx {
@@ -59,7 +59,7 @@ impl Module {
         let entry = self.ir.function("main").or_else(|| self.ir.functions().find(|function| function.is_public()));
         let entry = entry.ok_or_else(|| Error::new(ErrorKind::Compile, "there is no public function to plan"))?;
         let plan = self.plan(entry)?;
-        let lowered = Lowered::all(&Unit::all_in(&self.ir, &plan), options.target.internal(), options.fp.internal());
+        let lowered = Lowered::all(&Unit::all_in(&self.ir, &plan), options.machine(), options.fp.internal());
         let mut uses = vec![0; lowered.len()];
         plan.launches().for_each(|kernel| uses[kernel] += 1);
         let interpreted = plan.steps().filter_map(|step| match step {
@@ -69,9 +69,15 @@ impl Module {
         let work = plan.routines.iter().flat_map(Routine::work);
         let kernels = lowered.iter().zip(uses).flat_map(|(lowered, uses)| {
             let named = Lowered::named(std::slice::from_ref(lowered)).into_iter();
-            named.map(
-                move |(name, it)| json!({ "name": name, "launches": uses, "blocks": it.blocks, "threads": it.threads }),
-            )
+            named.map(move |(name, it)| {
+                json!({
+                    "name": name,
+                    "launches": uses,
+                    "blocks": it.blocks,
+                    "threads": it.threads,
+                    "shared_bytes": it.arena_bytes(),
+                })
+            })
         });
         let costs =
             lowered.iter().map(|it| Cost { launches: it.symbols.len(), scratch_bytes: it.program.scratch_bytes });

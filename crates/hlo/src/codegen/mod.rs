@@ -84,7 +84,7 @@ pub(crate) struct Codegen(pub Options);
 
 impl Pass for Codegen {
     fn run(&self, module: &mut Module, options: &hlo_passes::Options) -> Result<(), PassError> {
-        let target = self.0.target.internal();
+        let target = self.0.machine();
         let generator = Generator::new(target, &self.0);
         let compile = |(number, unit): (usize, Unit)| {
             let binary = match target {

@@ -28,14 +28,19 @@ pub(crate) struct Launch {
 
 impl StoredKernel {
     pub fn new(target: Target, fp: FpMode, binary: Binary) -> Self {
-        Self { target: target.name().to_owned(), fp, binary }
+        let needed = match target {
+            Target::Gpu(arch) => hlo_llvm::needed_arch(&binary.ptx, arch).name(),
+            host => host.name(),
+        };
+        Self { target: needed.to_owned(), fp, binary }
     }
 
     /// The kernel that `function` carries, if this build can run it on `arch`. A strict run takes only strict kernels.
     pub fn of(function: &Function, arch: GpuArch, fp: FpMode) -> Option<Self> {
         let stored = Self::from_attribute(function.attributes.get(names::KERNEL)?.clone())?;
         let is_exact_enough = fp != FpMode::Strict || stored.fp == fp;
-        (GpuArch::from_name(&stored.target)? <= arch && is_exact_enough).then_some(stored)
+        let has_room = stored.binary.launches.iter().all(|launch| launch.shared_bytes <= arch.shared_bytes(1) as usize);
+        (GpuArch::from_name(&stored.target)? <= arch && has_room && is_exact_enough).then_some(stored)
     }
 }
 

@@ -47,6 +47,7 @@ impl Compiler {
             Device::Auto => open_gpu().ok(),
             _ => None,
         };
+        let gpu = gpu.map(|(cuda, arch)| (cuda, options.allowed_of(arch)));
         let device =
             gpu.as_ref().map_or(hlo_runtime::Device::Host, |(cuda, _)| hlo_runtime::Device::Cuda(cuda.clone()));
         Ok(Self { device, gpu, entry: entry.to_owned(), options: options.clone(), observer })

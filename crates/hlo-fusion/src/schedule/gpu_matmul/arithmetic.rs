@@ -1,0 +1,68 @@
+//! In which types a GPU multiplies and sums, and whether its tensor cores can.
+
+use hlo_ir::ElementType::{self, BF16, F16, F32, I8, I32, U8, U32};
+use hlo_ir::ops::{ComputeType, Precision};
+use hlo_ir::{FpMode, Function, OpKind};
+
+use crate::{Product, Side};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arithmetic {
+    /// The types in which the left factor and the right one are held. They have one size.
+    pub factors: [ElementType; 2],
+    /// A narrower integer result is the low bits of the sum, and a boolean one is whether it is not zero.
+    pub sum: ElementType,
+    /// If so, `F32` factors are rounded to tf32.
+    pub is_on_tensor_cores: bool,
+}
+
+impl Arithmetic {
+    pub(super) fn of(function: &Function, product: &Product, fp: FpMode) -> Self {
+        let element = |value| function.tensor_type(value).element();
+        let result = element(function.result(product.op));
+        let operands =
+            [Side::Left, Side::Right].map(|side| element(function.operands(product.op)[product.operand(side)]));
+        let all = |test: &dyn Fn(ElementType) -> bool| operands.into_iter().all(test);
+        let on_tensor_cores = |factors, sum| Self { factors, sum, is_on_tensor_cores: true };
+        // Each factor is first converted to the type of the result. bf16 holds every value of 8 bits.
+        match result {
+            BF16 | F16 => on_tensor_cores([result; 2], F32),
+            F32 if all(&|it| it == F16) => on_tensor_cores([F16; 2], F32),
+            F32 if all(&|it| it == BF16 || it.bits() <= 8) => on_tensor_cores([BF16; 2], F32),
+            F32 if allows_tf32(function.kind(product.op), fp) => on_tensor_cores([F32; 2], F32),
+            _ if result.is_float() && result.bits() <= 8 && all(&|it| it == result) => on_tensor_cores([BF16; 2], F32),
+            _ if result.is_integer() && result.bits() <= 32 && all(&|it| it.is_integer() && it.bits() <= 8) => {
+                on_tensor_cores(operands.map(|it| if it == U8 { U8 } else { I8 }), I32)
+            }
+            _ => {
+                let sum = match result.bits() {
+                    32.. => result,
+                    _ if result.is_float() => F32,
+                    _ => U32,
+                };
+                Self { factors: [sum; 2], sum, is_on_tensor_cores: false }
+            }
+        }
+    }
+
+    pub fn factor_bytes(self) -> i64 {
+        self.factors[0].bytes() as i64
+    }
+}
+
+/// An algorithm states the least precision, and tf32 has that of any narrower float. `HIGHEST` holds in every mode.
+fn allows_tf32(kind: &OpKind, fp: FpMode) -> bool {
+    let (precisions, algorithm) = match kind {
+        OpKind::DotGeneral(dot) => (&dot.precision_config, dot.algorithm.as_ref()),
+        OpKind::Convolution(convolution) => (&convolution.precision_config, None),
+        _ => return false,
+    };
+    let Some(algorithm) = algorithm else {
+        return fp == FpMode::Fast && !precisions.iter().flatten().any(|it| *it == Precision::Highest);
+    };
+    let is_within = |ty: ComputeType, bits: u32| !matches!(ty, ComputeType::Float(float) if float.bits() > bits);
+    [algorithm.lhs_component_count, algorithm.rhs_component_count, algorithm.num_primitive_operations] == [1; 3]
+        && is_within(algorithm.lhs_precision_type, 16)
+        && is_within(algorithm.rhs_precision_type, 16)
+        && is_within(algorithm.accumulation_type, 32)
+}

@@ -1,0 +1,42 @@
+//! What only a GPU does: copies that run behind the threads, and tensor cores.
+//!
+//! Tensor cores take their factors in *cores* of 8 lines by 16 bytes of depth. Thread `4 * g + t` of a warp holds word `t`
+//! of line `g`, as any value of 32 bits. Of each 8 by 8 sums, it holds columns `2 * t` and `2 * t + 1` of row `g`.
+
+use super::{Address, Prim};
+
+/// Operands and results are listed by [`Stmt::Gpu`](super::Stmt::Gpu).
+#[derive(Clone, Debug)]
+pub enum GpuOp {
+    /// Starts to copy 4, 8 or 16 bytes of an input to shared memory. If it has an operand and that is false, it reads
+    /// nothing and writes zeros.
+    Copy { to: Address, from: Address, bytes: u32 },
+    /// Makes a group of this thread's copies that are in none yet. A group may be empty.
+    CommitCopies,
+    /// Waits for all but this thread's latest `pending` groups.
+    AwaitCopies { pending: u32 },
+    /// Gives a word of each of four cores. Thread `8 * c + r` names row `r` of core `c`: one line, or if `is_transposed`,
+    /// one 16-bit term of all its lines.
+    LoadCores { row: Address, is_transposed: bool },
+    /// The `F32` that is nearest to its operand and has 10 bits of mantissa.
+    RoundToTf32,
+    /// `mma.sync`: gives 16 by 8 sums, after 32 more bytes of depth. It takes four cores of the left factor, by depth and
+    /// then by line, two of the right one, and the four sums. `F32` factors have been rounded to tf32.
+    WarpMultiply { factors: [Prim; 2] },
+    /// Lets [`Self::GroupMultiply`] see what this thread has written to shared memory, once it has passed a barrier.
+    Publish,
+    /// `wgmma`: four warps start to add each of `products` to the sums, of which each warp has 16 rows, and then wait for
+    /// their previous such op. Only another one, or [`Self::AwaitGroup`], may take the results.
+    GroupMultiply { products: Vec<[SharedMatrix; 2]> },
+    /// Gives the sums of the last [`Self::GroupMultiply`], when they are complete.
+    AwaitGroup,
+}
+
+/// 16 terms of 16-bit floats, in rows of 128 bytes. In each 8 rows, which are aligned to their size, piece `p` of 16 bytes
+/// of row `r` lies at `p ^ r`.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedMatrix {
+    pub start: Address,
+    /// If a row is one term of 64 lines, the bytes from those lines to the next 64. Otherwise a row is one line.
+    pub panel_bytes: Option<u32>,
+}

@@ -1,0 +1,171 @@
+//! Asynchronous copies and tensor cores, as inline PTX, since LLVM has no intrinsic for `wgmma`.
+
+use std::ops::Range;
+
+use hlo_kernel::ir::{Address, Binary, GpuOp, Id, Prim, SharedMatrix};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::types::BasicType;
+use inkwell::values::BasicValueEnum;
+
+use super::{Emitter, Value, built, scalar};
+
+/// The fields of a `wgmma` descriptor hold bytes in units of 16, in 14 bits.
+const DESCRIPTOR_SHIFT: u64 = 4;
+const DESCRIPTOR_FIELD: u64 = (1 << 14) - 1;
+/// The 128-byte swizzle, with 1024 bytes from one group of eight rows to the next.
+const DESCRIPTOR_LAYOUT: u64 = 1 << 62 | (1024 >> DESCRIPTOR_SHIFT) << 32;
+
+/// The operands of some PTX are numbered through its results, and then through its inputs.
+struct Assembly<'c> {
+    text: String,
+    inputs: Vec<Value<'c>>,
+    /// Whether each result is the register of the input in the same place, counted from the last of both.
+    is_in_place: bool,
+}
+
+impl<'c> Emitter<'_, 'c> {
+    pub(super) fn gpu(&mut self, op: &GpuOp, operands: &[Id], results: &[Id]) {
+        assert!(self.machine.is_gpu(), "the host has no {op:?}");
+        let operands = operands.iter().map(|operand| self.value(*operand)).collect();
+        let assembly = self.assembly(op, operands);
+        let prims: Vec<Prim> = results.iter().map(|result| self.kernel.ty(*result).prim).collect();
+        for (result, raw) in results.iter().zip(self.inline(&assembly, &prims)) {
+            self.bind(*result, raw);
+        }
+    }
+
+    fn assembly(&self, op: &GpuOp, operands: Vec<Value<'c>>) -> Assembly<'c> {
+        let of = |text: &str, inputs| Assembly { text: text.to_owned(), inputs, is_in_place: false };
+        match op {
+            GpuOp::Copy { to, from, bytes } => {
+                // Only the widest copy can pass by the nearest cache.
+                let cache = if *bytes == 16 { "cg" } else { "ca" };
+                let read = operands.first().map(|is_read| self.select(*is_read, self.word(*bytes), self.word(0)));
+                let size = if read.is_some() { ", $2" } else { "" };
+                let inputs = [self.shared_address(*to), self.integer_address(*from)].into_iter().chain(read);
+                of(&format!("cp.async.{cache}.shared.global [$0], [$1], {bytes}{size};"), inputs.collect())
+            }
+            GpuOp::CommitCopies => of("cp.async.commit_group;", operands),
+            GpuOp::AwaitCopies { pending } => of(&format!("cp.async.wait_group {pending};"), operands),
+            GpuOp::LoadCores { row, is_transposed } => {
+                let turn = if *is_transposed { ".trans" } else { "" };
+                let text = format!("ldmatrix.sync.aligned.m8n8.x4{turn}.shared.b16 {}, [$4];", registers(0..4));
+                of(&text, vec![self.shared_address(*row)])
+            }
+            GpuOp::RoundToTf32 => of("cvt.rna.tf32.f32 $0, $1;", operands),
+            GpuOp::WarpMultiply { factors } => {
+                let (depth, [a, b]) = (32 / factors[0].bytes(), factors.map(factor_name));
+                let sum = if factors[0].is_float() { "f32" } else { "s32" };
+                let lists = [0..4, 4..8, 8..10, 10..14].map(registers).join(", ");
+                let (cores, sums) = operands.split_at(6);
+                let words = cores.iter().map(|core| self.regroup(*core, scalar(Prim::U32)));
+                let text = format!("mma.sync.aligned.m16n8k{depth}.row.col.{sum}.{a}.{b}.{sum} {lists};");
+                of(&text, words.chain(sums.iter().copied()).collect())
+            }
+            GpuOp::Publish => of("fence.proxy.async.shared::cta;", operands),
+            GpuOp::GroupMultiply { products } => self.group_multiply(products, operands),
+            GpuOp::AwaitGroup => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
+        }
+    }
+
+    /// All in one piece, so that LLVM can put no move of a sum between the fence and the wait.
+    fn group_multiply(&self, products: &[[SharedMatrix; 2]], sums: Vec<Value<'c>>) -> Assembly<'c> {
+        let (count, list) = (sums.len(), registers(0..sums.len()));
+        let multiply = |(number, matrices): (usize, &[SharedMatrix; 2])| {
+            let [a, b] = matrices.map(|matrix| factor_name(self.kernel.buffer(matrix.start.buffer).prim));
+            let [turn_a, turn_b] = matrices.map(|matrix| u8::from(matrix.panel_bytes.is_some()));
+            let (columns, left, right) = (2 * count, count + 2 * number, count + 2 * number + 1);
+            format!(
+                "wgmma.mma_async.sync.aligned.m64n{columns}k16.f32.{a}.{b} {list}, ${left}, ${right}, 1, 1, 1, \
+                 {turn_a}, {turn_b};\n\t"
+            )
+        };
+        let multiplies: String = products.iter().enumerate().map(multiply).collect();
+        let text = format!(
+            "wgmma.fence.sync.aligned;\n\t{multiplies}wgmma.commit_group.sync.aligned;\n\t\
+             wgmma.wait_group.sync.aligned 1;"
+        );
+        let descriptors = products.iter().flatten().map(|matrix| self.descriptor(*matrix));
+        Assembly { text, inputs: descriptors.chain(sums).collect(), is_in_place: true }
+    }
+
+    fn descriptor(&self, matrix: SharedMatrix) -> Value<'c> {
+        let with = |op, value: Value<'c>, bits| self.binary(op, value, self.constant(value.ty, bits));
+        let start = with(Binary::Shr, self.shared_address(matrix.start), DESCRIPTOR_SHIFT);
+        let start = self.convert(with(Binary::And, start, DESCRIPTOR_FIELD), Prim::U64);
+        let leading = u64::from(matrix.panel_bytes.unwrap_or(0)) >> DESCRIPTOR_SHIFT;
+        with(Binary::Or, start, DESCRIPTOR_LAYOUT | leading << 16)
+    }
+
+    /// In 32 bits, where ptxas folds a constant into the instruction.
+    fn shared_address(&self, address: Address) -> Value<'c> {
+        self.address_in(address, Prim::U32)
+    }
+
+    fn integer_address(&self, address: Address) -> Value<'c> {
+        self.address_in(address, Prim::U64)
+    }
+
+    fn address_in(&self, Address { buffer, offset, .. }: Address, prim: Prim) -> Value<'c> {
+        let (ty, offset) = (scalar(prim), self.value(offset));
+        let base =
+            self.builder.build_ptr_to_int(self.buffers[buffer.0 as usize], self.llvm_type(ty).into_int_type(), "");
+        let elements = self.convert(self.bitcast(offset, offset.ty.prim.unsigned()), prim);
+        let bytes =
+            self.binary(Binary::Mul, elements, self.constant(ty, self.kernel.buffer(buffer).prim.bytes().into()));
+        self.binary(Binary::Add, Value { raw: built(base).into(), ty }, bytes)
+    }
+
+    /// It keeps its place among the accesses to memory, and is never moved into a branch.
+    fn inline(
+        &self,
+        Assembly { text, inputs, is_in_place }: &Assembly<'c>,
+        results: &[Prim],
+    ) -> Vec<BasicValueEnum<'c>> {
+        let tied = if *is_in_place { results.len() } else { 0 };
+        let constraints = (results.iter().map(|prim| format!("={}", constraint(*prim))))
+            .chain(inputs[..inputs.len() - tied].iter().map(|input| constraint(input.ty.prim).to_owned()))
+            .chain((0..tied).map(|result| result.to_string()))
+            .chain(["~{memory}".to_owned()]);
+        let parameters: Vec<_> = inputs.iter().map(|input| input.raw.get_type().into()).collect();
+        let types: Vec<_> = results.iter().map(|prim| self.llvm_type(scalar(*prim))).collect();
+        let ty = match types[..] {
+            [] => self.context.void_type().fn_type(&parameters, false),
+            [only] => only.fn_type(&parameters, false),
+            _ => self.context.struct_type(&types, false).fn_type(&parameters, false),
+        };
+        let constraints = constraints.collect::<Vec<_>>().join(",");
+        let code = self.context.create_inline_asm(ty, text.clone(), constraints, true, false, None, false);
+        let arguments: Vec<_> = inputs.iter().map(|input| input.raw.into()).collect();
+        let call = built(self.builder.build_indirect_call(ty, code, &arguments, ""));
+        let convergent = self.context.create_enum_attribute(Attribute::get_named_enum_kind_id("convergent"), 0);
+        call.add_attribute(AttributeLoc::Function, convergent);
+        match call.try_as_basic_value().basic() {
+            Some(BasicValueEnum::StructValue(all)) => {
+                (0..results.len() as u32).map(|place| built(self.builder.build_extract_value(all, place, ""))).collect()
+            }
+            single => single.into_iter().collect(),
+        }
+    }
+}
+
+fn registers(numbers: Range<usize>) -> String {
+    format!("{{{}}}", numbers.map(|number| format!("${number}")).collect::<Vec<_>>().join(", "))
+}
+
+fn constraint(prim: Prim) -> &'static str {
+    match prim {
+        Prim::F32 => "f",
+        Prim::U64 => "l",
+        _ => "r",
+    }
+}
+
+fn factor_name(prim: Prim) -> &'static str {
+    match prim {
+        Prim::F32 => "tf32",
+        Prim::I8 => "s8",
+        Prim::U8 => "u8",
+        _ => prim.element().name(),
+    }
+}
