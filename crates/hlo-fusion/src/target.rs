@@ -85,3 +85,14 @@ impl Target {
 
 /// CUDA gives a kernel 4 KiB of parameters, and each buffer takes 8 bytes.
 pub(crate) const MAX_BUFFERS: usize = 500;
+
+#[cfg(test)]
+mod tests {
+    use super::GpuArch::{self, *};
+
+    #[test]
+    fn only_capability_9_0_has_wgmma() {
+        let found = [(7, 5), (8, 7), (9, 0), (10, 0), (12, 0)].map(GpuArch::for_capability);
+        assert_eq!(found, [None, Some(Sm86), Some(Sm90a), Some(Sm90), Some(Sm90)]);
+    }
+}

@@ -18,4 +18,4 @@ mod schedule;
 
 pub use build::{Builder, Operand, Val};
 pub use plan::{Cost, Plan, Routine, Slot, Step, Totals, Unplannable, Variant, Work};
-pub use schedule::{Overwrite, Program, lower, lower_in_place};
+pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_tiled};

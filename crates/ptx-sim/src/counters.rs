@@ -9,7 +9,7 @@ const BANKS: u64 = 32;
 const BANK_BYTES: u64 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counters {
+pub struct Counters {
     /// The distinct bytes of each global access by a warp, summed.
     pub global_bytes: u64,
     /// The 32-byte sectors that those accesses touch.

@@ -12,7 +12,7 @@ use crate::kernel::Kernel;
 use crate::memory::GlobalMemory;
 use crate::syntax::{self, Variable};
 use crate::types::Space;
-use crate::{Fault, Result, decode};
+use crate::{Counters, Fault, Result, decode};
 
 /// A simulated device. Addresses are those that kernels see.
 pub struct Device {
@@ -99,12 +99,19 @@ impl Device {
 
     /// Runs a kernel to its end. `args` holds the bytes of each parameter.
     pub fn launch(&mut self, kernel: &Kernel, shape: Launch, args: &[&[u8]]) -> Result<()> {
-        let counters = self.reports_counters.then(Mutex::default);
-        exec::run(kernel, shape, args, &mut self.memory, self.arch, counters.as_ref())?;
-        if let Some(counters) = counters.and_then(|counters| counters.into_inner().ok()) {
-            say(format_args!("launch {} {counters}", kernel.name));
+        if !self.reports_counters {
+            return exec::run(kernel, shape, args, &mut self.memory, self.arch, None);
         }
+        let counters = self.launch_counting(kernel, shape, args)?;
+        say(format_args!("launch {} {counters}", kernel.name));
         Ok(())
+    }
+
+    /// As [`Self::launch`], and counts the accesses to memory.
+    pub fn launch_counting(&mut self, kernel: &Kernel, shape: Launch, args: &[&[u8]]) -> Result<Counters> {
+        let counters = Mutex::default();
+        exec::run(kernel, shape, args, &mut self.memory, self.arch, Some(&counters))?;
+        Ok(counters.into_inner().unwrap_or_default())
     }
 
     fn check_loadable(&self, source: &syntax::Module) -> Result<()> {

@@ -28,6 +28,7 @@ mod testing;
 mod types;
 
 pub use arch::Arch;
+pub use counters::Counters;
 pub use device::{Device, Module};
 pub use error::{Error, Fault, Result};
 pub use exec::Launch;

@@ -22,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 use self::ahead::Tape;
 pub(crate) use self::contract::{add, multiply_add};
+use self::convert::convert_lazily;
 pub(crate) use self::convert::{convert, exact, widen};
 pub(crate) use self::elementwise::compare;
 pub(crate) use self::encoding::low_bits;
@@ -198,7 +199,7 @@ impl<'k> Emitter<'k> {
         let (kind, operands, result) = (self.function.kind(op), self.function.operands(op), self.function.result(op));
         let exact_operand = |number: usize| self.exact_element(operands[number], index);
         match kind {
-            OpKind::Elementwise(Elementwise::Convert) => convert(exact_operand(0), self.prim(result)),
+            OpKind::Elementwise(Elementwise::Convert) => convert_lazily(exact_operand(0), self.prim(result)),
             OpKind::Elementwise(elementwise) => self.rounded(self.elementwise(*elementwise, op, index), result),
             OpKind::Compare(compare) => self::compare(compare, exact_operand(0), exact_operand(1)),
             OpKind::BitcastConvert(_) => self.bitcast(operands[0], self.prim(result), index),

@@ -10,7 +10,7 @@ mod tiles;
 mod whole;
 mod words;
 
-use hlo_fusion::{Loop, Schedule, Section, Target, Tiling, Whole};
+use hlo_fusion::{GpuArch, Loop, Matmul, Schedule, Section, Target, Tiling, Whole};
 use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
 
@@ -45,6 +45,16 @@ struct Lowering<'a> {
 
 /// `function` has passed [`check_kernel`](hlo_fusion::check_kernel).
 pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
+    lower_tiled(function, target, fp, |matmul, arch| Tiling::of(function, matmul, arch, fp))
+}
+
+/// As [`lower`], with the tiling that `choose` gives for each product on a GPU.
+pub fn lower_tiled(
+    function: &Function,
+    target: Target,
+    fp: FpMode,
+    choose: impl Fn(&Matmul, GpuArch) -> Tiling,
+) -> Program {
     if let Some((op, whole)) = Whole::root(function) {
         return whole::lower(Lowering { function, target, fp, scratch_words: 0 }, op, whole);
     }
@@ -52,7 +62,7 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
     let scratch_words = sections.iter().map(|section| match (&section.schedule, target) {
         (Schedule::Split(split), _) => split::scratch_words(function, split),
         (Schedule::Matmul(matmul), Target::Gpu(arch)) => {
-            gpu_matmul::scratch_words(&matmul.product, &Tiling::of(function, matmul, arch, fp))
+            gpu_matmul::scratch_words(&matmul.product, &choose(matmul, arch))
         }
         _ => 0,
     });
@@ -68,7 +78,7 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
                     launches.push(lowering.kernel(|site| host_matmul::emit(site, matmul, results, vector_bytes, cores)))
                 }
                 Target::Gpu(arch) => {
-                    let (product, tiling) = (&matmul.product, &Tiling::of(function, matmul, arch, fp));
+                    let (product, tiling) = (&matmul.product, &choose(matmul, arch));
                     launches.push(lowering.kernel(|site| gpu_matmul::emit(site, matmul, tiling, results)));
                     if tiling.parts > 1 {
                         launches.push(lowering.kernel(|site| gpu_matmul::join_parts(site, product, tiling, results)));

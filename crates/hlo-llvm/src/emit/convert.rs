@@ -22,6 +22,7 @@ impl<'c> Emitter<'_, 'c> {
             _ if to.is_narrow_float() => return self.narrow(self.convert(value, Prim::F32), to),
             (true, false, _) if to.is_signed() => Opcode::FPToSI,
             (true, false, _) => Opcode::FPToUI,
+            _ if self.machine.is_gpu() && from.bits() == 8 && to == Prim::F32 => return self.f32_of_byte(value),
             (false, true, _) if from.is_signed() => Opcode::SIToFP,
             (false, true, _) => Opcode::UIToFP,
             (_, _, Ordering::Equal) => Opcode::BitCast,
@@ -64,6 +65,13 @@ impl<'c> Emitter<'_, 'c> {
         }
         let bits = if prim == Prim::BF16 { self.bf16_bits(value) } else { self.f16_bits(value) };
         self.cast(Opcode::Trunc, bits, prim)
+    }
+
+    /// A GPU converts at an eighth of the rate at which it adds. The last place of 2^23 is one.
+    fn f32_of_byte(&self, value: Value<'c>) -> Value<'c> {
+        let lifted_zero = ((1 << 23) as f32).to_bits() | if value.ty.prim.is_signed() { 0x80 } else { 0 };
+        let lifted = self.with(Binary::Xor, self.cast(Opcode::ZExt, value, Prim::U32), lifted_zero);
+        self.with(Sub, self.bitcast(lifted, Prim::F32), lifted_zero)
     }
 
     fn bf16_bits(&self, value: Value<'c>) -> Value<'c> {

@@ -42,7 +42,7 @@ impl<'c> Emitter<'_, 'c> {
                 let cache = if *bytes == 16 { "cg" } else { "ca" };
                 let read = operands.first().map(|is_read| self.select(*is_read, self.word(*bytes), self.word(0)));
                 let size = if read.is_some() { ", $2" } else { "" };
-                let inputs = [self.shared_address(*to), self.integer_address(*from)].into_iter().chain(read);
+                let inputs = [self.shared_address(*to), self.address_in(*from, Prim::U64)].into_iter().chain(read);
                 of(&format!("cp.async.{cache}.shared.global [$0], [$1], {bytes}{size};"), inputs.collect())
             }
             GpuOp::CommitCopies => of("cp.async.commit_group;", operands),
@@ -100,10 +100,6 @@ impl<'c> Emitter<'_, 'c> {
     /// In 32 bits, where ptxas folds a constant into the instruction.
     fn shared_address(&self, address: Address) -> Value<'c> {
         self.address_in(address, Prim::U32)
-    }
-
-    fn integer_address(&self, address: Address) -> Value<'c> {
-        self.address_in(address, Prim::U64)
     }
 
     fn address_in(&self, Address { buffer, offset, .. }: Address, prim: Prim) -> Value<'c> {

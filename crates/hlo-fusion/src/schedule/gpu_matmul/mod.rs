@@ -47,6 +47,13 @@ pub struct Tiling {
 
 impl Tiling {
     pub fn of(function: &Function, matmul: &Matmul, arch: GpuArch, fp: FpMode) -> Self {
+        let cost = |tiling: &Self| tiling.clocks(&matmul.product, arch);
+        let all = Self::all(function, matmul, arch, fp).into_iter();
+        all.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("each engine has a shape that always fits")
+    }
+
+    /// Every shape that fits, with the depth whole and, where that leaves the GPU half idle, split.
+    pub fn all(function: &Function, matmul: &Matmul, arch: GpuArch, fp: FpMode) -> Vec<Self> {
         let (product, arithmetic) = (&matmul.product, Arithmetic::of(function, &matmul.product, fp));
         let fills_groups = product.rows >= 64 && product.columns >= 64 && product.depth >= 64;
         let engine = match arithmetic.is_on_tensor_cores {
@@ -54,24 +61,26 @@ impl Tiling {
             true => Engine::Warps,
             false => Engine::Threads,
         };
-        let step_bytes = match engine {
-            Engine::Threads => 64.max(8 * arithmetic.factor_bytes()),
-            _ => (((product.depth.min(128) * arithmetic.factor_bytes()) as u64).next_power_of_two() as i64)
-                .clamp(32, 128),
+        let is_computed = [Side::Left, Side::Right].map(|side| !is_plain(function, matmul, side, arithmetic));
+        let depth = match engine {
+            Engine::Threads => (64 / arithmetic.factor_bytes()).max(8),
+            // One row of the banks, or as little as one instruction takes.
+            _ => {
+                let [least, most] = [32, 128].map(|bytes| bytes / arithmetic.factor_bytes());
+                let most = if is_computed.contains(&true) { most.min(64) } else { most };
+                ((product.depth as u64).next_power_of_two() as i64).clamp(least, most)
+            }
         };
         let results = function.returned(function.body()).to_vec();
         let work = Work { cone: Cone::of(function, &[]), results, target: Target::Gpu(arch) };
         let lanes = lanes_dividing(work.lanes(element_count(function, function.result(product.op))), product.columns);
-        let is_computed = [Side::Left, Side::Right].map(|side| !is_plain(function, matmul, side, arithmetic));
-        let depth = step_bytes / arithmetic.factor_bytes();
         let shaped = engine.shapes().iter().map(|&(size, warps)| {
             let tiling = Self { engine, arithmetic, size, depth, warps, stages: 0, parts: 1, lanes };
             Self { stages: tiling.stages_in(arch), parts: tiling.parts_to_fill(product, arch), ..tiling }
         });
         let possible = shaped.filter(|tiling| tiling.fits(matmul, is_computed, arch));
-        let cost = |tiling: &Self| tiling.clocks(product, arch);
-        let choices = possible.flat_map(|tiling| [Self { parts: 1, ..tiling }, tiling]);
-        choices.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("each engine has a shape that always fits")
+        let split = possible.clone().filter(|tiling| tiling.parts > 1);
+        possible.map(|tiling| Self { parts: 1, ..tiling }).chain(split).collect()
     }
 
     pub fn threads(&self) -> i64 {
@@ -126,10 +135,11 @@ impl Tiling {
             (!turns_bytes || self.size[side] / self.warps[side] >= 32)
                 && (!is_computed[side] || self.size[side] * self.depth / self.threads() <= MAX_COMPUTED)
         };
-        let is_smallest = self.size == [64, 64] && self.engine != Engine::Threads;
         self.stages >= 3
             && self.sum_bytes() <= arch.shared_bytes(1)
-            && (is_smallest || sum_words <= most_sum_words && side_fits(0) && side_fits(1))
+            && sum_words <= most_sum_words
+            && side_fits(0)
+            && side_fits(1)
     }
 
     fn clocks(&self, product: &Product, arch: GpuArch) -> f64 {
@@ -141,7 +151,8 @@ impl Tiling {
         };
         let step = area * self.depth as f64 / terms_in_a_clock + self.stage_bytes() as f64 / CACHE_BYTES;
         let steps = ceil_div(self.steps(product), self.parts) as f64;
-        let is_alone = (self.stages * self.stage_bytes()).max(self.sum_bytes()) > arch.shared_bytes(2);
+        let is_alone =
+            (self.stages.min(self.steps(product)) * self.stage_bytes()).max(self.sum_bytes()) > arch.shared_bytes(2);
         let ends = if is_alone { LATENCY_CLOCKS + area / 8.0 } else { 0.0 };
         let waves = ceil_div(self.tiles(product) * self.parts, arch.multiprocessors()) as f64;
         let scratch_bytes = (self.parts * self.tiles(product)) as f64 * self.sum_bytes() as f64;

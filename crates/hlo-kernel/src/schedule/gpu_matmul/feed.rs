@@ -53,11 +53,6 @@ impl<'a, 'k> Feed<'a, 'k> {
         }
     }
 
-    /// Computes the elements of `step`, for the sake of their loads.
-    pub fn touch(&self, step: &Expr) {
-        self.runs(step);
-    }
-
     pub fn store(&self, step: &Expr) {
         self.runs(step).into_iter().for_each(|(offset, run)| self.block.emitter.store(self.tile.buffer, &offset, run));
     }
@@ -70,7 +65,7 @@ impl<'a, 'k> Feed<'a, 'k> {
     }
 
     /// Each of this thread's runs for `step`, after its offset in shared memory.
-    fn runs(&self, step: &Expr) -> Vec<(Expr, Val<'k>)> {
+    pub fn runs(&self, step: &Expr) -> Vec<(Expr, Val<'k>)> {
         let offset = |[line, depth]: &[Expr; 2]| self.tile.offset(self.block.emitter, step, line, depth);
         self.places().iter().map(|place| (offset(place), self.run(step, place))).collect()
     }

@@ -1,0 +1,140 @@
+//! Every tiling of a product on a GPU, most of which only a problem too large to simulate would choose.
+
+use hlo_fusion::{GpuArch, Matmul, Schedule, Section, Target, Tiling};
+use hlo_generate::difference;
+use hlo_ir::{FpMode, Function, Literal, Module, Scalar};
+use ptx_sim::{Arch, Counters, Launch};
+use rayon::prelude::*;
+
+/// The types of the left argument, the right one, which is converted to that of the left, and the result.
+type Types = [&'static str; 3];
+
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    arch: GpuArch,
+    fp: FpMode,
+    types: Types,
+    /// For each factor, the axis that is contracted.
+    contracted: [usize; 2],
+}
+
+#[test]
+fn wgmma() {
+    check(GpuArch::Sm90a, FpMode::Safe, &[["bf16", "bf16", "bf16"], ["f16", "i8", "f32"]]);
+}
+
+#[test]
+fn mma_sync() {
+    check(GpuArch::Sm80, FpMode::Fast, &[["bf16", "bf16", "f32"], ["i8", "i8", "i32"], ["f32", "f32", "f32"]]);
+}
+
+#[test]
+fn mma_sync_in_less_shared_memory() {
+    check(GpuArch::Sm86, FpMode::Safe, &[["f16", "i8", "f16"]]);
+}
+
+#[test]
+fn registers() {
+    check(GpuArch::Sm80, FpMode::Safe, &[["f32", "f32", "f32"], ["f64", "f64", "f64"]]);
+}
+
+/// A whole tile must meet no bank conflict and waste no sector. Ragged ones, split in two, must only be right.
+fn check(arch: GpuArch, fp: FpMode, all_types: &[Types]) {
+    let cases =
+        all_types.iter().flat_map(|&types| [[1, 0], [0, 1]].map(|contracted| Case { arch, fp, types, contracted }));
+    let tiled: Vec<_> = cases.flat_map(|case| case.tilings().into_iter().map(move |tiling| (case, tiling))).collect();
+    assert!(tiled.len() >= 8);
+    tiled.into_par_iter().enumerate().for_each(|(number, (case, tiling))| {
+        let ([rows, columns], depth) = (tiling.size, (tiling.stages + 1) * tiling.depth);
+        let counters = case.run(tiling, [rows, columns, depth]);
+        assert_eq!((counters.bank_conflicts, counters.wasted_sectors), (0, 0), "{case:?} {tiling:?}");
+        if number % 3 == 0 {
+            case.run(Tiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3]);
+        }
+    });
+}
+
+impl Case {
+    fn tilings(self) -> Vec<Tiling> {
+        let module = self.module([1 << 14; 3]);
+        let function = module.function("main").unwrap();
+        Tiling::all(function, &self.matmul(function), self.arch, self.fp)
+    }
+
+    fn matmul(self, function: &Function) -> Matmul {
+        match Section::all(function, Target::Gpu(self.arch)).remove(0).schedule {
+            Schedule::Matmul(matmul) => matmul,
+            other => panic!("{self:?} has the schedule {other:?}"),
+        }
+    }
+
+    fn module(self, [rows, columns, depth]: [i64; 3]) -> Module {
+        let ([left, right, result], [i, j]) = (self.types, self.contracted);
+        let ty = |lines: i64, contracted: usize, element: &str| match contracted {
+            0 => format!("tensor<{depth}x{lines}x{element}>"),
+            _ => format!("tensor<{lines}x{depth}x{element}>"),
+        };
+        let (a, b, wide) = (ty(rows, i, left), ty(columns, j, right), ty(columns, j, left));
+        let c = format!("tensor<{rows}x{columns}x{result}>");
+        let (prologue, factor) = match left == right {
+            true => (String::new(), "%b"),
+            false => (format!("%wide = stablehlo.convert %b : ({b}) -> {wide}"), "%wide"),
+        };
+        let text = format!(
+            "func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
+                {prologue}
+                %0 = stablehlo.dot_general %a, {factor}, contracting_dims = [{i}] x [{j}] : ({a}, {wide}) -> {c}
+                %1 = stablehlo.maximum %0, %c : {c}
+                return %1 : {c}
+            }}"
+        );
+        hlo_syntax::parse(&text).unwrap()
+    }
+
+    /// Compares with the interpreter, and gives the counters of the first launch.
+    fn run(self, tiling: Tiling, size: [i64; 3]) -> Counters {
+        let (module, case) = (self.module(size), format!("{self:?} {tiling:?} on {size:?}"));
+        let function = module.function("main").unwrap();
+        let inputs = inputs(function);
+        let expected = hlo_eval::evaluate(&module, function, &inputs).unwrap().remove(0);
+        let program = hlo_kernel::lower_tiled(function, Target::Gpu(self.arch), self.fp, |_, _| tiling);
+
+        let mut device = ptx_sim::Device::new(match self.arch {
+            GpuArch::Sm80 => Arch::SM_80,
+            GpuArch::Sm86 => Arch::SM_86,
+            _ => Arch::SM_90,
+        });
+        let mut found = vec![0; expected.to_bytes().len()];
+        let sizes = inputs.iter().map(|input| input.to_bytes().len()).chain([found.len(), program.scratch_bytes]);
+        let buffers: Vec<u64> =
+            sizes.filter(|size| *size > 0).map(|size| device.allocate(size as u64).unwrap()).collect();
+        inputs.iter().zip(&buffers).for_each(|(input, buffer)| device.write(*buffer, &input.to_bytes()).unwrap());
+        let addresses: Vec<_> = buffers.iter().map(|buffer| buffer.to_le_bytes()).collect();
+        let parameters: Vec<&[u8]> = addresses.iter().map(|address| &address[..]).collect();
+        let launch = |kernel: &hlo_kernel::ir::Kernel| {
+            let code = device.load(&hlo_llvm::ptx(&[("hlo_main", kernel)], self.arch).unwrap()).expect(&case);
+            let mut shape = Launch::new([kernel.blocks as u32, 1, 1], [kernel.threads, 1, 1]);
+            shape.dynamic_shared_bytes = kernel.arena_bytes() as u64;
+            shape.dynamic_shared_limit = Some(self.arch.shared_bytes(1) as u64);
+            device.launch_counting(code.kernel("hlo_main").unwrap(), shape, &parameters).expect(&case)
+        };
+        let counters: Vec<Counters> = program.launches.iter().map(launch).collect();
+        device.read(buffers[inputs.len()], &mut found).expect(&case);
+        assert_eq!(difference(&Literal::from_bytes(expected.ty().clone(), found).unwrap(), &expected), None, "{case}");
+        counters[0]
+    }
+}
+
+/// Small whole numbers, whose sums are exact. The last float is infinite, and is what a read past the edge would find.
+fn inputs(function: &Function) -> Vec<Literal> {
+    let input = |(argument, seed): (&hlo_ir::Value, u64)| {
+        let ty = function.tensor_type(*argument);
+        let count = ty.shape().iter().product::<i64>() as u64;
+        let element = |at: u64| match ty.element().is_float() && at == count - 1 {
+            true => f64::INFINITY,
+            false => (((at + seed) * (at + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61) as f64 - 4.0,
+        };
+        Literal::from_elements(ty.clone(), (0..count).map(|at| Scalar::from_f64(ty.element(), element(at)))).unwrap()
+    };
+    function.arguments(function.body()).iter().zip(1..).map(input).collect()
+}
