@@ -1,4 +1,5 @@
 // RUN: hlo-opt %s --passes=fuse | FileCheck %s --implicit-check-not=hlo.range
+// RUN: hlo-opt %s --passes=codegen | FileCheck %s --implicit-check-not=hlo.range
 // RUN: hlo-opt %s --emit=kernel | FileCheck %s --check-prefix=KERNEL
 
 // Nothing is fused while a shape is open, but a range on a decomposition is still only a promise.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 /// A kernel that trusts a range reads outside its buffers if the range is wrong. So these are proved from the program
 /// alone, and replace whatever the decompositions claimed.
-pub(crate) fn state_bounds(module: &mut Module, kernels: &FxHashSet<Symbol>) {
+pub fn state_bounds(module: &mut Module, kernels: &FxHashSet<Symbol>) {
     let is_interested = |function: &Function| kernels.contains(function.name()) && gains_from_bounds(function);
     let proved = module.functions().any(is_interested).then(|| Ranges::proved(module));
     for function in module.functions_mut().filter(|function| kernels.contains(function.name())) {

@@ -32,6 +32,7 @@ mod whole;
 mod window;
 
 pub use anchor::{describe_products, split_around_anchors};
+pub use bounds::state_bounds;
 pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
 pub use outline::{Remark, fuse};

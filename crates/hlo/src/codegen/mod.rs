@@ -4,7 +4,8 @@ mod binary;
 mod emit;
 mod stored;
 
-use hlo_fusion::{Target, check_kernel};
+use hlo_analysis::kernel_names;
+use hlo_fusion::{Target, check_kernel, state_bounds};
 use hlo_ir::{FpMode, Function, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
 use hlo_kernel::{Overwrite, Plan, Program};
@@ -84,6 +85,8 @@ pub(crate) struct Codegen(pub Options);
 
 impl Pass for Codegen {
     fn run(&self, module: &mut Module, options: &hlo_passes::Options) -> Result<(), PassError> {
+        // `fuse` need not have come before, and a range that was written by hand is no proof.
+        state_bounds(module, &kernel_names(module));
         let target = self.0.machine();
         let generator = Generator::new(target, &self.0);
         let compile = |(number, unit): (usize, Unit)| {
