@@ -1,4 +1,4 @@
-"""Times each workload in `hlo-run` beside XLA and IREE, and as a share of the bandwidth of a plain copy.
+"""Times each workload in `hlo-run` beside XLA and IREE, as a share of a plain copy's bandwidth, and in GFLOP/s.
 
 Usage: bench.py [FILE...]
 
@@ -39,7 +39,7 @@ def main() -> None:
     copy = ours(COPY)
     bandwidth = copy["bytes"] / copy["run_s"]
     print(f"A copy reads and writes {bandwidth / 1e9:.1f} GB/s. Times are in milliseconds.\n")
-    print(f"{'workload':28} {'hlo-run':>8} {'XLA':>8} {'IREE':>8} {'speed-up':>9} {'of a copy':>10}")
+    print(f"{'workload':28} {'hlo-run':>8} {'XLA':>8} {'IREE':>8} {'speed-up':>9} {'of a copy':>10} {'GFLOP/s':>8}")
     speedups = []
     for file in files:
         own = ours(file)
@@ -50,7 +50,9 @@ def main() -> None:
             speedups.append(min(filter(None, peers)) / own["run_s"])
             speedup = f"{speedups[-1]:.2f}x"
         share = own["bytes"] / own["run_s"] / bandwidth
-        print(f"{file.name.split('.')[0]:28} {times} {speedup:>9} {share:10.0%}", flush=True)
+        flops = figures("hlo-opt", "-O", file, "--target=cpu", "--emit=plan")["matmul_flops"]
+        rate = f"{flops / own['run_s'] / 1e9:.0f}" if flops else "-"
+        print(f"{file.name.split('.')[0]:28} {times} {speedup:>9} {share:10.0%} {rate:>8}", flush=True)
     if speedups:
         print(f"\nOver the faster peer: geometric mean {geometric_mean(speedups):.2f}x, worst {min(speedups):.2f}x")
 

@@ -37,6 +37,7 @@ pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
 pub use outline::{Remark, fuse};
 pub use product::{Product, Side};
+pub use reads::element_count;
 pub use schedule::{
     Arithmetic, Engine, Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles, Tiling,
 };

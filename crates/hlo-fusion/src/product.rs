@@ -81,6 +81,13 @@ impl Product {
         })
     }
 
+    /// Its multiplications and additions.
+    pub fn flops(&self) -> u64 {
+        [self.batches, self.rows, self.columns, self.depth]
+            .into_iter()
+            .fold(2, |count, size| count.saturating_mul(size as u64))
+    }
+
     /// The row-major position of an element in the result.
     pub fn position(&self, batch: &Expr, row: &Expr, column: &Expr) -> Expr {
         let [batch, row, column] = [batch, row, column].map(Expr::clone);

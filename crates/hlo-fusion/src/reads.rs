@@ -57,7 +57,8 @@ impl Read {
     }
 }
 
-pub(crate) fn element_count(function: &Function, value: Value) -> i64 {
+/// Of a tensor whose shape is known.
+pub fn element_count(function: &Function, value: Value) -> i64 {
     function.tensor_type(value).shape().iter().product()
 }
 

@@ -18,7 +18,8 @@ pub fn difference(found: &Literal, expected: &Literal) -> Option<String> {
     Some(format!("has {:?} at {at}, not {:?}", found.get(at), expected.get(at)))
 }
 
-fn is_same(a: Scalar, b: Scalar) -> bool {
+/// Whether two elements have the same bits, NaN payloads aside.
+pub fn is_same(a: Scalar, b: Scalar) -> bool {
     if a.ty().is_complex() {
         return is_same(a.parts().0, b.parts().0) && is_same(a.parts().1, b.parts().1);
     }

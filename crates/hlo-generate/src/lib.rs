@@ -20,7 +20,7 @@ mod redundancy;
 
 use hlo_ir::{Literal, Module};
 
-pub use self::checking::{difference, seeds};
+pub use self::checking::{difference, is_same, seeds};
 use self::generator::Generator;
 
 pub struct Program {

@@ -1,4 +1,5 @@
-//! A convolution that pads the last axis of its input, as a `pad` and a convolution that pads nothing.
+//! A convolution that pads the last axis of its input, as a `pad` and a convolution that pads nothing. So is one that
+//! pads the axes before a very short last one, such as the colours of a pixel.
 //!
 //! Neighbouring lanes then read neighbouring memory, where each would otherwise have a position and a mask of its own.
 
@@ -6,6 +7,7 @@ use hlo_ir::ops::{Convolution, Pad};
 use hlo_ir::{OpKind, Scalar};
 
 use super::Writer;
+use crate::cone::MIN_RUN;
 use crate::role;
 
 pub(super) fn expand(mut writer: Writer) {
@@ -23,7 +25,8 @@ pub(super) fn expand(mut writer: Writer) {
     // Wide strides may skip most of a padding that would be costly to store.
     let count = |shape: &[i64]| shape.iter().map(|size| *size as f64).product::<f64>();
     let is_modest = count(&shape) <= 4.0 * count(ty.shape()).max(count(result.shape()));
-    if shape.last() <= ty.shape().last() || shape.iter().any(|size| *size <= 0) || !is_modest {
+    let splits_lanes = shape.last() > ty.shape().last() || shape != ty.shape() && shape.last() < Some(&MIN_RUN);
+    if !splits_lanes || shape.iter().any(|size| *size <= 0) || !is_modest {
         return;
     }
     let unpadded = Convolution { padding: None, lhs_dilation: None, ..Convolution::clone(convolution) };

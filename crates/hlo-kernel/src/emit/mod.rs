@@ -289,7 +289,7 @@ impl<'k> Emitter<'k> {
     }
 
     pub fn element_count(&self, value: Value) -> i64 {
-        self.shape(value).iter().product()
+        hlo_fusion::element_count(self.function, value)
     }
 
     pub fn shape(&self, value: Value) -> &'k [i64] {

@@ -1,5 +1,6 @@
 //! How closely the two sides of a rule must agree in each mode.
 
+use hlo_generate::is_same;
 use hlo_ir::{Elementwise, FpMode, Literal, Module, Scalar};
 use hlo_passes::Condition;
 
@@ -38,10 +39,6 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
 
 pub fn run(module: &Module, inputs: &[Literal]) -> Literal {
     hlo_eval::evaluate(module, main(module), inputs).expect("it runs").remove(0)
-}
-
-pub fn is_same(a: Scalar, b: Scalar) -> bool {
-    a == b || a.to_f64().is_nan() && b.to_f64().is_nan()
 }
 
 /// Whether a factor of 16 can make it overflow or underflow, which merging scales may undo.

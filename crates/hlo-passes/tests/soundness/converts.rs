@@ -1,9 +1,10 @@
 //! The rules about converts are functions with one example each, so here they meet every combination of types.
 
+use hlo_generate::is_same;
 use hlo_ir::{ElementType, FpMode, Scalar};
 use hlo_passes::{Options, Pass, RuleSet, all_shape_rules};
 
-use crate::agreement::{is_same, run};
+use crate::agreement::run;
 use crate::example::main;
 use crate::values::{combinations, many_values};
 

@@ -1,6 +1,6 @@
 //! A module's kernels as text, at each stage of their compilation.
 
-use hlo_fusion::Target;
+use hlo_fusion::{Product, Target};
 use hlo_ir::Function;
 use hlo_kernel::{Cost, Plan, Routine, Step, Work};
 use rayon::prelude::*;
@@ -59,7 +59,8 @@ impl Module {
         let entry = self.ir.function("main").or_else(|| self.ir.functions().find(|function| function.is_public()));
         let entry = entry.ok_or_else(|| Error::new(ErrorKind::Compile, "there is no public function to plan"))?;
         let plan = self.plan(entry)?;
-        let lowered = Lowered::all(&Unit::all_in(&self.ir, &plan), options.machine(), options.fp.internal());
+        let units = Unit::all_in(&self.ir, &plan);
+        let lowered = Lowered::all(&units, options.machine(), options.fp.internal());
         let mut uses = vec![0; lowered.len()];
         plan.launches().for_each(|kernel| uses[kernel] += 1);
         let interpreted = plan.steps().filter_map(|step| match step {
@@ -82,9 +83,14 @@ impl Module {
         let costs =
             lowered.iter().map(|it| Cost { launches: it.symbols.len(), scratch_bytes: it.program.scratch_bytes });
         let totals = plan.totals(&costs.collect::<Vec<_>>());
+        let products = plan.launches().flat_map(|kernel| {
+            let function = units[kernel].function;
+            function.ops(function.body()).filter_map(|op| Product::of(function, op))
+        });
         let summary = json!({
             "launches": totals.launches,
             "bytes": totals.bytes_moved,
+            "matmul_flops": products.map(|product| product.flops()).fold(0, u64::saturating_add),
             "temp_bytes": totals.temp_bytes,
             "kernels": kernels.collect::<Vec<_>>(),
             "copies": work.filter(|work| matches!(work, Work::Copy { .. })).count(),
