@@ -22,6 +22,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    position: Option<Position>,
     excerpt: Option<Excerpt>,
     help: Option<String>,
     others: Vec<Error>,
@@ -63,11 +64,25 @@ pub struct Position {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), excerpt: None, help: None, others: Vec::new() }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            position: None,
+            excerpt: None,
+            help: None,
+            others: Vec::new(),
+        }))
     }
 
     pub(crate) fn with_excerpt(mut self, excerpt: Option<Excerpt>) -> Self {
+        self.0.position = excerpt.as_ref().map(|excerpt| excerpt.position.clone());
         self.0.excerpt = excerpt;
+        self
+    }
+
+    /// Places it in a text that is not at hand to quote.
+    pub(crate) fn at(mut self, position: Option<Position>) -> Self {
+        self.0.position = position;
         self
     }
 
@@ -93,7 +108,7 @@ impl Error {
 
     /// Where it went wrong, if a part of the text is to blame.
     pub fn position(&self) -> Option<&Position> {
-        self.0.excerpt.as_ref().map(|excerpt| &excerpt.position)
+        self.0.position.as_ref()
     }
 
     /// The later errors of the same module, up to a limit.

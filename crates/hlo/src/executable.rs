@@ -13,17 +13,21 @@ mod signature;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::discriminant;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::backend::{Backend, Binding};
-use self::compiled::Compiler;
+use self::compiled::{Compiler, open_gpu};
 use self::dynamic::Dynamic;
 use self::interpreter::Interpreter;
 pub use self::profile::KernelProfile;
+pub(crate) use self::load::device_error;
+pub(crate) use self::memory::check_room;
+pub(crate) use self::signature::Origin;
 use self::signature::Signature;
 use crate::options::spelled_by_name;
-use crate::{Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
+use crate::{DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
 
 /// Where a program runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,7 +61,18 @@ impl Device {
 
 spelled_by_name!(Device, "device");
 
-/// One function of a module, ready to run. Any number of threads may run it at once.
+/// Where tensors for `device` are kept. A GPU is slow to open, so it stays open.
+pub(crate) fn shared_device(device: Device) -> Result<hlo_runtime::Device> {
+    static GPU: OnceLock<hlo_runtime::Device> = OnceLock::new();
+    match (device, GPU.get()) {
+        (Device::Cpu | Device::Interp, _) => Ok(hlo_runtime::Device::Host),
+        (_, Some(gpu)) => Ok(gpu.clone()),
+        (Device::Auto, None) => shared_device(Device::Cuda).or(Ok(hlo_runtime::Device::Host)),
+        (Device::Cuda, None) => open_gpu().map(|(cuda, _)| GPU.get_or_init(|| hlo_runtime::Device::Cuda(cuda)).clone()),
+    }
+}
+
+/// One function of a module, ready to run. Any number of threads may run it at once, and cloning is cheap.
 ///
 /// ```
 /// use hlo::{Device, Executable, Module, Options, Tensor};
@@ -72,8 +87,11 @@ spelled_by_name!(Device, "device");
 /// assert_eq!(results[0].to_vec::<f32>()?, [1.0, 4.0, 9.0]);
 /// # Ok::<(), hlo::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Executable {
     signature: Signature,
+    /// Where its device tensors are, even if the interpreter stands in.
+    device: hlo_runtime::Device,
     backend: Arc<dyn Backend>,
 }
 
@@ -94,25 +112,31 @@ impl Executable {
     ) -> Result<Self> {
         let signature = Signature::of(module, entry)?;
         options.dump_input(&module.ir)?;
-        let open = || Compiler::open(device, signature.name(), options, Box::new(observe));
-        let backend: Arc<dyn Backend> = match (device, signature.static_inputs()) {
-            (Device::Interp, _) => Arc::new(Interpreter::new(module, signature.name())),
-            (_, Some(types)) => open()?.compile(module, &types)?,
-            (_, None) => Arc::new(Dynamic::new(open()?, module)),
+        if device == Device::Interp {
+            let backend = Arc::new(Interpreter::new(module, signature.name()));
+            return Ok(Self { signature, device: hlo_runtime::Device::Host, backend });
+        }
+        let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
+        let device = compiler.device.clone();
+        let backend = match signature.static_inputs() {
+            Some(types) => compiler.compile(module, &types)?,
+            None => Arc::new(Dynamic::new(compiler, module)),
         };
-        Ok(Self { signature, backend })
+        Ok(Self { signature, device, backend })
+    }
+
+    pub(crate) fn with_origin(mut self, origin: Arc<dyn Origin>) -> Self {
+        self.signature.origin = Some(origin);
+        self
     }
 
     /// The function for inputs of just these shapes, with its own warnings and counts. A function with dynamic sizes
     /// is compiled once for each set of shapes, here or on its first run with them.
     pub fn specialize(&self, inputs: &[Tensor]) -> Result<Self> {
-        let backend = Arc::clone(&self.backend).specialize(&self.checked(inputs)?)?;
-        Ok(Self { signature: self.signature.narrowed_to(inputs), backend })
-    }
-
-    fn checked(&self, inputs: &[Tensor]) -> Result<Vec<hlo_ir::Literal>> {
-        self.signature.check(inputs)?;
-        Ok(inputs.iter().map(|input| input.0.clone()).collect())
+        let types = Vec::from_iter(inputs.iter().map(Tensor::ty));
+        self.signature.check(&types)?;
+        let backend = Arc::clone(&self.backend).specialize(&types)?;
+        Ok(Self { signature: self.signature.narrowed_to(&types), device: self.device.clone(), backend })
     }
 
     /// Runs once, and brings the results to the host.
@@ -122,9 +146,41 @@ impl Executable {
         bound.outputs()
     }
 
+    /// Runs once on tensors that are on the device, and leaves the results there. Neither is copied, unless the whole
+    /// function is interpreted.
+    ///
+    /// ```
+    /// use hlo::{Device, Executable, Module, Options, Tensor};
+    ///
+    /// let text = "
+    ///     func.func @main(%x: tensor<i32>) -> tensor<i32> {
+    ///       %0 = stablehlo.add %x, %x : tensor<i32>
+    ///       return %0 : tensor<i32>
+    ///     }";
+    /// let double = Executable::compile(&Module::parse("double.mlir", text)?, "main", Device::Cpu, &Options::default())?;
+    /// let mut state = vec![Tensor::scalar(1).to_device(Device::Cpu)?];
+    /// for _ in 0..10 {
+    ///     state = double.run_on_device(&state)?;
+    /// }
+    /// assert_eq!(state[0].to_host()?, Tensor::scalar(1024));
+    /// # Ok::<(), hlo::Error>(())
+    /// ```
+    pub fn run_on_device(&self, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+        let types = Vec::from_iter(inputs.iter().map(DeviceTensor::ty));
+        self.signature.check(&types)?;
+        let is_elsewhere = |input: &DeviceTensor| discriminant(&input.device) != discriminant(&self.device);
+        if let Some(index) = inputs.iter().position(is_elsewhere) {
+            let (wanted, found) = (self.device.name(), inputs[index].device_name());
+            let problem = format!("expected a tensor on {wanted}, found one on {found}");
+            return Err(self.signature.argument_error(index, &problem));
+        }
+        Arc::clone(&self.backend).specialize(&types)?.run_on(&self.device, inputs)
+    }
+
     /// Puts `inputs` on the device, to be run on any number of times.
     pub fn bind(&self, inputs: &[Tensor]) -> Result<Bound<'_>> {
-        let binding = Arc::clone(&self.backend).bind(self.checked(inputs)?)?;
+        self.signature.check(&Vec::from_iter(inputs.iter().map(Tensor::ty)))?;
+        let binding = Arc::clone(&self.backend).bind(inputs.iter().map(|input| input.0.clone()).collect())?;
         Ok(Bound { binding, has_results: false, executable: PhantomData })
     }
 

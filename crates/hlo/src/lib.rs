@@ -27,7 +27,7 @@
 //! - Nothing here writes to the terminal. Its stages are [`tracing`] spans, and its only files are those of a [`Cache`]
 //!   and a [`Dump`].
 
-#![warn(missing_docs)]
+#![deny(missing_docs)]
 
 mod cache;
 mod codegen;
@@ -53,4 +53,4 @@ pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};
 pub use report::{Remark, Report};
-pub use tensor::{Archive, Element, Tensor, TensorType};
+pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};

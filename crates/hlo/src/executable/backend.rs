@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_ir::Literal;
 
-use crate::{KernelProfile, Result};
+use crate::{DeviceTensor, KernelProfile, Result, Tensor, TensorType};
 
 pub(crate) trait Backend: Send + Sync {
     fn device_name(&self) -> &str;
@@ -14,10 +14,17 @@ pub(crate) trait Backend: Send + Sync {
     fn counts(&self) -> Counts;
 
     /// What runs inputs of these shapes, which fit the function's signature.
-    fn specialize(self: Arc<Self>, inputs: &[Literal]) -> Result<Arc<dyn Backend>>;
+    fn specialize(self: Arc<Self>, inputs: &[TensorType]) -> Result<Arc<dyn Backend>>;
 
     /// Takes inputs that fit the function's signature.
     fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>>;
+
+    /// Takes inputs on `device` that fit the function's signature, and leaves the results there.
+    fn run_on(self: Arc<Self>, device: &hlo_runtime::Device, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+        let mut binding = self.bind(inputs.iter().map(|input| Ok(input.to_host()?.0)).collect::<Result<_>>()?)?;
+        binding.run()?;
+        binding.outputs()?.into_iter().map(|output| DeviceTensor::upload(&Tensor(output), device)).collect()
+    }
 }
 
 /// The inputs, results and working memory of one caller.

@@ -14,7 +14,7 @@ use super::interpreter::Interpreter;
 use super::load::{self, Loaded, Observer, StoredKernels, device_error};
 use super::memory::{Place, check_room};
 use crate::codegen::{FLATTEN, Unit};
-use crate::{Device, Error, ErrorKind, Module, Options, Pipeline, Result};
+use crate::{Device, DeviceTensor, Error, ErrorKind, Module, Options, Pipeline, Result};
 
 pub(super) struct Compiled {
     pub module: Module,
@@ -127,7 +127,7 @@ fn blame_largest_buffer(plan: &Plan, error: Error) -> Error {
     error.with_help(format!("kernel `{}` uses a buffer of {bytes} bytes", plan.kernels[kernel].name))
 }
 
-fn open_gpu() -> Result<(Cuda, GpuArch)> {
+pub(super) fn open_gpu() -> Result<(Cuda, GpuArch)> {
     let cuda = Cuda::open().map_err(device_error)?;
     let (major, minor) = cuda.compute_capability();
     let too_old = || format!("{} has compute capability {major}.{minor}, and kernels need 8.0", cuda.name());
@@ -190,11 +190,15 @@ impl Backend for Compiled {
         Counts { kernels: self.kernels_compiled, launches: totals.launches, bytes: totals.bytes_moved }
     }
 
-    fn specialize(self: Arc<Self>, _: &[Literal]) -> Result<Arc<dyn Backend>> {
+    fn specialize(self: Arc<Self>, _: &[crate::TensorType]) -> Result<Arc<dyn Backend>> {
         Ok(self)
     }
 
     fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>> {
         Ok(Box::new(Execution::new(self, inputs)?))
+    }
+
+    fn run_on(self: Arc<Self>, _: &hlo_runtime::Device, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+        Execution::run_on(self, inputs)
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::backend::{Backend, Binding, Counts};
 use super::compiled::Compiler;
-use crate::{Module, Result};
+use crate::{Module, Result, TensorType};
 
 /// How many sets of shapes keep their kernels. Those that were used longest ago go first.
 const MAX_KEPT: usize = 64;
@@ -43,8 +43,8 @@ impl Backend for Dynamic {
         Counts::default()
     }
 
-    fn specialize(self: Arc<Self>, inputs: &[Literal]) -> Result<Arc<dyn Backend>> {
-        let types = Vec::from_iter(inputs.iter().map(|input| Type::from(input.ty().clone())));
+    fn specialize(self: Arc<Self>, inputs: &[TensorType]) -> Result<Arc<dyn Backend>> {
+        let types = Vec::from_iter(inputs.iter().map(|input| Type::from(input.0.clone())));
         // The lock is not held while compiling, which may run another caller's work on this thread.
         let known = self.kept().get(&types).cloned();
         let backend = known.map_or_else(|| self.compiler.compile(&self.module, &types), Ok)?;
@@ -57,6 +57,6 @@ impl Backend for Dynamic {
     }
 
     fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>> {
-        self.specialize(&inputs)?.bind(inputs)
+        self.specialize(&Vec::from_iter(inputs.iter().map(|input| TensorType(input.ty().clone()))))?.bind(inputs)
     }
 }

@@ -12,7 +12,7 @@ use super::load::device_error;
 use super::memory::{Memory, Place};
 use super::profile::{self, Timing};
 use super::queue::{Graphs, Queue};
-use crate::{Error, ErrorKind, KernelProfile, Result};
+use crate::{DeviceTensor, Error, ErrorKind, KernelProfile, Result, TensorType};
 
 const MAX_CALL_DEPTH: usize = 10_000;
 
@@ -44,9 +44,26 @@ impl Execution {
     pub fn new(program: Arc<Compiled>, inputs: Vec<Literal>) -> Result<Self> {
         let mut memory = Memory::default();
         let places = memory.allocate(&program, 0, &[])?;
-        let scratch = memory.add(&program, program.kernels.iter().map(|it| it.scratch_bytes).max().unwrap_or(0))?;
         let mut homes = program.plan.routines[0].inputs.iter().map(|slot| places[*slot]);
         inputs.into_iter().try_for_each(|input| memory.write(&program, &mut homes, &Datum::Tensor(input)))?;
+        Self::in_memory(program, memory, places)
+    }
+
+    /// Runs once. Kernels read the inputs where they are, and the results keep the buffers that they were written to.
+    pub fn run_on(program: Arc<Compiled>, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+        let (mut memory, entry) = (Memory::default(), &program.plan.routines[0]);
+        let mut places = memory.allocate(&program, 0, &entry.inputs)?;
+        entry.inputs.iter().zip(inputs).for_each(|(slot, input)| places[*slot] = memory.borrow(&input.buffer));
+        let mut execution = Self::in_memory(Arc::clone(&program), memory, places)?;
+        execution.run()?;
+        let Self { memory, frame, .. } = execution;
+        let buffers = memory.into_buffers(&program, entry.outputs.iter().map(|slot| frame.places[*slot]))?;
+        let tensor = |(buffer, ty)| DeviceTensor { ty: TensorType(ty), device: program.device.clone(), buffer };
+        Ok(buffers.into_iter().zip(program.output_types.iter().cloned()).map(tensor).collect())
+    }
+
+    fn in_memory(program: Arc<Compiled>, mut memory: Memory, places: Vec<Place>) -> Result<Self> {
+        let scratch = memory.add(&program, program.kernels.iter().map(|it| it.scratch_bytes).max().unwrap_or(0))?;
         Ok(Self {
             graphs: Graphs::default(),
             memory,

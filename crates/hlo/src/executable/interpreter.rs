@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hlo_ir::Literal;
 
 use super::backend::{Backend, Binding, Counts};
-use crate::{Device, ErrorKind, Module, Result};
+use crate::{Device, ErrorKind, Module, Result, TensorType};
 
 pub(super) struct Interpreter {
     module: Module,
@@ -44,7 +44,7 @@ impl Backend for Interpreter {
         Counts::default()
     }
 
-    fn specialize(self: Arc<Self>, _: &[Literal]) -> Result<Arc<dyn Backend>> {
+    fn specialize(self: Arc<Self>, _: &[TensorType]) -> Result<Arc<dyn Backend>> {
         Ok(self)
     }
 

@@ -111,6 +111,6 @@ fn shape(launch: &Launch) -> Result<LaunchShape> {
     })
 }
 
-pub(super) fn device_error(error: RuntimeError) -> Error {
+pub(crate) fn device_error(error: RuntimeError) -> Error {
     Error::new(ErrorKind::Device, error.to_string())
 }

@@ -1,5 +1,7 @@
 //! The buffers of one execution, and how values get in and out of them.
 
+use std::sync::Arc;
+
 use hlo_eval::Datum;
 use hlo_ir::{Literal, TensorType, Type};
 use hlo_kernel::Slot;
@@ -7,6 +9,7 @@ use hlo_runtime::{Buffer, Device};
 
 use super::compiled::Compiled;
 use super::load::device_error;
+use crate::tensor::download;
 use crate::{Error, ErrorKind, Result};
 
 /// The buffer that a slot stands for at the moment.
@@ -15,6 +18,8 @@ pub(super) enum Place {
     /// Among [`Compiled::constants`], which every execution shares.
     Constant(usize),
     Own(usize),
+    /// A tensor of the caller's, which others may be reading.
+    Borrowed(usize),
     /// An input of a routine that has not been called yet.
     Unbound,
 }
@@ -22,6 +27,7 @@ pub(super) enum Place {
 #[derive(Default)]
 pub(super) struct Memory {
     buffers: Vec<Buffer>,
+    borrowed: Vec<Arc<Buffer>>,
     bytes: u64,
 }
 
@@ -48,9 +54,31 @@ impl Memory {
         Ok(Place::Own(self.buffers.len() - 1))
     }
 
+    pub fn borrow(&mut self, buffer: &Arc<Buffer>) -> Place {
+        self.borrowed.push(Arc::clone(buffer));
+        Place::Borrowed(self.borrowed.len() - 1)
+    }
+
+    /// The buffer of each of `places`, to outlive the execution. The rest are freed.
+    pub fn into_buffers(self, program: &Compiled, places: impl Iterator<Item = Place>) -> Result<Vec<Arc<Buffer>>> {
+        let (device, own) = (&program.device, Vec::from_iter(self.buffers.into_iter().map(Arc::new)));
+        let buffer = |place| match place {
+            Place::Constant(constant) => {
+                let constant = &program.constants[constant];
+                let mut copy = device.allocate(constant.bytes())?;
+                device.copy(&mut copy, constant, constant.bytes())?;
+                device.synchronize().map(|()| Arc::new(copy))
+            }
+            Place::Borrowed(buffer) => Ok(Arc::clone(&self.borrowed[buffer])),
+            _ => Ok(Arc::clone(&own[place.writable()])),
+        };
+        places.map(buffer).collect::<hlo_runtime::Result<_>>().map_err(device_error)
+    }
+
     pub fn buffer<'a>(&'a self, program: &'a Compiled, place: Place) -> &'a Buffer {
         match place {
             Place::Constant(constant) => &program.constants[constant],
+            Place::Borrowed(buffer) => &self.borrowed[buffer],
             _ => &self.buffers[place.writable()],
         }
     }
@@ -63,12 +91,16 @@ impl Memory {
         from: Place,
         bytes: usize,
     ) -> hlo_runtime::Result<()> {
-        if let Place::Constant(constant) = from {
-            return on.copy(&mut self.buffers[to.writable()], &program.constants[constant], bytes);
-        }
-        let both = self.buffers.get_disjoint_mut([to.writable(), from.writable()]);
-        let [to, from] = both.expect("no buffer is copied to itself");
-        on.copy(to, from, bytes)
+        let from = match from {
+            Place::Constant(constant) => &program.constants[constant],
+            Place::Borrowed(buffer) => &*self.borrowed[buffer],
+            _ => {
+                let both = self.buffers.get_disjoint_mut([to.writable(), from.writable()]);
+                let [to, from] = both.expect("no buffer is copied to itself");
+                return on.copy(to, from, bytes);
+            }
+        };
+        on.copy(&mut self.buffers[to.writable()], from, bytes)
     }
 
     /// Takes a place for each tensor in `datum`.
@@ -97,21 +129,18 @@ impl Memory {
     }
 
     pub fn read_tensor(&self, program: &Compiled, place: Place, ty: &TensorType) -> Result<Literal> {
-        let mut bytes =
-            hlo_eval::allocate(ty).map_err(|error| Error::new(ErrorKind::Run, format!("the host {error}")))?;
-        program.device.download(&mut bytes, self.buffer(program, place)).map_err(device_error)?;
-        Ok(Literal::from_bytes(ty.clone(), bytes).expect("the bytes were counted from the type"))
+        download(&program.device, self.buffer(program, place), ty)
     }
 }
 
 impl Place {
     fn writable(self) -> usize {
-        let Self::Own(buffer) = self else { unreachable!("a plan writes no constant, and binds inputs before a call") };
+        let Self::Own(buffer) = self else { unreachable!("a plan writes only its own buffers") };
         buffer
     }
 }
 
-pub(super) fn check_room(device: &Device, needed: u64, installed: u64) -> Result<()> {
+pub(crate) fn check_room(device: &Device, needed: u64, installed: u64) -> Result<()> {
     if needed <= installed {
         return Ok(());
     }

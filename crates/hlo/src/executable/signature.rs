@@ -1,16 +1,28 @@
 //! The entry function's arguments, and whether inputs fit them.
 
+use std::sync::Arc;
+
 use hlo_ir::Type;
 
 use crate::tensor::random_tensor;
-use crate::{Error, ErrorKind, Module, Result, Tensor, TensorType};
+use crate::{Error, ErrorKind, Module, Position, Result, Tensor, TensorType};
 
 /// How many functions a message lists.
 const MOST_LISTED: usize = 8;
 
+#[derive(Clone)]
 pub(super) struct Signature {
-    name: String,
-    inputs: Vec<TensorType>,
+    name: Arc<str>,
+    inputs: Arc<[TensorType]>,
+    pub origin: Option<Arc<dyn Origin>>,
+}
+
+/// The Rust code that a function was made from, which errors name in place of its text.
+pub(crate) trait Origin: Send + Sync {
+    fn argument_position(&self, index: usize) -> Option<Position>;
+
+    /// Takes types that each fit their argument, and tells whether they fit one another.
+    fn check(&self, inputs: &[TensorType]) -> Result<()>;
 }
 
 impl Signature {
@@ -30,7 +42,7 @@ impl Signature {
         };
         let inputs = tensors("argument", &function.signature().inputs)?;
         tensors("result", &function.result_types)?;
-        Ok(Self { name: name.to_owned(), inputs })
+        Ok(Self { name: name.into(), inputs: inputs.into(), origin: None })
     }
 
     pub fn name(&self) -> &str {
@@ -47,27 +59,27 @@ impl Signature {
     }
 
     /// The same function, for inputs of these types alone.
-    pub fn narrowed_to(&self, given: &[Tensor]) -> Self {
-        Self { name: self.name.clone(), inputs: given.iter().map(Tensor::ty).collect() }
+    pub fn narrowed_to(&self, given: &[TensorType]) -> Self {
+        Self { inputs: given.into(), ..self.clone() }
     }
 
-    pub fn check(&self, given: &[Tensor]) -> Result<()> {
+    pub fn check(&self, given: &[TensorType]) -> Result<()> {
         let (name, wanted, found) = (&self.name, self.inputs.len(), given.len());
         if wanted != found {
             let detail = match self.inputs.get(found) {
                 Some(ty) => format!("argument {found}, a {ty}, is missing"),
-                None => format!("input {wanted}, a {}, has no argument", given[wanted].ty()),
+                None => format!("input {wanted}, a {}, has no argument", given[wanted]),
             };
             let plural = if wanted == 1 { "" } else { "s" };
             let problem = format!("`@{name}` takes {wanted} argument{plural}, not {found}: {detail}");
             return Err(Error::new(ErrorKind::Input, problem));
         }
-        for (index, (wanted, found)) in self.inputs.iter().zip(given.iter().map(Tensor::ty)).enumerate() {
+        for (index, (wanted, found)) in self.inputs.iter().zip(given).enumerate() {
             if wanted.0.element() != found.0.element() || !wanted.0.has_compatible_shape(&found.0) {
                 return Err(self.argument_error(index, &format!("expected a {wanted}, found a {found}")));
             }
         }
-        Ok(())
+        self.origin.as_ref().map_or(Ok(()), |origin| origin.check(given))
     }
 
     pub fn random_inputs(&self, seed: u64) -> Result<Vec<Tensor>> {
@@ -78,8 +90,9 @@ impl Signature {
         self.inputs.iter().enumerate().map(draw).collect()
     }
 
-    fn argument_error(&self, index: usize, problem: &str) -> Error {
+    pub fn argument_error(&self, index: usize, problem: &str) -> Error {
         Error::new(ErrorKind::Input, format!("argument {index} of `@{}`: {problem}", self.name))
+            .at(self.origin.as_ref().and_then(|origin| origin.argument_position(index)))
     }
 }
 

@@ -4,6 +4,7 @@ mod archive;
 mod compare;
 mod element;
 mod npy;
+mod on_device;
 mod random;
 mod tensor_type;
 
@@ -15,6 +16,8 @@ use hlo_ir::Literal;
 
 pub use self::archive::Archive;
 pub use self::element::Element;
+pub use self::on_device::DeviceTensor;
+pub(crate) use self::on_device::download;
 pub(crate) use self::random::{random_element, random_tensor};
 pub use self::tensor_type::TensorType;
 use crate::{Error, ErrorKind, Result};
@@ -40,6 +43,11 @@ impl Tensor {
     pub fn from_slice<T: Element>(shape: &[usize], elements: &[T]) -> Result<Self> {
         let ty = static_type(shape.iter().copied(), element::type_of::<T>())?;
         Self::from_bytes(&TensorType(ty), bytemuck::cast_slice(elements).to_vec())
+    }
+
+    /// One number, as a tensor with no axes.
+    pub fn scalar<T: Element>(value: T) -> Self {
+        Self::from_slice(&[], &[value]).expect("a shape with no axes has one element")
     }
 
     /// Takes little-endian elements in row-major order. An element narrower than a byte takes a whole one.
