@@ -35,6 +35,7 @@ bench: export PATH := $(TARGET)/release:$(PATH)
 bench: export GLIBC_TUNABLES := glibc.malloc.mmap_max=0:glibc.malloc.arena_max=1:glibc.malloc.trim_threshold=0x7fffffffff
 bench: build
 	$(if $(wildcard $(PEERS)),$(PEERS),.ci/install bench && $(TARGET)/peers/bin/python) .ci/bench.py $(WORKLOADS)
+	cargo bench --package hlo --bench definition
 
 gpu-bundle: build
 	.ci/gpu-bundle

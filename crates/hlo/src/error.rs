@@ -36,7 +36,7 @@ pub enum ErrorKind {
     Syntax,
     /// The module breaks a rule of the specification.
     Verify,
-    /// A pipeline or an option is misspelt.
+    /// A pipeline or an option is misspelt, or a call is out of place.
     Usage,
     /// A pass or the code generator cannot handle the module.
     Compile,
@@ -48,13 +48,19 @@ pub enum ErrorKind {
     Run,
     /// The compiler is at fault, and not what it was given.
     Internal,
+    /// An op of a [`FusionDefinition`](crate::FusionDefinition) does not take the element types that it is given.
+    Type,
+    /// An op of a definition does not take the shapes or the axes that it is given.
+    Shape,
+    /// A definition is longer, or an open size is larger, than it may be.
+    Limit,
 }
 
-/// A place in a module's text.
+/// A place in a module's text, or in the Rust source of a definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Position {
-    /// The name that was given to [`Module::parse`](crate::Module::parse).
+    /// The name that was given to [`Module::parse`](crate::Module::parse), or that of the Rust file.
     pub file: String,
     /// Counted from 1.
     pub line: usize,
@@ -106,7 +112,7 @@ impl Error {
         &self.0.message
     }
 
-    /// Where it went wrong, if a part of the text is to blame.
+    /// Where it went wrong, if a part of the text or a line of Rust is to blame.
     pub fn position(&self) -> Option<&Position> {
         self.0.position.as_ref()
     }
@@ -114,6 +120,12 @@ impl Error {
     /// The later errors of the same module, up to a limit.
     pub fn others(&self) -> &[Self] {
         &self.0.others
+    }
+}
+
+impl Position {
+    pub(crate) fn of(caller: &std::panic::Location<'_>) -> Self {
+        Self { file: caller.file().to_owned(), line: caller.line() as usize, column: caller.column() as usize }
     }
 }
 

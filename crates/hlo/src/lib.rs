@@ -1,7 +1,8 @@
 //! Reads, optimizes, compiles and runs StableHLO programs.
 //!
 //! Start at [`Module`]. A [`Pipeline`] rewrites one, as far as the [`Options`] allow. An [`Executable`] runs one on
-//! [`Tensor`]s.
+//! [`Tensor`]s, or on [`DeviceTensor`]s that stay on the device. To write the program in Rust instead, start at
+//! [`FusionDefinition`].
 //!
 //! ```
 //! use hlo::{Module, Options, Pipeline};
@@ -31,6 +32,7 @@
 
 mod cache;
 mod codegen;
+mod definition;
 mod dot;
 mod dump;
 mod error;
@@ -46,6 +48,7 @@ mod validate;
 
 pub use cache::{Cache, CacheStatistics};
 pub use codegen::Form;
+pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use executable::{Bound, Device, Executable, KernelProfile};
@@ -54,3 +57,7 @@ pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};
 pub use report::{Remark, Report};
 pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -24,7 +24,7 @@ pub fn stderr_with_driver(settings: &[(&str, &str)], test: impl FnOnce()) -> Opt
     let program = env::current_exe().unwrap();
     let folder = program.with_file_name("stand-in-driver");
     fs::create_dir_all(&folder).unwrap();
-    if let Err(error) = std::os::unix::fs::symlink("../libptx_sim.so", folder.join("libcuda.so")) {
+    if let Err(error) = std::os::unix::fs::symlink("../../deps/libptx_sim.so", folder.join("libcuda.so")) {
         assert_eq!(error.kind(), ErrorKind::AlreadyExists);
     }
     let mut again = Command::new(program);

@@ -16,11 +16,13 @@ use tracing::field::Empty;
 
 use self::folder::Folder;
 pub(crate) use self::key::Key;
+use crate::definition::Executables;
 use crate::{Error, ErrorKind, Result};
 
 const DEFAULT_LIMIT_BYTES: u64 = 1 << 30;
 
-/// Where compiled kernels are kept, as PTX or host code. Clones share their counts.
+/// Where compiled kernels are kept, as PTX or host code. It also holds, in memory, the executables of
+/// the last 1,024 [`FusionDefinition`](crate::FusionDefinition)s. Clones share those, and their counts.
 ///
 /// A kernel is found by its structure, whatever its name or module. Nothing that is wrong with a cache is an error: a
 /// damaged entry is compiled again, and a folder that cannot be used gives a [`Cache::warning`].
@@ -46,7 +48,7 @@ const DEFAULT_LIMIT_BYTES: u64 = 1 << 30;
 /// # Ok::<(), hlo::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Cache(Arc<State>);
+pub struct Cache(Arc<State>, Arc<Executables>);
 
 #[derive(Debug, Default)]
 struct State {
@@ -66,6 +68,12 @@ pub struct CacheStatistics {
     pub bytes: u64,
     /// The most that they may take.
     pub limit_bytes: u64,
+    /// Definitions whose executables are in memory.
+    pub definitions: usize,
+    /// How many times a definition has found its executable.
+    pub definition_hits: usize,
+    /// How many times one has not.
+    pub definition_misses: usize,
 }
 
 /// The one cache that a process shares: `$HLO_CACHE_DIR`, or else `hlo` in `$XDG_CACHE_HOME` or `~/.cache`.
@@ -130,20 +138,35 @@ impl Cache {
         self.0.warning.get().map(String::as_str)
     }
 
-    /// Lists the folder.
+    /// Lists the folder, and counts the definitions.
     pub fn statistics(&self) -> Result<CacheStatistics> {
         let files = self.maintain("list", Folder::list)?;
+        let [definitions, definition_hits, definition_misses] = self.1.counts();
         Ok(CacheStatistics {
             entries: files.iter().filter(|file| file.is_whole).count(),
             bytes: files.iter().map(|file| file.bytes).sum(),
             limit_bytes: self.0.folder.as_ref().map_or(0, |folder| folder.limit_bytes),
+            definitions,
+            definition_hits,
+            definition_misses,
         })
     }
 
-    /// Removes every entry, and no other file, and starts the counts again. Executables keep their kernels.
+    /// Removes every entry and no other file, forgets every definition, and starts the counts again. Executables keep
+    /// their kernels.
     pub fn reset(&self) -> Result<()> {
         [&self.0.hits, &self.0.misses].iter().for_each(|count| count.store(0, Ordering::Relaxed));
+        self.1.reset();
         self.maintain("empty", Folder::clear)
+    }
+
+    pub(crate) fn definitions(&self) -> &Executables {
+        &self.1
+    }
+
+    /// The same kernels and their counts, without the definitions.
+    pub(crate) fn for_kernels_alone(&self) -> Self {
+        Self(Arc::clone(&self.0), Arc::default())
     }
 
     /// The entry for `key`, which `make` gives if it is missing or damaged.
@@ -166,11 +189,12 @@ impl Cache {
     }
 
     fn new(folder: Option<Folder>) -> Self {
-        Self(Arc::new(State { folder, ..State::default() }))
+        Self(Arc::new(State { folder, ..State::default() }), Arc::default())
     }
 
     fn unusable(reason: impl std::fmt::Display) -> Self {
-        Self(Arc::new(State { warning: format!("kernels are not cached: {reason}").into(), ..State::default() }))
+        let warning = format!("kernels are not cached: {reason}").into();
+        Self(Arc::new(State { warning, ..State::default() }), Arc::default())
     }
 
     /// A failure becomes the warning.
