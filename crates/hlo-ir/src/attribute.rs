@@ -66,6 +66,8 @@ impl Attribute {
 pub struct Dictionary(Vec<(Arc<str>, Attribute)>);
 
 impl Dictionary {
+    pub(crate) const EMPTY: &Self = &Self(Vec::new());
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,6 +1,7 @@
 //! Typed ids into a function's arenas, and tables keyed by them.
 
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 pub trait Id: Copy {
@@ -11,12 +12,20 @@ macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(pub(crate) u32);
+        pub struct $name(NonZeroU32);
+
+        impl $name {
+            /// An id holds one more than its index, so that an `Option` of it is no larger.
+            #[inline]
+            pub(crate) fn new(index: u32) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index))
+            }
+        }
 
         impl Id for $name {
             #[inline]
             fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
             }
         }
     )*};

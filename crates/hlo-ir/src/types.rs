@@ -186,6 +186,12 @@ impl TensorType {
         if element == self.element() { self.clone() } else { Self::new(self.shape().iter().copied(), element) }
     }
 
+    /// The same for clones, and for no other type that is alive.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub fn has_compatible_shape(&self, other: &Self) -> bool {
         self.rank() == other.rank() && self.shape().iter().zip(other.shape()).all(|(a, b)| sizes_agree(*a, *b))
     }

@@ -6,8 +6,12 @@ use rustc_hash::FxHashSet;
 use crate::ops::{Site, TypeError, check_accuracy, check_results, ensure};
 use crate::stated_range::check_stated_range;
 use crate::{
-    Function, FunctionType, Location, Module, Op, OpKind, Region, SideTable, Symbol, Trait, Type, Value, names,
+    Function, FunctionType, Likeness, Location, Module, Op, OpKind, Region, SideTable, Symbol, Trait, Type, Value,
+    names,
 };
+
+/// Few enough to stay in the cache, in a function that does not repeat itself.
+const MOST_REMEMBERED: usize = 1 << 12;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -35,7 +39,8 @@ fn verify_meshes(module: &Module) -> Vec<VerifyError> {
 }
 
 fn verify_function(module: &Module, function: &Function) -> Vec<VerifyError> {
-    let mut verifier = Verifier { module, function, scopes: SideTable::default(), scope: 1, errors: Vec::new() };
+    let (scopes, valid) = Default::default();
+    let mut verifier = Verifier { module, function, scopes, scope: 1, valid, errors: Vec::new() };
     verifier.stated_ranges();
     if !function.is_declaration() {
         verifier.region(function.body(), &function.location);
@@ -52,6 +57,8 @@ struct Verifier<'a> {
     scopes: SideTable<Value, u32>,
     /// Grows by one inside each op that is isolated.
     scope: u32,
+    /// Ops that were found valid whatever their values and their places.
+    valid: FxHashSet<Likeness<'a>>,
     errors: Vec<VerifyError>,
 }
 
@@ -99,11 +106,15 @@ impl Verifier<'_> {
         }
     }
 
-    fn op(&self, op: Op, region: Region) -> Result<(), TypeError> {
+    fn op(&mut self, op: Op, region: Region) -> Result<(), TypeError> {
         let (function, kind) = (self.function, self.function.kind(op));
         for (index, operand) in function.operands(op).iter().enumerate() {
             ensure!(self.scopes[*operand] != 0, "uses operand {index} where it is not defined");
             ensure!(self.scopes[*operand] == self.scope, "takes operand {index} from outside an isolated region");
+        }
+        let likeness = function.likeness(op);
+        if likeness.is_some_and(|likeness| self.valid.contains(&likeness)) {
+            return Ok(());
         }
         ensure!(!matches!(kind, OpKind::Mesh(_)), "must be outside any function");
         let site = Site::of(function, op);
@@ -115,7 +126,12 @@ impl Verifier<'_> {
         if kind.has(Trait::Terminator) {
             self.terminator(op, region, &site)?;
         }
-        kind.callee().map_or(Ok(()), |callee| self.call(callee, &site))
+        kind.callee().map_or(Ok(()), |callee| self.call(callee, &site))?;
+        if self.valid.len() == MOST_REMEMBERED {
+            self.valid.clear();
+        }
+        self.valid.extend(likeness.filter(|_| kind.plain().first_size_operand().is_none()));
+        Ok(())
     }
 
     /// An op whose sizes are constants must also be valid as the static op that they make of it.

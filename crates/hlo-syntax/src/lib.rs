@@ -7,7 +7,7 @@
 //!
 //! - Printing gives the bytes that upstream MLIR gives, on any number of threads.
 //! - An unknown type, attribute or op is kept and printed back. Comments are dropped.
-//! - The parser reads each op once and looks ahead by a token or two. No text makes it panic.
+//! - The parser looks ahead by a line at most, so its time is linear. No text makes it panic.
 //! - The parser resolves names and checks the type written at each use; all else is left to [`hlo_ir::verify`].
 //! - Nothing here performs I/O or knows about passes.
 

@@ -55,9 +55,7 @@ impl Module {
     /// ```
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self> {
         let _span = tracing::info_span!("parse", file = %name).entered();
-        let source = Source::decode(name, text.as_ref())?;
-        let ir = hlo_syntax::parse(&source.text)
-            .map_err(|error| source.error(ErrorKind::Syntax, error.span, error.message))?;
+        let (source, ir) = Source::parse(name, text.as_ref())?;
         let module = Self { ir, source: Arc::new(source) };
         let errors = tracing::info_span!("verify").in_scope(|| hlo_ir::verify(&module.ir)).err().unwrap_or_default();
         module.summarize(&errors).map_or(Ok(module), Err)

@@ -1,5 +1,7 @@
 //! The text that a module was read from, and the pieces of it that errors quote.
 
+use std::borrow::Cow;
+
 use hlo_ir::Span;
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
@@ -16,22 +18,39 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self> {
+    /// The source in `bytes`, and the module that it spells, which is not yet verified.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<(Self, hlo_ir::Module)> {
+        let text = Self::decode(name, bytes)?;
+        let mut source = Self::new(name, "");
+        let parsed = rayon::in_place_scope(|scope| {
+            // A large text takes a while to copy.
+            scope.spawn(|_| source.text.push_str(&text));
+            hlo_syntax::parse(&text)
+        });
+        let module = parsed.map_err(|error| source.error(ErrorKind::Syntax, error.span, error.message))?;
+        Ok((source, module))
+    }
+
+    fn new(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), text: text.to_owned() }
+    }
+
+    fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
         let refusal = |reason: &str| Error::new(ErrorKind::Syntax, format!("{name} is {reason}"));
         if bytes.starts_with(b"ML\xefR") {
             return Err(refusal("MLIR bytecode, not text").with_help(EXPORT_TEXT));
         }
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self { name: name.to_owned(), text: text.into_owned() };
         if is_malformed {
+            let source = Self::new(name, &text);
             let start = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
             let span = Span { start: start as u32, len: char::REPLACEMENT_CHARACTER.len_utf8() as u32 };
             return Err(source.error(ErrorKind::Syntax, span, format!("this is not {} text", encoding.name())));
         }
-        if source.text.trim_start().starts_with("HloModule") {
+        if text.trim_start().starts_with("HloModule") {
             return Err(refusal("XLA's HLO text, not StableHLO").with_help(EXPORT_TEXT));
         }
-        Ok(source)
+        Ok(text)
     }
 
     pub fn error(&self, kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Definition, Function, OpData, RegionData, Use, ValueData};
+use super::{Definition, Extras, Function, OpData, RegionData, Use, ValueData};
 use crate::ops::FuncReturn;
 use crate::{Dictionary, Id, Location, Op, OpKind, Region, Type, Value};
 
@@ -45,7 +45,7 @@ impl Function {
     /// An empty region, to be filled and then given to a [`NewOp`].
     pub fn new_region(&mut self) -> Region {
         self.regions.push(RegionData::default());
-        Region(self.regions.len() as u32 - 1)
+        Region::new(self.regions.len() as u32 - 1)
     }
 
     pub fn add_argument(&mut self, region: Region, ty: Type) -> Value {
@@ -68,7 +68,7 @@ impl Function {
 
     /// Frees the regions of `op` for a [`NewOp`]. It must be erased by the time the function is next read.
     pub fn take_regions(&mut self, op: Op) -> Vec<Region> {
-        std::mem::take(&mut self.ops[op.index()].regions).into()
+        self.ops[op.index()].extras.as_mut().map_or_else(Vec::new, |extras| std::mem::take(&mut extras.regions))
     }
 
     pub fn set_type(&mut self, value: Value, ty: Type) {
@@ -77,23 +77,25 @@ impl Function {
     }
 
     pub fn insert(&mut self, position: Position, new: NewOp) -> Op {
-        let op = Op(self.ops.len() as u32);
-        let first_result = self.values.len() as u32;
+        let op = Op::new(self.ops.len() as u32);
+        let (first_operand, first_result) = (self.operands.len() as u32, self.values.len() as u32);
         for (index, ty) in (0..).zip(new.result_types) {
             self.new_value(ty, Definition::Result { op, index });
         }
         for region in &new.regions {
             self.regions[region.index()].owner = Some(op);
         }
-        let use_slots =
-            (0..).zip(&new.operands).map(|(index, value)| self.add_use(*value, Use { op, index })).collect();
+        for (index, &value) in (0..).zip(&new.operands) {
+            let slot = self.add_use(value, Use { op, index });
+            self.operands.push(value);
+            self.use_slots.push(slot);
+        }
+        let has_extras = !new.regions.is_empty() || !new.attributes.is_empty();
         self.ops.push(OpData {
             kind: new.kind,
-            operands: new.operands,
-            use_slots,
+            operands: first_operand..self.operands.len() as u32,
             results: first_result..self.values.len() as u32,
-            regions: new.regions.into(),
-            attributes: new.attributes,
+            extras: has_extras.then(|| Box::new(Extras { regions: new.regions, attributes: new.attributes })),
             location: new.location,
             parent: None,
             previous: None,
@@ -136,7 +138,7 @@ impl Function {
                 self.remove_use(Use { op: erased, index });
             }
             let data = &mut self.ops[erased.index()];
-            data.operands.clear();
+            data.operands = 0..0;
             data.parent = None;
         }
     }
@@ -148,10 +150,8 @@ impl Function {
 
     pub fn set_operand(&mut self, operand: Use, value: Value) {
         self.remove_use(operand);
-        let slot = self.add_use(value, operand);
-        let data = &mut self.ops[operand.op.index()];
-        data.operands[operand.index as usize] = value;
-        data.use_slots[operand.index as usize] = slot;
+        let place = self.place(operand);
+        (self.operands[place], self.use_slots[place]) = (value, self.add_use(value, operand));
         self.revision += 1;
     }
 
@@ -177,12 +177,12 @@ impl Function {
 
     pub fn op_attributes_mut(&mut self, op: Op) -> &mut Dictionary {
         self.revision += 1;
-        &mut self.ops[op.index()].attributes
+        &mut self.ops[op.index()].extras.get_or_insert_default().attributes
     }
 
     fn new_value(&mut self, ty: Type, definition: Definition) -> Value {
         self.values.push(ValueData { ty, definition, uses: SmallVec::new() });
-        Value(self.values.len() as u32 - 1)
+        Value::new(self.values.len() as u32 - 1)
     }
 
     fn add_use(&mut self, value: Value, operand: Use) -> u32 {
@@ -192,13 +192,20 @@ impl Function {
     }
 
     fn remove_use(&mut self, operand: Use) {
-        let data = &self.ops[operand.op.index()];
-        let (value, slot) = (data.operands[operand.index as usize], data.use_slots[operand.index as usize]);
+        let place = self.place(operand);
+        let (value, slot) = (self.operands[place], self.use_slots[place]);
         let uses = &mut self.values[value.index()].uses;
         uses.swap_remove(slot as usize);
-        if let Some(moved) = uses.get(slot as usize) {
-            self.ops[moved.op.index()].use_slots[moved.index as usize] = slot;
+        if let Some(&moved) = uses.get(slot as usize) {
+            let place = self.place(moved);
+            self.use_slots[place] = slot;
         }
+    }
+
+    /// Where `operands` and `use_slots` hold `operand`.
+    fn place(&self, operand: Use) -> usize {
+        let mut places = self.ops[operand.op.index()].operands.clone();
+        places.nth(operand.index as usize).expect("the op has that operand") as usize
     }
 
     fn link(&mut self, op: Op, position: Position) {

@@ -3,6 +3,7 @@
 mod copy;
 mod edit;
 mod fingerprint;
+mod likeness;
 mod locations;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ use smallvec::SmallVec;
 pub use self::copy::ValueMap;
 pub use self::edit::{NewOp, Position};
 pub use self::fingerprint::Fingerprint;
+pub use self::likeness::Likeness;
 use crate::{Dictionary, FunctionType, Id, Location, Op, OpKind, Region, Symbol, TensorType, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,26 +38,35 @@ pub struct Function {
     pub result_types: Vec<Type>,
     pub location: Location,
     ops: Vec<OpData>,
+    /// The operands of all ops, end to end.
+    operands: Vec<Value>,
+    /// Where each operand's use list mentions it, so that a use is removed in constant time.
+    use_slots: Vec<u32>,
     values: Vec<ValueData>,
     regions: Vec<RegionData>,
     argument_locations: FxHashMap<Value, Location>,
     revision: u64,
 }
 
+/// Kept small, since much of the time to read a large module goes on touching fresh memory.
 #[derive(Clone, Debug)]
 struct OpData {
     kind: OpKind,
-    operands: SmallVec<[Value; 4]>,
-    /// Where each operand's use list mentions this op, so that a use is removed in constant time.
-    use_slots: SmallVec<[u32; 4]>,
+    operands: Range<u32>,
     results: Range<u32>,
-    regions: Box<[Region]>,
-    attributes: Dictionary,
+    extras: Option<Box<Extras>>,
     location: Location,
     /// `None` once erased.
     parent: Option<Region>,
     previous: Option<Op>,
     next: Option<Op>,
+}
+
+/// What few ops have.
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    regions: Vec<Region>,
+    attributes: Dictionary,
 }
 
 #[derive(Clone, Debug)]
@@ -101,6 +112,8 @@ impl Function {
             result_types: Vec::new(),
             location: Location::default(),
             ops: Vec::new(),
+            operands: Vec::new(),
+            use_slots: Vec::new(),
             values: Vec::new(),
             regions: vec![RegionData::default()],
             argument_locations: FxHashMap::default(),
@@ -134,10 +147,15 @@ impl Function {
         self.revision
     }
 
+    /// How many ops the function has held, the erased ones included.
+    pub fn ops_inserted(&self) -> usize {
+        self.ops.len()
+    }
+
     // Regions
 
     pub fn body(&self) -> Region {
-        Region(0)
+        Region::new(0)
     }
 
     pub fn arguments(&self, region: Region) -> &[Value] {
@@ -176,8 +194,8 @@ impl Function {
         let mut pending: SmallVec<[Op; 8]> = self.first_op(region).into_iter().collect();
         std::iter::from_fn(move || {
             let op = pending.pop()?;
-            pending.extend(self.next_op(op));
-            pending.extend(self.regions(op).iter().rev().filter_map(|inner| self.first_op(*inner)));
+            let inner = self.regions(op).iter().rev().filter_map(|inner| self.first_op(*inner));
+            self.next_op(op).into_iter().chain(inner).for_each(|later| pending.push(later));
             Some(op)
         })
     }
@@ -191,12 +209,13 @@ impl Function {
 
     #[inline]
     pub fn operands(&self, op: Op) -> &[Value] {
-        &self.ops[op.index()].operands
+        let Range { start, end } = self.ops[op.index()].operands;
+        &self.operands[start as usize..end as usize]
     }
 
     #[inline]
     pub fn results(&self, op: Op) -> Values {
-        self.ops[op.index()].results.clone().map(Value)
+        self.ops[op.index()].results.clone().map(Value::new)
     }
 
     /// The first result of an op that has one.
@@ -204,18 +223,18 @@ impl Function {
     pub fn result(&self, op: Op) -> Value {
         let results = &self.ops[op.index()].results;
         debug_assert!(!results.is_empty());
-        Value(results.start)
+        Value::new(results.start)
     }
 
     #[inline]
     pub fn regions(&self, op: Op) -> &[Region] {
-        &self.ops[op.index()].regions
+        self.ops[op.index()].extras.as_ref().map_or(&[], |extras| &extras.regions)
     }
 
     /// The attributes that are not fields of the op's kind.
     #[inline]
     pub fn op_attributes(&self, op: Op) -> &Dictionary {
-        &self.ops[op.index()].attributes
+        self.ops[op.index()].extras.as_ref().map_or(Dictionary::EMPTY, |extras| &extras.attributes)
     }
 
     #[inline]

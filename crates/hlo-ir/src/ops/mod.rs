@@ -128,6 +128,17 @@ macro_rules! op_kinds {
                 }
             }
 
+            /// The same for clones, and for no unequal kind that is alive.
+            #[inline]
+            pub(crate) fn address(&self) -> usize {
+                match self {
+                    Self::Elementwise(op) => *op as usize,
+                    $(Self::$op(op) => Arc::as_ptr(op).addr(),)*
+                    Self::Annotated(op) => Arc::as_ptr(op).addr(),
+                    Self::Unknown(op) => Arc::as_ptr(op).addr(),
+                }
+            }
+
             /// The op's own attributes, as the generic form spells them.
             pub fn properties(&self) -> Dictionary {
                 match self {

@@ -98,9 +98,9 @@ pub(super) fn promotes(from: ElementType, to: ElementType) -> bool {
 impl Function {
     /// Whether `op` is a reduction whose initial values are not all of rank 0.
     pub(crate) fn has_shaped_accumulator(&self, op: Op) -> bool {
-        let initial_values = &self.operands(op)[self.operands(op).len() / 2..];
+        let initial_values = || &self.operands(op)[self.operands(op).len() / 2..];
         matches!(self.kind(op), OpKind::Reduce(_) | OpKind::ReduceWindow(_))
-            && initial_values.iter().any(|value| self.ty(*value).as_tensor().is_some_and(|ty| ty.rank() > 0))
+            && initial_values().iter().any(|value| self.ty(*value).as_tensor().is_some_and(|ty| ty.rank() > 0))
     }
 
     /// The op of a region that only applies it to its two arguments, in order, and returns the result.

@@ -30,6 +30,8 @@ impl<'a> Parser<'a> {
         while self.at("#") || self.at("!") {
             let name = context("the name of an alias", token::token(alias_name));
             let name = self.read(terminated(name, punctuation("=")))?;
+            // Text that is kept as it stands may have held this name.
+            self.repeats.forget();
             let start = self.rest;
             if name.starts_with('#') && next_token(start) == "loc" {
                 self.define_location(name)?;

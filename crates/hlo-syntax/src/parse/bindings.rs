@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-/// What MLIR's printer puts before a number.
-const STEMS: [&str; 4] = ["%", "%cst_", "%arg", "%c_"];
+/// How many different texts MLIR's printer often puts before a number.
+const STEMS: usize = 4;
 
 /// How far a number may run ahead of the count of names and still get a slot.
 const SLACK: usize = 1024;
+const MOST_DIGITS: usize = 9;
 
 /// From names to ranges that are not empty.
 #[derive(Default)]
 pub(super) struct Bindings<'a> {
-    numbered: [Vec<Range<u32>>; STEMS.len()],
+    numbered: [Vec<Range<u32>>; STEMS],
     others: FxHashMap<&'a str, Range<u32>>,
     insertions: usize,
 }
@@ -50,9 +51,18 @@ impl<'a> Bindings<'a> {
 /// The stem and the number of `name`. With a leading zero it is another name, and has neither.
 #[inline]
 fn slot(name: &str) -> Option<(usize, usize)> {
-    let (stem, digits) = name.split_at(name.bytes().position(|byte| byte.is_ascii_digit())?);
-    let stem = STEMS.iter().position(|known| *known == stem).filter(|_| digits == "0" || !digits.starts_with('0'))?;
-    Some((stem, digits.parse().ok()?))
+    let (stem, digits) = match name.as_bytes() {
+        [b'%', b'c', b's', b't', b'_', digits @ ..] => (0, digits),
+        [b'%', b'c', b'_', digits @ ..] => (1, digits),
+        [b'%', b'a', b'r', b'g', digits @ ..] => (2, digits),
+        [b'%', digits @ ..] => (3, digits),
+        _ => return None,
+    };
+    if !matches!(digits, [b'0'] | [b'1'..=b'9', ..]) || digits.len() > MOST_DIGITS {
+        return None;
+    }
+    let append = |number, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + usize::from(digit - b'0'));
+    Some((stem, digits.iter().try_fold(0, append)?))
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod location;
 mod module;
 mod numeric;
 mod op;
+mod repeats;
 mod resource;
 mod scope;
 mod sparse;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashMap;
 use self::alias::Alias;
 pub(crate) use self::literal::is_unread_literal;
 use self::location::LocationAliases;
+use self::repeats::Repeats;
 use self::resource::Blobs;
 use self::scope::Scope;
 use self::token::{Expected, Grammar, Mismatch, keyword, punctuation, skip_trivia};
@@ -76,6 +78,7 @@ struct Parser<'a> {
     types: FxHashMap<&'a str, Type>,
     /// Likewise each short literal.
     literals: FxHashMap<&'a str, Literal>,
+    repeats: Repeats,
     aliases: FxHashMap<&'a str, Alias>,
     locations: LocationAliases<'a>,
     /// `None` until a literal needs one.
@@ -98,6 +101,7 @@ impl<'a> Parser<'a> {
             rest: skip_trivia(source.trim_start_matches('\u{feff}')),
             types: FxHashMap::default(),
             literals: FxHashMap::default(),
+            repeats: Repeats::default(),
             aliases: FxHashMap::default(),
             locations: LocationAliases::default(),
             blobs: None,

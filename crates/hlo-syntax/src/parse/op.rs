@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use hlo_ir::ops::{OpSpec, Syntax, TypeSyntax, Types, Unknown};
-use hlo_ir::{Dictionary, NewOp, OpKind, Position, Region, Type};
+use hlo_ir::{Dictionary, Location, NewOp, OpKind, Position, Region, Type};
 use nom::Parser as _;
 use nom::bytes::complete::is_not;
 use nom::character::complete::char;
@@ -36,48 +36,60 @@ pub(super) struct Draft<'a> {
     pub result_types: Types,
 }
 
+impl Draft<'_> {
+    pub fn finish(self, kind: OpKind) -> NewOp {
+        NewOp {
+            kind,
+            operands: self.operands.iter().map(|operand| operand.value).collect(),
+            result_types: self.result_types.into_iter().collect(),
+            regions: self.regions,
+            attributes: self.attributes,
+            location: Location::default(),
+        }
+    }
+}
+
 type ResultNames<'a> = SmallVec<[(&'a str, usize); 1]>;
 
 impl<'a> Parser<'a> {
     /// Reads one op, and adds it to the end of `region`.
     pub(super) fn op(&mut self, region: Region) -> Result<()> {
         let names = self.result_names()?;
+        let (name, new) = if names.is_empty() {
+            self.drafted_op(false).map(|(name, kind, draft)| (name, draft.finish(kind)))?
+        } else {
+            self.repeated_op()?
+        };
+        self.add_op(region, &names, name, new)
+    }
+
+    /// Reads all between an op's results and its location, and gives its name as written and its parts.
+    pub(super) fn drafted_op(&mut self, has_results: bool) -> Result<(&'a str, OpKind, Draft<'a>)> {
         let mut draft = Draft::default();
         let (name, kind) =
-            if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(!names.is_empty(), &mut draft)? };
-        self.add_op(region, &names, name, kind, draft)
+            if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(has_results, &mut draft)? };
+        Ok((name, kind, draft))
     }
 
     fn result_names(&mut self) -> Result<ResultNames<'a>> {
         if !self.at("%") {
             return Ok(ResultNames::new());
         }
-        let names = self.commas(|parser| parser.read(token::result_group))?;
+        let mut names = ResultNames::from([self.read(token::result_group)?]);
+        while self.eat(",") {
+            names.push(self.read(token::result_group)?);
+        }
         self.expect("=")?;
         Ok(names)
     }
 
-    fn add_op(
-        &mut self,
-        region: Region,
-        names: &ResultNames<'a>,
-        name: &str,
-        kind: OpKind,
-        draft: Draft,
-    ) -> Result<()> {
-        let (named, given) = (names.iter().map(|(_, count)| count).sum::<usize>(), draft.result_types.len());
+    fn add_op(&mut self, region: Region, names: &ResultNames<'a>, name: &str, mut new: NewOp) -> Result<()> {
+        let (named, given) = (names.iter().map(|(_, count)| count).sum::<usize>(), new.result_types.len());
         if named != 0 && named != given {
             let message = format!("`{name}` gives {}, but has names for {named}", counted(given, "result"));
             return Err(self.error(names[0].0, message));
         }
-        let new = NewOp {
-            kind,
-            operands: draft.operands.iter().map(|operand| operand.value).collect(),
-            result_types: draft.result_types.into_iter().collect(),
-            regions: draft.regions,
-            attributes: draft.attributes,
-            location: self.trailing_location(name)?,
-        };
+        new.location = self.trailing_location(name)?;
         let op = self.function.insert(Position::EndOf(region), new);
         self.locate_implied_body(op);
         let mut results = self.function.results(op);

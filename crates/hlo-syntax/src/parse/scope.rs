@@ -10,7 +10,7 @@ pub(super) struct Scope<'a> {
     /// What each visible name stands for, as a range of `values`.
     bindings: Bindings<'a>,
     values: Vec<Value>,
-    /// The keys of `bindings`, oldest first.
+    /// The keys of `bindings` that end with a region, oldest first.
     names: Vec<&'a str>,
 }
 
@@ -36,7 +36,9 @@ impl<'a> Parser<'a> {
         let first = self.scope.values.len() as u32;
         self.scope.values.extend(values);
         self.scope.bindings.insert(name, first..self.scope.values.len() as u32);
-        self.scope.names.push(name);
+        if self.depth > 0 {
+            self.scope.names.push(name);
+        }
         Ok(())
     }
 
@@ -63,7 +65,7 @@ impl<'a> Parser<'a> {
         let Some(bound) = self.scope.bindings.get(name) else {
             return Err(self.error(name, format!("`{name}` is not defined at this point")));
         };
-        let (values, index) = (&self.scope.values[bound.start as usize..bound.end as usize], index.unwrap_or(0));
+        let values = &self.scope.values[bound.start as usize..bound.end as usize];
         let missing = || self.error(name, format!("`{name}` has {}, so no #{index}", counted(values.len(), "result")));
         Ok(Operand { value: *values.get(index).ok_or_else(missing)?, name })
     }

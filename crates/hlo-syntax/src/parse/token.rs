@@ -116,26 +116,42 @@ pub(super) fn identifier(input: &str) -> Parsed<'_, &str> {
 
 /// A name with its sigil, such as `%0`, `^bb0` or `#loc3`.
 pub(super) fn prefixed<'a>(sigil: char) -> impl Grammar<'a, &'a str> {
+    move |input| after_sigil(sigil, input)
+}
+
+#[inline]
+fn after_sigil(sigil: char, input: &str) -> Parsed<'_, &str> {
     let continues = |c| continues_word(c) || c == '-';
-    move |input: &'a str| match input.strip_prefix(sigil) {
+    match input.strip_prefix(sigil) {
         Some(rest) if rest.starts_with(continues) => first_and_more(input, continues),
         _ => mismatch(input, Expected::Unsaid),
     }
 }
 
+/// This and the next two are most of the tokens of a program, so they do without combinators where they can.
+#[inline]
 pub(super) fn value_name(input: &str) -> Parsed<'_, &str> {
-    context("a value such as `%0`", token(prefixed('%'))).parse(input)
+    match after_sigil('%', input) {
+        Ok((rest, name)) => Ok((skip_trivia(rest), name)),
+        Err(_) => mismatch(input, Expected::Described("a value such as `%0`")),
+    }
 }
 
 /// `%name`, or `%name#index` for one of several results.
-pub(super) fn value_use(input: &str) -> Parsed<'_, (&str, Option<usize>)> {
-    (value_name, opt(preceded(char('#'), cut(count)))).parse(input)
+#[inline]
+pub(super) fn value_use(input: &str) -> Parsed<'_, (&str, usize)> {
+    let (rest, name) = value_name(input)?;
+    let (rest, index) = rest.strip_prefix('#').map_or(Ok((rest, 0)), |rest| cut(count).parse(rest))?;
+    Ok((rest, (name, index)))
 }
 
 /// `%name`, or `%name:count` for several results.
+#[inline]
 pub(super) fn result_group(input: &str) -> Parsed<'_, (&str, usize)> {
+    let (rest, name) = value_name(input)?;
+    let Some(rest) = rest.strip_prefix(':') else { return Ok((rest, (name, 1))) };
     let positive = context("a count of results", verify(count, |count| *count > 0));
-    (value_name, opt(preceded(punctuation(":"), cut(positive))).map(|count| count.unwrap_or(1))).parse(input)
+    cut(positive).map(|count| (name, count)).parse(skip_trivia(rest))
 }
 
 fn count(input: &str) -> Parsed<'_, usize> {

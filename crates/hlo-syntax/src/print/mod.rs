@@ -9,6 +9,7 @@ mod location;
 mod names;
 mod numeric;
 mod op;
+mod repeats;
 mod resource;
 mod structure;
 mod text;
@@ -68,7 +69,7 @@ impl<'a> Style<'a> {
         let (location, mut counters) = (self.trailing(&module.location), Counters::default());
         let mut printer = |function| self.printer(function, self.is_generic.then_some(&mut counters));
         // Growing would leave earlier copies behind in the heap. Room that goes unused costs nothing.
-        let op_count: usize = module.functions().map(|function| function.walk(function.body()).count()).sum();
+        let op_count: usize = module.functions().map(Function::ops_inserted).sum();
         let mut text = String::with_capacity(op_count * BYTES_PER_OP);
         let out = &mut text;
         put!(out, self.module_header(module));

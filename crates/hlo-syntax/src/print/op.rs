@@ -6,31 +6,39 @@ use rayon::prelude::*;
 
 use super::Printer;
 use super::attribute::{field_value, unless_empty};
+use super::repeats::Repeats;
 use super::text::{Text, commas, function_type, new_line, put, written};
 
 /// The ops of a function's own body are written in parallel, in rounds, so that little text is held twice.
 const BODY_DEPTH: usize = 2;
-const OPS_PER_TASK: usize = 256;
-const TASKS_PER_ROUND: usize = 64;
+const OPS_PER_TASK: usize = 2048;
+const TASKS_PER_ROUND: usize = 8;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     pub(super) fn ops(&self, region: Region, depth: usize, out: &mut String) {
         let mut ops = self.function.ops(region);
         // Locations are numbered as they are met.
         let in_turn = if depth <= BODY_DEPTH && self.style.locations.is_none() { OPS_PER_TASK } else { usize::MAX };
-        ops.by_ref().take(in_turn).for_each(|op| self.line(op, depth, out));
+        self.lines(ops.by_ref().take(in_turn), depth, out);
 
-        let task = |ops: &[Op]| written(|out: &mut String| ops.iter().for_each(|op| self.line(*op, depth, out)));
+        let task = |ops: &[Op]| written(|out: &mut String| self.lines(ops.iter().copied(), depth, out));
+        let mut texts = Vec::new();
         for round in ops.collect::<Vec<_>>().chunks(OPS_PER_TASK * TASKS_PER_ROUND) {
-            out.extend(round.par_chunks(OPS_PER_TASK).map(task).collect::<Vec<_>>());
+            texts = rayon::join(|| out.extend(texts), || round.par_chunks(OPS_PER_TASK).map(task).collect()).1;
         }
+        out.extend(texts);
     }
 
-    fn line(&self, op: Op, depth: usize, out: &mut String) {
+    fn lines(&self, ops: impl Iterator<Item = Op>, depth: usize, out: &mut String) {
+        let mut repeats = Repeats::default();
+        ops.for_each(|op| self.line(op, depth, &mut repeats, out));
+    }
+
+    fn line(&self, op: Op, depth: usize, repeats: &mut Repeats<'a>, out: &mut String) {
         put!(out, new_line(depth));
         self.result_names(op, out);
         let location = self.style.trailing(self.function.op_location(op));
-        self.op(op, depth, out);
+        self.op_or_repeat(op, depth, repeats, out);
         put!(out, location.as_str());
     }
 
@@ -54,7 +62,7 @@ impl Printer<'_> {
         if count == 1 { put!(out, name, " = ") } else { put!(out, name, ":", count, " = ") }
     }
 
-    fn op(&self, op: Op, depth: usize, out: &mut String) {
+    pub(super) fn op(&self, op: Op, depth: usize, out: &mut String) {
         let function = self.function;
         // A module that has not been verified may hold an op that its custom form cannot spell.
         let spec = function.kind(op).spec().filter(|spec| {
