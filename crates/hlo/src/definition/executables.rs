@@ -28,11 +28,11 @@ struct Key {
     device: Device,
     fp: FpMode,
     target: Target,
-    switches: [bool; 3],
+    switches: [bool; 4],
 }
 
 pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, options: &Options) -> Result<Executable> {
-    let Options { fp, target, fallback, verify_each, validate, ref cache, ref dump } = *options;
+    let Options { fp, target, wgmma, fallback, verify_each, validate, ref cache, ref dump } = *options;
     let compile = || {
         // An executable with open sizes holds its options, and must not keep itself alive through them.
         let options = Options { cache: cache.for_kernels_alone(), ..options.clone() };
@@ -41,7 +41,13 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
     if dump.is_some() {
         return compile();
     }
-    let key = Key { recording: Arc::clone(recording), device, fp, target, switches: [fallback, verify_each, validate] };
+    let key = Key {
+        recording: Arc::clone(recording),
+        device,
+        fp,
+        target,
+        switches: [wgmma, fallback, verify_each, validate],
+    };
     match cache.definitions().find(&key) {
         Some(executable) => Ok(executable),
         // No lock is held while compiling, which may run another caller's work on this thread.
