@@ -8,7 +8,9 @@ PYTHON_FILES := $(shell find .ci crates lit-tests testdata -name '*.py')
 PEERS ?= ../shared/tools/py
 DEMO := testdata/models/fourier_feature_grad.mlir
 
-.PHONY: bench build demo gpu-bundle test lint unit-test lit-test test-tools
+# The builds with and without LLVM put their programs in the same place.
+.NOTPARALLEL:
+.PHONY: bench build demo gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
 
 # hlo-opt and hlo-run in target/release, and the stand-in CUDA driver in target/sim.
 build:
@@ -40,7 +42,7 @@ bench: build
 gpu-bundle: build
 	.ci/gpu-bundle
 
-test: lint unit-test lit-test
+test: lint no-llvm-test unit-test lit-test
 
 lint: test-tools
 	cargo fmt --all --check
@@ -48,6 +50,13 @@ lint: test-tools
 	ruff format --no-cache --line-length 120 --check $(PYTHON_FILES)
 	ruff check --no-cache $(PYTHON_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy $(PYTHON_FILES)
+
+# With `--workspace`, only our own three crates that have the feature compile again.
+no-llvm-test: test-tools
+	cargo tree --package hlo-opt --no-default-features --edges no-dev >$(TARGET)/no-llvm-tree
+	! grep llvm-sys $(TARGET)/no-llvm-tree
+	cargo clippy --workspace --no-default-features --test without_llvm -- -D warnings
+	cargo test --workspace --no-default-features --test without_llvm
 
 unit-test: test-tools
 	cargo test --workspace

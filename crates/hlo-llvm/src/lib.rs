@@ -8,22 +8,33 @@
 //! - Floating-point operations carry no fast-math flag: LLVM neither contracts nor reorders them.
 //! - Nothing is vectorised or unrolled here. The kernel IR has already decided both.
 //! - An error on which LLVM would end the process reaches the panic hook first.
+//! - The items are the same without the feature `llvm`, so no other crate has a `cfg` for it. [`check_available`] tells.
 //! - Nothing here knows StableHLO.
 
-mod emit;
-mod fatal;
-mod jit;
-mod machine;
+#[cfg_attr(not(feature = "llvm"), path = "absent.rs")]
+mod backend;
 
 use std::fmt::Write;
 
-use hlo_fusion::{GpuArch, Target};
+use hlo_fusion::GpuArch;
 use hlo_kernel::ir::Kernel;
-use rayon::prelude::*;
 
-pub use self::jit::{HostCode, HostFunction};
-pub use self::machine::Processor;
-use self::machine::{Machine, Output, PTX_VERSION};
+pub use self::backend::{HostCode, check_available, llvm_ir, objects, ptx};
+
+/// The oldest that has every instruction and architecture in use, so that old drivers load it.
+const PTX_VERSION: (u32, u32) = (8, 0);
+
+/// An x86-64 processor, in LLVM's spelling. Object code is valid only for the one that it was made for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Processor {
+    pub name: String,
+    /// Such as `+avx2,-avx512f`.
+    pub features: String,
+}
+
+/// Runs one task of a kernel. `buffers` holds the address of each argument, and `task` is less than `Kernel::blocks`.
+/// Shared buffers are on the caller's stack.
+pub type HostFunction = unsafe extern "C" fn(buffers: *const *mut u8, task: i64);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -31,6 +42,10 @@ pub enum Error {
     Compile { symbol: String, reason: String },
     #[error("cannot load compiled code: {0}")]
     Load(String),
+    #[error(
+        "generating code needs LLVM, which this build lacks; install LLVM 22 and build with the default feature `llvm`"
+    )]
+    Absent,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -47,22 +62,6 @@ pub fn symbol(name: &str) -> String {
     })
 }
 
-/// The optimized LLVM IR, one module after another.
-pub fn llvm_ir(kernels: &[(impl AsRef<str> + Sync, &Kernel)], target: Target) -> Result<String> {
-    let host = Processor::host();
-    let machine = match target {
-        Target::Gpu(arch) => Machine::Gpu(arch),
-        Target::Cpu { .. } => Machine::Host(&host),
-    };
-    Ok(String::from_utf8_lossy(&compile(kernels, machine, Output::Ir)?.join(&b'\n')).into_owned())
-}
-
-/// One file with an `.entry` for each kernel, whose parameters are the addresses of its argument buffers.
-pub fn ptx(kernels: &[(impl AsRef<str> + Sync, &Kernel)], arch: GpuArch) -> Result<String> {
-    let modules = compile(kernels, Machine::Gpu(arch), Output::Assembly)?;
-    Ok(join_ptx(modules.iter().map(|module| String::from_utf8_lossy(module)), arch))
-}
-
 /// One file with the entries of all of `files`, which are for `arch`.
 pub fn join_ptx(files: impl IntoIterator<Item = impl AsRef<str>>, arch: GpuArch) -> String {
     const END_OF_HEADER: &str = ".address_size 64\n";
@@ -77,23 +76,10 @@ pub fn needed_arch(ptx: &str, arch: GpuArch) -> GpuArch {
     if ptx.contains("wgmma.mma_async") { arch } else { arch.portable() }
 }
 
-/// An object file for each kernel, which [`HostCode::load`] takes.
-pub fn objects(kernels: &[(impl AsRef<str> + Sync, &Kernel)], processor: &Processor) -> Result<Vec<Vec<u8>>> {
-    compile(kernels, Machine::Host(processor), Output::Object)
-}
-
 /// Compiles the kernels for this machine and loads them.
 #[allow(unsafe_code)]
 pub fn host(kernels: &[(impl AsRef<str> + Sync, &Kernel)]) -> Result<HostCode> {
     let objects = objects(kernels, &Processor::host())?;
     // SAFETY: the objects come straight from `objects`.
     unsafe { HostCode::load(kernels.iter().map(|kernel| kernel.0.as_ref()).zip(objects.iter().map(Vec::as_slice))) }
-}
-
-fn compile(kernels: &[(impl AsRef<str> + Sync, &Kernel)], machine: Machine, output: Output) -> Result<Vec<Vec<u8>>> {
-    let compiled = kernels.par_iter().with_max_len(1).map(|(symbol, kernel)| {
-        let symbol = symbol.as_ref();
-        machine.compile(symbol, kernel, output).map_err(|reason| Error::Compile { symbol: symbol.into(), reason })
-    });
-    compiled.collect()
 }

@@ -33,7 +33,7 @@ use crate::{DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, Ten
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Device {
-    /// A GPU if there is one, or else the CPU.
+    /// A GPU if there is one, or else the CPU. In a build without the feature `llvm`, the interpreter.
     #[default]
     Auto,
     /// The first GPU that the CUDA driver shows.
@@ -66,6 +66,7 @@ pub(crate) fn shared_device(device: Device) -> Result<hlo_runtime::Device> {
     static GPU: OnceLock<hlo_runtime::Device> = OnceLock::new();
     match (device, GPU.get()) {
         (Device::Cpu | Device::Interp, _) => Ok(hlo_runtime::Device::Host),
+        (Device::Auto, _) if hlo_llvm::check_available().is_err() => Ok(hlo_runtime::Device::Host),
         (_, Some(gpu)) => Ok(gpu.clone()),
         (Device::Auto, None) => shared_device(Device::Cuda).or(Ok(hlo_runtime::Device::Host)),
         (Device::Cuda, None) => open_gpu().map(|(cuda, _)| GPU.get_or_init(|| hlo_runtime::Device::Cuda(cuda)).clone()),
@@ -112,9 +113,8 @@ impl Executable {
     ) -> Result<Self> {
         let signature = Signature::of(module, entry)?;
         options.dump_input(&module.ir)?;
-        if device == Device::Interp {
-            let backend = Arc::new(Interpreter::new(module, signature.name()));
-            return Ok(Self { signature, device: hlo_runtime::Device::Host, backend });
+        if let Some(interpreter) = Interpreter::if_chosen(module, signature.name(), device, options)? {
+            return Ok(Self { signature, device: hlo_runtime::Device::Host, backend: Arc::new(interpreter) });
         }
         let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
         let device = compiler.device.clone();

@@ -19,6 +19,11 @@
 //! # Ok::<(), hlo::Error>(())
 //! ```
 //!
+//! # Features
+//!
+//! `llvm`, the default, links LLVM 22 to generate code. Without it the API is the same: passes and [`Device::Interp`]
+//! work, [`Device::Auto`] interprets with a warning, and whatever needs generated code gives an [`Error`].
+//!
 //! # Invariants
 //!
 //! - A [`Module`] is always valid StableHLO.

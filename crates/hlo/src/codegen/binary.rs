@@ -77,7 +77,10 @@ impl<'a> Generator<'a> {
         let Some(folder) = &self.dump else { return Ok(None) };
         let (stem, lowered) = (folder.inner(number, unit.function.name()), self.settings.lower(unit, &unit.symbol()));
         stem.write("kernel", &Lowered::text(&lowered))?;
-        stem.write("ll", &hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.settings.target).map_err(internal_error)?)?;
+        match hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.settings.target) {
+            Err(hlo_llvm::Error::Absent) => {}
+            text => stem.write("ll", &text.map_err(internal_error)?)?,
+        }
         Ok(Some(stem))
     }
 }

@@ -6,7 +6,7 @@ use hlo_kernel::{Cost, Plan, Routine, Step, Work};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{FLATTEN, Generator, Lowered, Unit, internal_error, kernel_functions};
+use super::{FLATTEN, Generator, Lowered, Unit, internal_error, kernel_functions, require_llvm};
 use crate::{Error, ErrorKind, Module, Options, Pipeline, Result};
 
 /// What [`Module::emit`] writes.
@@ -26,6 +26,9 @@ pub enum Form {
 impl Module {
     /// Inlines and fuses a copy of the module, and compiles its kernels for the target of `options` as far as `form`.
     pub fn emit(&self, form: Form, options: &Options) -> Result<String> {
+        if matches!(form, Form::Llvm | Form::Ptx) {
+            require_llvm(ErrorKind::Compile)?;
+        }
         let mut module = self.clone();
         Pipeline::parse(&format!("physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
         let (target, fp) = (options.machine(), options.fp.internal());

@@ -6,7 +6,7 @@ mod stored;
 
 use hlo_analysis::kernel_names;
 use hlo_fusion::{Target, check_kernel, state_bounds};
-use hlo_ir::{FpMode, Function, Module, OpKind, Symbol, names};
+use hlo_ir::{FpMode, Function, Location, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
 use hlo_kernel::{Overwrite, Plan, Program};
 use hlo_passes::{Pass, PassError};
@@ -85,6 +85,7 @@ pub(crate) struct Codegen(pub Options);
 
 impl Pass for Codegen {
     fn run(&self, module: &mut Module, options: &hlo_passes::Options) -> Result<(), PassError> {
+        hlo_llvm::check_available().map_err(|error| PassError::new(&Location::default(), error.to_string()))?;
         // `fuse` need not have come before, and a range that was written by hand is no proof.
         state_bounds(module, &kernel_names(module));
         let target = self.0.machine();
@@ -107,6 +108,10 @@ impl Pass for Codegen {
         }
         Ok(())
     }
+}
+
+pub(crate) fn require_llvm(kind: ErrorKind) -> Result<(), Error> {
+    hlo_llvm::check_available().map_err(|error| Error::new(kind, error.to_string()))
 }
 
 /// LLVM is given only what the compiler has made, so whatever it refuses is the compiler's fault.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hlo_ir::Literal;
 
 use super::backend::{Backend, Binding, Counts};
-use crate::{Device, ErrorKind, Module, Result, TensorType};
+use crate::codegen::require_llvm;
+use crate::{Device, ErrorKind, Module, Options, Result, TensorType};
 
 pub(super) struct Interpreter {
     module: Module,
@@ -23,6 +24,17 @@ impl Interpreter {
     /// `entry` names a function of `module`.
     pub fn new(module: &Module, entry: &str) -> Self {
         Self { module: module.clone(), entry: entry.to_owned(), warnings: Vec::new() }
+    }
+
+    /// The interpreter if `device` names it, or leaves the choice open in a build that cannot generate code.
+    pub fn if_chosen(module: &Module, entry: &str, device: Device, options: &Options) -> Result<Option<Self>> {
+        match (device, require_llvm(ErrorKind::Device)) {
+            (Device::Interp, _) => Ok(Some(Self::new(module, entry))),
+            (Device::Auto, Err(error)) if options.fallback => {
+                Ok(Some(Self::new(module, entry).warning(format!("`@{entry}` is interpreted: {error}"))))
+            }
+            (_, available) => available.map(|()| None),
+        }
     }
 
     /// Says why the interpreter stands in for the device that was asked for.

@@ -13,11 +13,8 @@ use inkwell::llvm_sys::orc2::lljit::{
     LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup, LLVMOrcLLJITRef,
 };
 
-use crate::{Error, Result, machine};
-
-/// Runs one task of a kernel. `buffers` holds the address of each argument, and `task` is less than `Kernel::blocks`.
-/// Shared buffers are on the caller's stack.
-pub type HostFunction = unsafe extern "C" fn(buffers: *const *mut u8, task: i64);
+use super::machine;
+use crate::{Error, HostFunction, Result};
 
 /// Loaded kernels. Their functions are valid until this is dropped.
 #[derive(Debug)]

@@ -8,21 +8,11 @@ use inkwell::OptimizationLevel;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 
-use crate::{emit, fatal};
-
-/// The oldest that has every instruction and architecture in use, so that old drivers load it.
-pub const PTX_VERSION: (u32, u32) = (8, 0);
+use super::{emit, fatal};
+use crate::{PTX_VERSION, Processor};
 
 /// A kernel arrives in SSA form, vectorised and unrolled, so local clean-up is all that pays for its time.
 const PASSES: &str = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,adce)";
-
-/// An x86-64 processor, in LLVM's spelling. Object code is valid only for the one that it was made for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Processor {
-    pub name: String,
-    /// Such as `+avx2,-avx512f`.
-    pub features: String,
-}
 
 impl Processor {
     pub fn host() -> Self {
