@@ -34,6 +34,7 @@ pub(crate) fn apply<'k>(op: Elementwise, operands: &[Val<'k>]) -> Val<'k> {
         Fma if prim.is_narrow_float() => encoding::narrow_fma(operands),
         Fma => operands[0].fma(operands[1], last),
         NextAfter => encoding::next_after(operands[0], last),
+        Negate | Abs if prim.is_narrow_float() => change_sign(op, last),
         _ if prim.is_complex() => complex::apply(op, operands[0], last),
         _ if prim.is_small() && !prim.is_float() => exact(on_small_integers(op, operands[0], last), prim),
         _ => on_reals(op, widen(operands[0]), widen(last)),
@@ -65,8 +66,9 @@ fn on_reals<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
         MulHi => multiply_high(x, y),
         Maximum => x.max(y),
         Minimum => x.min(y),
+        Negate | Abs if is_float => change_sign(op, x),
         Negate => -x,
-        Abs if is_float || x.prim().is_signed() => x.abs(),
+        Abs if x.prim().is_signed() => x.abs(),
         Abs | Conj | Real => x,
         Imag => x.like(0),
         Complex => x.with_imaginary(y),
@@ -129,6 +131,12 @@ fn on_reals<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
         Convert => unreachable!("a conversion needs its result type"),
         Clamp | Fma | NextAfter | Select => unreachable!("{op:?} takes its operands as they are stored"),
     }
+}
+
+/// A total order and a bitcast see the sign of a NaN, which a GPU's `neg` and `abs` leave unspecified.
+fn change_sign(op: Elementwise, x: Val<'_>) -> Val<'_> {
+    let (bits, sign) = (x.bitcast(x.prim().unsigned()), 1i64 << (x.prim().bits() - 1));
+    if op == Negate { bits ^ sign } else { bits & sign.wrapping_sub(1) }.bitcast(x.prim())
 }
 
 /// A narrow float stays as it is, unless the other side has been widened.

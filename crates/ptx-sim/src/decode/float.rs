@@ -74,18 +74,24 @@ pub fn both_halves<const N: usize>(inputs: [u64; N], f: impl Fn([u64; N]) -> u64
 
 /// The operations that the host does just as the device does, when no modifier is in the way.
 macro_rules! native {
-    ($d:expr, $ty:expr, $t:ty) => {
+    ($d:expr, $ty:expr, $t:ty, $finish:expr) => {
         match $d.opcode {
-            "add" => return $d.map($ty, |[a, b]: [$t; 2]| a + b),
-            "sub" => return $d.map($ty, |[a, b]: [$t; 2]| a - b),
-            "mul" => return $d.map($ty, |[a, b]: [$t; 2]| a * b),
-            "div" => return $d.map($ty, |[a, b]: [$t; 2]| a / b),
-            "fma" | "mad" => return $d.map($ty, |[a, b, c]: [$t; 3]| a.mul_add(b, c)),
-            "rcp" => return $d.map($ty, |[a]: [$t; 1]| a.recip()),
-            "sqrt" => return $d.map($ty, |[a]: [$t; 1]| a.sqrt()),
+            "add" => return $d.map($ty, |[a, b]: [$t; 2]| $finish(a + b)),
+            "sub" => return $d.map($ty, |[a, b]: [$t; 2]| $finish(a - b)),
+            "mul" => return $d.map($ty, |[a, b]: [$t; 2]| $finish(a * b)),
+            "div" => return $d.map($ty, |[a, b]: [$t; 2]| $finish(a / b)),
+            "fma" | "mad" => return $d.map($ty, |[a, b, c]: [$t; 3]| $finish(a.mul_add(b, c))),
+            "rcp" => return $d.map($ty, |[a]: [$t; 1]| $finish(a.recip())),
+            "sqrt" => return $d.map($ty, |[a]: [$t; 1]| $finish(a.sqrt())),
             _ => {}
         }
     };
+}
+
+/// The device's single-precision arithmetic gives only one NaN.
+#[inline(always)]
+fn canonical(x: f32) -> f32 {
+    if x.is_nan() { f32::from_bits(u32::MAX >> 1) } else { x }
 }
 
 pub fn arithmetic(d: &mut Decoder) -> Result<Op> {
@@ -101,8 +107,8 @@ pub fn arithmetic(d: &mut Decoder) -> Result<Op> {
         return approximate(d, ty, mode);
     }
     match ty {
-        Type::F32 if mode.is_plain() => native!(d, ty, f32),
-        Type::F64 if mode.is_plain() => native!(d, ty, f64),
+        Type::F32 if mode.is_plain() => native!(d, ty, f32, canonical),
+        Type::F64 if mode.is_plain() => native!(d, ty, f64, std::convert::identity),
         _ => {}
     }
     let (exact, sign) = (Arithmetic { format, rounding }, format.sign_bit());
@@ -115,8 +121,9 @@ pub fn arithmetic(d: &mut Decoder) -> Result<Op> {
         "rcp" => on_values(d, ty, mode, move |[a]| exact.div(1.0, a)),
         "sqrt" => on_values(d, ty, mode, move |[a]| exact.sqrt(a)),
         "min" | "max" => extremum(d, ty, mode),
-        "neg" => on_bits(d, ty, move |[a]| mode.flushed(a) ^ sign),
-        "abs" => on_bits(d, ty, move |[a]| mode.flushed(a) & !sign),
+        // Neither sets the sign of a NaN.
+        "neg" => on_values(d, ty, mode, |[a]| if a.is_nan() { a } else { -a }),
+        "abs" => on_values(d, ty, mode, |[a]| if a.is_nan() { a } else { a.abs() }),
         "copysign" => on_bits(d, ty, move |[a, b]| a & sign | b & !sign),
         _ => Err(d.unknown()),
     }
@@ -159,7 +166,7 @@ fn extremum(d: &mut Decoder, ty: Type, mode: Mode) -> Result<Op> {
         if takes_a { a } else { b }
     };
     match ty {
-        Type::F32 if mode.is_plain() => d.map(ty, move |[a, b]: [f32; 2]| pick(a.into(), b.into()) as f32),
+        Type::F32 if mode.is_plain() => d.map(ty, move |[a, b]: [f32; 2]| canonical(pick(a.into(), b.into()) as f32)),
         _ => on_values(d, ty, mode, move |[a, b]| pick(a, b)),
     }
 }

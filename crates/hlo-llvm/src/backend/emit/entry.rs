@@ -46,6 +46,8 @@ pub(super) fn declare<'c>(
             let parameters = vec![context.ptr_type(GPU_GLOBAL.into()).into(); arguments.len()];
             let function = add(&parameters, &[("nvvm.reqntid", &kernel.threads.to_string())]);
             function.set_call_conventions(PTX_KERNEL_CONVENTION);
+            // Logic on a sign bit must not become `neg` or `abs`, which lose the bits of a NaN.
+            function.add_attribute(AttributeLoc::Function, flag("noimplicitfloat", 0));
             for (place, buffer) in (0..).map(AttributeLoc::Param).zip(arguments) {
                 function.add_attribute(place, flag("noalias", 0));
                 function.add_attribute(place, flag("align", Buffer::ALIGN.into()));
