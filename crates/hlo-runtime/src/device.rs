@@ -68,7 +68,7 @@ impl Device {
         Ok(Buffer { memory, bytes })
     }
 
-    /// Overwrites the start of `to` with `data`.
+    /// Overwrites the start of `to` with `data`, and waits for that.
     pub fn upload(&self, to: &mut Buffer, data: &[u8]) -> Result<()> {
         to.check_holds(data.len())?;
         match (self, &mut to.memory) {

@@ -130,3 +130,24 @@ fn a_graph_runs_only_when_it_is_replayed() {
         device.synchronize().unwrap();
     });
 }
+
+#[test]
+fn another_thread_may_use_the_device_while_a_graph_is_recorded() {
+    ptx_sim::with_driver("sm_90", || {
+        let cuda = Cuda::open().unwrap();
+        let other = || drop(filled(&Device::Cuda(Cuda::open().unwrap()), &[1]));
+        cuda.record(|_| Ok(std::thread::spawn(other).join().unwrap())).unwrap();
+        assert!(cuda.record(|recorder| recorder.allocate(1).map(drop)).is_err());
+    });
+}
+
+#[test]
+fn an_upload_has_read_its_data_when_it_returns() {
+    ptx_sim::with_driver("sm_90", || {
+        let (device, mut data) = (Device::Cuda(Cuda::open().unwrap()), [1, 2, 3]);
+        let buffer = filled(&device, &data);
+        std::hint::black_box(&mut data).fill(0);
+        device.download(&mut data, &buffer).unwrap();
+        assert_eq!(data, [1, 2, 3]);
+    });
+}

@@ -27,8 +27,9 @@ impl CudaMemory {
     }
 
     pub fn write(&mut self, data: &[u8]) -> Result<()> {
-        // SAFETY: the copy fits, and the driver has read pageable memory by the time it returns.
-        self.cuda.call("copying to the device", |on| unsafe { result::memcpy_htod_async(self.address, data, on) })
+        // SAFETY: the copy fits, and ends before `data` is given back.
+        self.cuda.call("copying to the device", |on| unsafe { result::memcpy_htod_async(self.address, data, on) })?;
+        self.cuda.synchronize()
     }
 
     pub fn read(&self, data: &mut [u8]) -> Result<()> {

@@ -60,6 +60,9 @@ impl Cuda {
 
     fn connect() -> std::result::Result<Self, DriverError> {
         let context = CudaContext::new(0)?;
+        // Tracking would wait for the whole context, which is an error while any thread records a graph.
+        // SAFETY: it concerns only `cudarc`'s own buffers, and there are none.
+        unsafe { context.disable_event_tracking() };
         let (major, minor) = context.compute_capability()?;
         let compute_capability = (major as u32, minor as u32);
         let (stream, name) = (context.new_stream()?, context.name()?);

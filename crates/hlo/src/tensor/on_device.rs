@@ -42,8 +42,6 @@ impl DeviceTensor {
         check_room(device, size as u64, device.memory_bytes().map_err(device_error)?)?;
         let mut buffer = device.allocate(size).map_err(device_error)?;
         device.upload(&mut buffer, &tensor.to_bytes()?).map_err(device_error)?;
-        // An executable has a stream of its own, which does not wait for this one.
-        device.synchronize().map_err(device_error)?;
         Ok(Self { ty: tensor.ty(), device: device.clone(), buffer: Arc::new(buffer) })
     }
 

@@ -82,7 +82,11 @@ export! {
         Ok(())
     }
     fn cuCtxGetDevice(device: Out<i32>) { current().and_then(|_| put(device, 0)) }
-    fn cuCtxSynchronize() { current().map(drop) }
+    fn cuCtxSynchronize() {
+        let mut driver = current()?;
+        driver.spoil_captures("waiting for the whole context", |_| true)?;
+        driver.finish_uploads()
+    }
     fn cuCtxSetFlags(_: u32) { current().map(drop) }
     fn cuCtxSetCacheConfig(_: u32) { current().map(drop) }
     fn cuCtxGetCacheConfig(config: Out<u32>) { put(config, 0) }

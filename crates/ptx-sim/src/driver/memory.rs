@@ -1,11 +1,30 @@
 //! Allocation, copies and fills.
 
 use super::graph::{Node, submit};
-use super::{Handle, Out, current, driver, on_stream, put, put_bytes, slice};
+use super::{Driver, FIRST_HANDLE, Handle, Out, current, driver, on_stream, put, put_bytes, slice};
 use crate::arch::MEMORY_BYTES;
 use crate::{Fault, Result};
 
 const DEFAULT_STREAM: Handle = 0;
+
+/// An asynchronous copy to the device. It reads the host's memory as late as it may: at the next use of its stream.
+pub struct Upload {
+    to: u64,
+    from: usize,
+    bytes: usize,
+}
+
+impl Driver {
+    pub(super) fn finish_upload(&mut self, stream: Handle) -> Result<()> {
+        let Some(Upload { to, from, bytes }) = self.uploads.remove(&stream) else { return Ok(()) };
+        // SAFETY: whoever starts a copy keeps its source until it ends.
+        self.device.write(to, unsafe { slice(std::ptr::with_exposed_provenance(from), bytes) }?)
+    }
+
+    pub(super) fn finish_uploads(&mut self) -> Result<()> {
+        Vec::from_iter(self.uploads.keys().copied()).into_iter().try_for_each(|stream| self.finish_upload(stream))
+    }
+}
 
 /// An empty allocation is the null pointer.
 fn allocate(address: Out<u64>, bytes: u64, stream: Handle) -> Result<()> {
@@ -14,16 +33,21 @@ fn allocate(address: Out<u64>, bytes: u64, stream: Handle) -> Result<()> {
 }
 
 fn free(address: u64) -> Result<()> {
-    if address == 0 { Ok(()) } else { driver()?.device.free(address) }
+    let mut driver = driver()?;
+    driver.finish_uploads()?;
+    if address == 0 { Ok(()) } else { driver.device.free(address) }
 }
 
 /// # Safety
 ///
-/// `from` points to `bytes` bytes.
+/// `from` points to `bytes` bytes until the copy ends.
 unsafe fn upload(to: u64, from: *const u8, bytes: usize, stream: Handle) -> Result<()> {
-    // SAFETY: the caller's contract.
-    let data = unsafe { slice(from, bytes) }?;
-    if bytes == 0 { Ok(()) } else { on_stream(stream)?.device.write(to, data) }
+    if bytes == 0 {
+        return Ok(());
+    }
+    let mut driver = on_stream(stream)?;
+    driver.uploads.insert(stream, Upload { to, from: from.expose_provenance(), bytes });
+    if stream < FIRST_HANDLE { driver.finish_upload(stream) } else { Ok(()) }
 }
 
 /// # Safety
@@ -69,10 +93,14 @@ export! {
         if bytes == 0 {
             return Err(Fault::InvalidValue.with("an allocation of no bytes"));
         }
+        driver()?.check_thread_is_not_capturing()?;
         allocate(address, bytes, DEFAULT_STREAM)
     }
     fn cuMemAllocAsync(address: Out<u64>, bytes: u64, stream: Handle) { allocate(address, bytes, stream) }
-    fn cuMemFree_v2(address: u64) { free(address) }
+    fn cuMemFree_v2(address: u64) {
+        driver()?.check_thread_is_not_capturing()?;
+        free(address)
+    }
     fn cuMemFreeAsync(address: u64, _: Handle) { free(address) }
 
     fn cuMemHostAlloc(pointer: Out<*mut u128>, bytes: usize, _: u32) { allocate_host(pointer, bytes) }
@@ -86,7 +114,7 @@ export! {
         unsafe { upload(to, from, bytes, DEFAULT_STREAM) }
     }
     fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, bytes: usize, stream: Handle) {
-        // SAFETY: the caller gives `bytes` bytes.
+        // SAFETY: the caller gives `bytes` bytes, and keeps them.
         unsafe { upload(to, from, bytes, stream) }
     }
     fn cuMemcpyDtoH_v2(to: *mut u8, from: u64, bytes: usize) {

@@ -1,7 +1,7 @@
 //! The part of the CUDA driver's C interface that `cudarc` uses, over one [`Device`].
 //!
-//! Every call finishes its work before it returns, so a stream holds nothing but a capture, and a kernel's fault is the result of
-//! its launch.
+//! Every call but an asynchronous upload finishes its work before it returns, so a kernel's fault is the result of its
+//! launch.
 
 // Exporting C symbols and reading through C pointers is unsafe. Callers keep the contracts of the CUDA driver API.
 #![allow(unsafe_code, non_snake_case, clippy::too_many_arguments)]
@@ -51,6 +51,8 @@ struct Driver {
     /// When each was last recorded.
     events: Table<Option<Instant>>,
     host_buffers: FxHashMap<usize, Vec<u128>>,
+    /// By stream.
+    uploads: FxHashMap<Handle, memory::Upload>,
 }
 
 thread_local! {
@@ -71,6 +73,7 @@ fn driver() -> Result<MutexGuard<'static, Driver>> {
             instances: Table::new(),
             events: Table::new(),
             host_buffers: FxHashMap::default(),
+            uploads: FxHashMap::default(),
         }))
     });
     Ok(DRIVER.as_ref().map_err(Error::clone)?.lock().unwrap_or_else(PoisonError::into_inner))
@@ -95,6 +98,7 @@ fn on_stream(stream: Handle) -> Result<MutexGuard<'static, Driver>> {
         *state = graph::Stream::Spoilt;
         return Err(Fault::Capture.with("only launches and copies on the device can be captured"));
     }
+    driver.finish_upload(stream)?;
     Ok(driver)
 }
 

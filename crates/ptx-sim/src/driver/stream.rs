@@ -18,7 +18,11 @@ export! {
     fn cuStreamCreateWithPriority(stream: Out<Handle>, _: u32, _: i32) {
         put(stream, current()?.streams.insert(Stream::Running))
     }
-    fn cuStreamDestroy_v2(stream: Handle) { driver()?.streams.remove(stream).map(drop) }
+    fn cuStreamDestroy_v2(stream: Handle) {
+        let mut driver = driver()?;
+        driver.streams.remove(stream)?;
+        driver.finish_upload(stream)
+    }
     fn cuStreamSynchronize(stream: Handle) { on_stream(stream).map(drop) }
     fn cuStreamQuery(stream: Handle) { on_stream(stream).map(drop) }
     fn cuStreamWaitEvent(_: Handle, event: Handle, _: u32) { driver()?.events.get(event).map(drop) }
