@@ -33,6 +33,7 @@ demo: build
 
 # WORKLOADS may name other programs than those of testdata/kernels.
 bench: export PATH := $(TARGET)/release:$(PATH)
+bench: export CHART := $(TARGET)/benchmarks.svg
 # The peers allocate their results on each run. This keeps them from paying for page faults.
 bench: export GLIBC_TUNABLES := glibc.malloc.mmap_max=0:glibc.malloc.arena_max=1:glibc.malloc.trim_threshold=0x7fffffffff
 bench: build

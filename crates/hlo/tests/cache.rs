@@ -29,13 +29,13 @@ fn times(constant: &str) -> String {
 }
 
 /// Each is launched as a kernel of its own.
-fn with_kernels(names: &[&str], attributes: &str) -> String {
+fn with_kernels(names: &[&str]) -> String {
     let (ty, mut calls, mut kernels) = ("tensor<4xi32>", String::new(), String::new());
     for (place, name) in names.iter().enumerate() {
         let composite = format!("stablehlo.composite \"hlo.fusion\" %v{place} {{decomposition = @{name}}}");
         calls += &format!("%v{} = {composite} : ({ty}) -> {ty}\n", place + 1);
         kernels += &format!(
-            "func.func private @{name}(%x: {ty} {attributes}) -> {ty} {{
+            "func.func private @{name}(%x: {ty}) -> {ty} {{
                %0 = stablehlo.multiply %x, %x : {ty} loc(\"{name}\")
                return %0 : {ty}
              }}\n"
@@ -114,22 +114,36 @@ fn programs_that_differ_a_little_do_not_collide() {
 }
 
 #[test]
-fn the_target_the_mode_and_a_stated_range_are_in_the_key() {
+fn the_target_the_mode_and_a_proved_range_are_in_the_key() {
     let folder = folder();
+    let masked = |mask: i32| {
+        format!(
+            "func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {{
+               %mask = stablehlo.constant dense<{mask}> : tensor<4xi32>
+               %0 = stablehlo.and %x, %mask : tensor<4xi32>
+               %1 = stablehlo.composite \"hlo.fusion\" %0 {{decomposition = @divide}} : (tensor<4xi32>) -> tensor<4xi32>
+               return %1 : tensor<4xi32>
+             }}
+             func.func private @divide(%x: tensor<4xi32>) -> tensor<4xi32> {{
+               %0 = stablehlo.divide %x, %x : tensor<4xi32>
+               return %0 : tensor<4xi32>
+             }}"
+        )
+    };
     let cases = [
-        (Target::Sm80, FpMode::Strict, ""),
-        (Target::Sm86, FpMode::Strict, ""),
-        (Target::Sm80, FpMode::Safe, ""),
-        (Target::Sm80, FpMode::Safe, "{hlo.range = [0, 3]}"),
-        (Target::Sm80, FpMode::Safe, "{hlo.range = [0, 4]}"),
+        (Target::Sm80, FpMode::Strict, -1),
+        (Target::Sm86, FpMode::Strict, -1),
+        (Target::Sm80, FpMode::Safe, -1),
+        (Target::Sm80, FpMode::Safe, 3),
+        (Target::Sm80, FpMode::Safe, 7),
     ];
     for counts in [MISS, HIT] {
-        for (target, fp, attributes) in cases {
+        for (target, fp, mask) in cases {
             let mut options = strictly(Cache::in_folder(folder.path()));
             (options.target, options.fp) = (target, fp);
-            let mut module = Module::parse("test.mlir", with_kernels(&["square"], attributes)).unwrap();
+            let mut module = Module::parse("test.mlir", masked(mask)).unwrap();
             Pipeline::parse("codegen").unwrap().run(&mut module, &options).unwrap();
-            assert_eq!((options.cache.hits(), options.cache.misses()), counts, "{target} {fp} {attributes}");
+            assert_eq!((options.cache.hits(), options.cache.misses()), counts, "{target} {fp} {mask}");
         }
     }
 }
@@ -160,11 +174,11 @@ fn a_kernel_that_works_in_place_has_its_own_entry() {
 #[test]
 fn names_and_locations_do_not_matter() {
     let folder = folder();
-    assert_eq!(run(&folder, &with_kernels(&["one"], "")), MISS);
-    assert_eq!(run(&folder, &with_kernels(&["other", "third"], "")), (2, 0));
+    assert_eq!(run(&folder, &with_kernels(&["one"])), MISS);
+    assert_eq!(run(&folder, &with_kernels(&["other", "third"])), (2, 0));
 
     let ptx = |name: &str, cache: &Cache| {
-        let module = Module::parse("test.mlir", with_kernels(&[name], "")).unwrap();
+        let module = Module::parse("test.mlir", with_kernels(&[name])).unwrap();
         module.emit(Form::Ptx, &strictly(cache.clone())).unwrap()
     };
     let cache = Cache::in_folder(folder.path());
