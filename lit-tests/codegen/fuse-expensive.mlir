@@ -2,6 +2,7 @@
 
 // Fusing the sine through the broadcast would compute each one 4096 times.
 // CHECK: "launches": 2,
+// CHECK-NEXT: "matmul_flops": 0,
 // CHECK-NEXT: "temp_bytes": 4096
 func.func @main(%x: tensor<1024xf32>, %y: tensor<4096x1024xf32>) -> tensor<4096x1024xf32> {
   %0 = stablehlo.sine %x : tensor<1024xf32>
