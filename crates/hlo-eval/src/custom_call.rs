@@ -1,17 +1,37 @@
 //! The custom calls that JAX adds to the programs that it exports.
 
 use hlo_ir::ops::CustomCall;
-use hlo_ir::{Dictionary, ElementType};
+use hlo_ir::{Dictionary, ElementType, Function, Op};
 
-use crate::datum::{Datum, into_tensors};
+use crate::datum::{Datum, exactly, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
+use crate::tensor::{evaluate_op, lapack};
 
-pub(crate) fn run(call: &CustomCall, attributes: &Dictionary, operands: Vec<Datum>) -> Result<Vec<Datum>> {
-    match call.call_target_name.as_str() {
-        _ if call.is_identity() => Ok(operands),
-        _ if call.is_shape_assertion() => assert_shape(attributes, operands),
-        target => Err(EvalError::new(format!("calls `@{target}`, which the interpreter cannot run"))),
+pub(crate) fn run(function: &Function, op: Op, call: &CustomCall, operands: Vec<Datum>) -> Result<Vec<Datum>> {
+    let (results, written) = (run_target(call, function.op_attributes(op), operands)?, function.results(op).len());
+    if results.len() != written {
+        return Err(EvalError::new(format!("has {written} results, and its target gives {}", results.len())));
     }
+    Ok(results)
+}
+
+fn run_target(call: &CustomCall, attributes: &Dictionary, operands: Vec<Datum>) -> Result<Vec<Datum>> {
+    let target = call.call_target_name.as_str();
+    if let Some(op) = call.maths_function() {
+        let [x] = exactly(into_tensors(operands)?)?;
+        return Ok(from_tensors([evaluate_op(&op.into(), std::slice::from_ref(&x), x.ty())?]));
+    }
+    if let Some(routine) = lapack::routine(target) {
+        return routine(lapack::Flags::of(call, attributes), into_tensors(operands)?).map(from_tensors);
+    }
+    let advice = match target {
+        _ if call.is_identity() => return Ok(operands),
+        _ if call.is_shape_assertion() => return assert_shape(attributes, operands),
+        _ if target.contains("python") => "; it calls back into Python, as `jax.debug.print` does",
+        _ if target.ends_with("_ffi") => "; JAX may do without it under `lowering_platforms=[\"generic\"]`",
+        _ => "",
+    };
+    Err(EvalError::new(format!("calls `@{target}`, which the interpreter cannot run{advice}")))
 }
 
 /// The first operand must be true. The others fill `{0}`, `{1}` and so on in the message.

@@ -44,6 +44,11 @@ pub(crate) fn into_tensors(data: Vec<Datum>) -> Result<Vec<Literal>> {
     data.into_iter().map(Datum::into_tensor).collect()
 }
 
+/// The operands of a custom call, which the verifier has not counted.
+pub(crate) fn exactly<const N: usize>(operands: Vec<Literal>) -> Result<[Literal; N]> {
+    operands.try_into().map_err(|found: Vec<_>| EvalError::new(format!("has {} operands, not {N}", found.len())))
+}
+
 pub(crate) fn from_tensors(tensors: impl IntoIterator<Item = Literal>) -> Vec<Datum> {
     tensors.into_iter().map(Datum::Tensor).collect()
 }

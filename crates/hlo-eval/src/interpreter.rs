@@ -208,7 +208,7 @@ impl Interpreter<'_> {
                 *self.draws += 1;
                 Ok(from_tensors([tensor::sample(rng.rng_distribution, &into_tensors(operands)?, *self.draws)?]))
             }
-            OpKind::CustomCall(call) => custom_call::run(call, function.op_attributes(op), operands),
+            OpKind::CustomCall(call) => custom_call::run(function, op, call, operands),
             OpKind::UniformQuantize(_)
             | OpKind::UniformDequantize(_)
             | OpKind::TensorCast(_)

@@ -56,7 +56,10 @@ const MAX_ELEMENTS: i64 = 1 << 48;
 
 pub fn role(function: &Function, op: Op) -> Result<Role, Refusal> {
     let kind = function.kind(op);
-    let refusal = || Refusal::Op(kind.name().to_owned());
+    let refusal = || match kind {
+        OpKind::CustomCall(call) => Refusal::Op(format!("{} @{}", kind.name(), call.call_target_name.escape_debug())),
+        _ => Refusal::Op(kind.name().to_owned()),
+    };
     let role = role_of_kind(function, op).ok_or_else(refusal)?;
     let mut values = function.operands(op).iter().copied().chain(function.results(op));
     if let Some(value) = values.find(|value| !is_compiled_type(function.ty(*value))) {

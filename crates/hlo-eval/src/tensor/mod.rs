@@ -10,6 +10,7 @@ mod einsum;
 mod elementwise;
 mod fft;
 mod indexing;
+pub(crate) mod lapack;
 mod number;
 mod random;
 mod reduce;

@@ -9,11 +9,11 @@ use super::number::{Number, add_multiple, narrowed, widened};
 use super::shape::transpose;
 use crate::error::Result;
 
-trait Field: Number + ComplexFloat<Real = f64> + From<f64> {}
+pub(super) trait Field: Number + ComplexFloat<Real = f64> + From<f64> {}
 
 impl<T: Number + ComplexFloat<Real = f64> + From<f64>> Field for T {}
 
-fn transposed_if(wanted: bool, matrices: &Literal) -> Result<Literal> {
+pub(super) fn transposed_if(wanted: bool, matrices: &Literal) -> Result<Literal> {
     let rank = matrices.ty().rank();
     let mut axes: Vec<usize> = (0..rank).collect();
     if wanted {
@@ -38,7 +38,8 @@ pub(super) fn cholesky(operand: &Literal, lower: bool) -> Result<Literal> {
 fn lower_factors<T: Field>(operand: &Literal) -> Result<Literal> {
     let (mut matrices, size) = (widened::<T>(operand)?, row_len(operand));
     matrices.par_chunks_mut(size * size).for_each(|matrix| {
-        if !factor_in_place(matrix, size) {
+        (0..size).for_each(|row| matrix[row * size..][row + 1..size].fill(T::default()));
+        if factor_in_place(matrix, size).is_some() {
             // Squaring makes both parts of a complex number NaN.
             let nan: T = f64::NAN.into();
             matrix.fill(nan * nan);
@@ -47,8 +48,8 @@ fn lower_factors<T: Field>(operand: &Literal) -> Result<Literal> {
     narrowed(&matrices, operand.ty())
 }
 
-/// Gives whether the matrix is positive definite.
-fn factor_in_place<T: Field>(matrix: &mut [T], size: usize) -> bool {
+/// Touches only the lower triangle. If the matrix is not positive definite, it gives the row that shows so.
+pub(super) fn factor_in_place<T: Field>(matrix: &mut [T], size: usize) -> Option<usize> {
     for row in 0..size {
         for column in 0..=row {
             let products = (0..column).map(|inner| matrix[row * size + inner] * matrix[column * size + inner].conj());
@@ -56,12 +57,11 @@ fn factor_in_place<T: Field>(matrix: &mut [T], size: usize) -> bool {
             matrix[row * size + column] = match column < row {
                 true => rest / matrix[column * size + column],
                 false if rest.re() > 0.0 => rest.re().sqrt().into(),
-                false => return false,
+                false => return Some(row),
             };
         }
-        matrix[row * size..][row + 1..size].fill(T::default());
     }
-    true
+    None
 }
 
 pub(super) fn triangular_solve(op: &TriangularSolve, a: &Literal, b: &Literal) -> Result<Literal> {

@@ -3,6 +3,7 @@
 mod arg_extreme;
 mod batch_norm;
 mod convolution;
+mod maths_call;
 
 use hlo_ir::ops::{BroadcastInDim, Constant, Reduce, Return};
 use hlo_ir::{ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Position, Scalar, TensorType, Value};
@@ -14,6 +15,7 @@ pub(crate) fn expand(function: &mut Function, op: Op) {
     let expansion = match function.kind(op) {
         OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => batch_norm::expand,
         OpKind::Convolution(_) => convolution::expand,
+        OpKind::CustomCall(_) => maths_call::expand,
         OpKind::Reduce(_) => arg_extreme::expand,
         _ => return,
     };

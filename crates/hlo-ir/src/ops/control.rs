@@ -72,6 +72,15 @@ impl CustomCall {
         ["Sharding", "LayoutConstraint", "annotate_device_placement"].contains(&self.call_target_name.as_str())
     }
 
+    /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform.
+    pub fn maths_function(&self) -> Option<super::Elementwise> {
+        match self.call_target_name.split_once('_').filter(|_| self.has_side_effect != Some(true))? {
+            ("cpu" | "cu" | "hip", "lgamma_ffi") => Some(super::Elementwise::Lgamma),
+            ("cpu" | "cu" | "hip", "digamma_ffi") => Some(super::Elementwise::Digamma),
+            _ => None,
+        }
+    }
+
     pub fn is_shape_assertion(&self) -> bool {
         self.call_target_name == "shape_assertion"
     }

@@ -1,0 +1,50 @@
+// RUN: hlo-run %s --device=interp | FileCheck %s
+// RUN: hlo-run %s --device=cpu 2>&1 | FileCheck %s --check-prefixes=CPU,CHECK
+
+// CPU: `stablehlo.custom_call @lapack_sgetrf_ffi` has no compiled form, so it is interpreted
+
+// The second matrix is singular, and the first needs a swap of rows.
+// CHECK: {{\[\[}}[4.000000e+00, 2.000000e+00], [5.000000e-01, 2.000000e+00]], {{\[}}[4.000000e+00, 2.000000e+00], [5.000000e-01, 0.000000e+00]]]
+// CHECK-NEXT: dense<{{\[}}[2, 2], [1, 2]]>
+// CHECK-NEXT: dense<[0, 2]>
+// The upper factor of [[4, 2], [2, 10]] leaves the 7 below it alone.
+// CHECK-NEXT: dense<{{\[}}[2.000000e+00, 1.000000e+00], [7.000000e+00, 3.000000e+00]]>
+// CHECK-NEXT: dense<0>
+// The lower triangle is of [[4, 7], [7, 10]], which is not positive definite.
+// CHECK-NEXT: dense<2>
+// CHECK-NEXT: dense<{{\[}}[2.000000e+00], [3.000000e+00]]>
+!m = tensor<2x2xf32>
+!v = tensor<2x1xf32>
+func.func @main() -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, !m, tensor<i32>, tensor<i32>, !v) {
+  %a = stablehlo.constant dense<[[[2.0, 3.0], [4.0, 2.0]], [[4.0, 2.0], [2.0, 1.0]]]> : tensor<2x2x2xf32>
+  %lu:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%a) : (tensor<2x2x2xf32>) -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>)
+  %s = stablehlo.constant dense<[[4.0, 2.0], [7.0, 10.0]]> : !m
+  %u:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 85 : ui8}} : (!m) -> (!m, tensor<i32>)
+  %l:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 76 : ui8}} : (!m) -> (!m, tensor<i32>)
+  %b = stablehlo.constant dense<[[4.0], [11.0]]> : !v
+  %x = stablehlo.custom_call @lapack_strsm_ffi(%u#0, %b) {mhlo.backend_config = {diag = 78 : ui8, side = 76 : ui8, trans_x = 84 : ui8, uplo = 85 : ui8}} : (!m, !v) -> !v
+  return %lu#0, %lu#1, %lu#2, %u#0, %u#1, %l#1, %x : tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, !m, tensor<i32>, tensor<i32>, !v
+}
+
+// RUN: hlo-run %s --entry=gamma --device=cpu --no-fallback --compare=interp --input='dense<5.0> : tensor<f32>' | FileCheck %s --check-prefix=GAMMA
+// GAMMA: dense<3.17805
+// GAMMA-NEXT: dense<1.50611
+func.func @gamma(%x: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  %0 = stablehlo.custom_call @cpu_lgamma_ffi(%x) {mhlo.backend_config = {}} : (tensor<f32>) -> tensor<f32>
+  %1 = stablehlo.custom_call @cpu_digamma_ffi(%x) {mhlo.backend_config = {}} : (tensor<f32>) -> tensor<f32>
+  return %0, %1 : tensor<f32>, tensor<f32>
+}
+
+// RUN: %exits 1 hlo-run %s --entry=miscounted --device=interp --random-inputs 2>&1 | FileCheck %s --check-prefix=COUNT
+// COUNT: has 2 results, and its target gives 1
+func.func @miscounted(%x: !m) -> !m {
+  %0:2 = stablehlo.custom_call @cpu_lgamma_ffi(%x) : (!m) -> (!m, !m)
+  return %0#1 : !m
+}
+
+// RUN: %exits 1 hlo-run %s --entry=prints --device=cpu --random-inputs 2>&1 | FileCheck %s --check-prefix=PYTHON
+// PYTHON: it calls back into Python
+func.func @prints(%x: !m) {
+  stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) {has_side_effect = true} : (!m) -> ()
+  return
+}
