@@ -189,6 +189,11 @@ impl Executable {
         self.signature.inputs()
     }
 
+    /// The name in an argument's location, such as the `weights['bias']` that JAX writes with `debug_info=True`.
+    pub fn input_name(&self, index: usize) -> Option<&str> {
+        self.signature.input_name(index)
+    }
+
     /// Inputs that depend only on `seed` and their types: floats 0.5 * N(0, 1), integers in [0, 4), fair booleans.
     pub fn random_inputs(&self, seed: u64) -> Result<Vec<Tensor>> {
         self.signature.random_inputs(seed)

@@ -1,7 +1,7 @@
 //! The locations of a function's ops and arguments. Changing one is no edit of the body.
 
 use super::{Definition, Function};
-use crate::{Id, Location, Op, Value};
+use crate::{Id, Location, Op, OriginKind, Value};
 
 impl Function {
     /// An argument that was given none has the location of the op or the function that it belongs to.
@@ -11,6 +11,12 @@ impl Function {
             Definition::Argument { region, .. } => self.owner(region),
         };
         self.argument_locations.get(&value).unwrap_or(owner.map_or(&self.location, |op| self.op_location(op)))
+    }
+
+    /// The name in an argument's own location, if it is one line of text.
+    pub fn argument_name(&self, argument: Value) -> Option<&str> {
+        let OriginKind::Name { name, .. } = self.argument_locations.get(&argument)?.kind()? else { return None };
+        str::from_utf8(name).ok().filter(|name| !name.contains(char::is_control))
     }
 
     pub fn set_argument_location(&mut self, argument: Value, location: Location) {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use hlo_ir::Type;
+use hlo_ir::{Function, Type, Use, Value};
 
-use crate::tensor::random_tensor;
+use crate::tensor::{describe_argument, random_tensor};
 use crate::{Error, ErrorKind, Module, Position, Result, Tensor, TensorType};
 
 /// How many functions a message lists.
@@ -14,6 +14,7 @@ const MOST_LISTED: usize = 8;
 pub(super) struct Signature {
     name: Arc<str>,
     inputs: Arc<[TensorType]>,
+    input_names: Arc<[Option<String>]>,
     pub origin: Option<Arc<dyn Origin>>,
 }
 
@@ -42,7 +43,9 @@ impl Signature {
         };
         let inputs = tensors("argument", &function.signature().inputs)?;
         tensors("result", &function.result_types)?;
-        Ok(Self { name: name.into(), inputs: inputs.into(), origin: None })
+        let arguments = function.arguments(function.body()).iter();
+        let input_names = arguments.map(|argument| name_of(module, function, *argument).map(String::from)).collect();
+        Ok(Self { name: name.into(), inputs: inputs.into(), input_names, origin: None })
     }
 
     pub fn name(&self) -> &str {
@@ -51,6 +54,10 @@ impl Signature {
 
     pub fn inputs(&self) -> &[TensorType] {
         &self.inputs
+    }
+
+    pub fn input_name(&self, index: usize) -> Option<&str> {
+        self.input_names.get(index)?.as_deref()
     }
 
     /// The types of the arguments, if all their sizes are known.
@@ -67,7 +74,7 @@ impl Signature {
         let (name, wanted, found) = (&self.name, self.inputs.len(), given.len());
         if wanted != found {
             let detail = match self.inputs.get(found) {
-                Some(ty) => format!("argument {found}, a {ty}, is missing"),
+                Some(ty) => format!("{}, a {ty}, is missing", self.describe(found)),
                 None => format!("input {wanted}, a {}, has no argument", given[wanted]),
             };
             let plural = if wanted == 1 { "" } else { "s" };
@@ -91,9 +98,23 @@ impl Signature {
     }
 
     pub fn argument_error(&self, index: usize, problem: &str) -> Error {
-        Error::new(ErrorKind::Input, format!("argument {index} of `@{}`: {problem}", self.name))
+        Error::new(ErrorKind::Input, format!("{} of `@{}`: {problem}", self.describe(index), self.name))
             .at(self.origin.as_ref().and_then(|origin| origin.argument_position(index)))
     }
+
+    fn describe(&self, index: usize) -> String {
+        describe_argument(index, self.input_name(index))
+    }
+}
+
+/// For symbolic shapes, `jax.export` writes an entry with no names, which calls the function that has them.
+fn name_of<'a>(module: &'a Module, function: &'a Function, argument: Value) -> Option<&'a str> {
+    let name_inside = |by: &Use| {
+        let callee = function.kind(by.op).callee().filter(|callee| &***callee == "_wrapped_jax_export_main")?;
+        let callee = module.ir.function(callee)?;
+        callee.argument_name(*callee.arguments(callee.body()).get(by.index as usize)?)
+    };
+    function.argument_name(argument).or_else(|| function.uses(argument).iter().find_map(name_inside))
 }
 
 fn no_such_function(module: &Module, name: &str) -> Error {

@@ -9,8 +9,9 @@ use safetensors::tensor::{Dtype, TensorView};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::names::{self, numbered};
 use super::{Tensor, TensorType, invalid, static_type};
-use crate::Result;
+use crate::{Error, Executable, Result};
 
 const SAFETENSORS_TYPES: &[(ElementType, Dtype)] = {
     use ElementType::*;
@@ -57,10 +58,23 @@ pub enum Archive {
 impl Archive {
     /// Reads every tensor of `file`. `meant` gives the types that NumPy cannot name, as in [`Tensor::from_npy`].
     pub fn read(self, file: &[u8], meant: &[TensorType]) -> Result<Vec<Tensor>> {
-        match self {
-            Self::Npz => read_npz(file, meant),
-            Self::Safetensors => read_safetensors(file),
-        }
+        let mut reader = Reader::open(self, file)?;
+        let names = reader.names()?;
+        let read = |(index, name): (usize, &String)| reader.tensor(name, meant.get(index));
+        names::in_order(&names)?.iter().enumerate().map(read).collect()
+    }
+
+    /// For each argument of `executable`, the tensor that `file` has for it. The other tensors are not read.
+    ///
+    /// That is `arr_N` for argument N, or the tensor with [its name](Executable::input_name). A name is a path, whose
+    /// first part may be left out: `weights['head']['bias']` is also `weights/head/bias` or `head.bias`. It is an
+    /// error if a name fits two arguments, or if no name fits any.
+    pub fn read_arguments(self, file: &[u8], executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+        let (mut reader, types) = (Reader::open(self, file)?, executable.input_types());
+        let arguments = Vec::from_iter((0..types.len()).map(|index| executable.input_name(index)));
+        let names = reader.names()?;
+        let read = |(name, ty): (Option<&str>, _)| name.map(|name| reader.tensor(name, Some(ty))).transpose();
+        names::by_argument(&names, &arguments)?.into_iter().zip(types).map(read).collect()
     }
 
     /// The bytes of a file that holds `tensors`.
@@ -72,56 +86,64 @@ impl Archive {
     }
 }
 
-fn name(index: usize) -> String {
-    format!("arr_{index}")
+enum Reader<'a> {
+    Npz(ZipArchive<Cursor<&'a [u8]>>),
+    Safetensors(SafeTensors<'a>),
 }
 
-/// Calls `read` with the number and name of each tensor. The order of other names would be a guess, so they are errors.
-fn read_in_order(names: &[&str], mut read: impl FnMut(usize, &str) -> Result<Tensor>) -> Result<Vec<Tensor>> {
-    let wanted: Vec<String> = (0..names.len()).map(name).collect();
-    let mut strays: BTreeSet<&str> = names.iter().copied().collect();
-    let missing: Vec<&String> = wanted.iter().filter(|name| !strays.remove(name.as_str())).collect();
-    if let Some((stray, missing)) = strays.first().zip(missing.first()) {
-        let help = "name them `arr_0`, `arr_1`, ... in the order of the arguments, as `numpy.savez(file, a, b)` does";
-        return Err(invalid(format!("it has an array `{}` and no `{missing}`", stray.escape_debug())).with_help(help));
+impl<'a> Reader<'a> {
+    fn open(format: Archive, file: &'a [u8]) -> Result<Self> {
+        match format {
+            Archive::Npz => ZipArchive::new(Cursor::new(file)).map(Self::Npz).map_err(damaged_npz),
+            Archive::Safetensors => SafeTensors::deserialize(file)
+                .map(Self::Safetensors)
+                .map_err(|error| invalid(format!("this is not a whole .safetensors file: {error}"))),
+        }
     }
-    let read_one =
-        |(index, name): (usize, &String)| read(index, name).map_err(|error| invalid(format!("{name}: {error}")));
-    wanted.iter().enumerate().map(read_one).collect()
+
+    fn names(&self) -> Result<BTreeSet<String>> {
+        match self {
+            Self::Npz(archive) => (archive.file_names())
+                .map(|member| member.map(|member| member.strip_suffix(".npy").unwrap_or(&member).to_owned()))
+                .collect::<Result<_, _>>()
+                .map_err(damaged_npz),
+            Self::Safetensors(archive) => Ok(archive.names().into_iter().map(String::from).collect()),
+        }
+    }
+
+    fn tensor(&mut self, name: &str, meant: Option<&TensorType>) -> Result<Tensor> {
+        let tensor = match self {
+            Self::Npz(archive) => read_member(archive, name, meant),
+            Self::Safetensors(archive) => archive.tensor(name).map_err(invalid).and_then(read_view),
+        };
+        tensor.map_err(|error| invalid(format!("{}: {error}", name.escape_debug())))
+    }
 }
 
-fn read_npz(file: &[u8], meant: &[TensorType]) -> Result<Vec<Tensor>> {
-    let damaged = |error| invalid(format!("this is not a whole .npz file: {error}"));
-    let mut archive = ZipArchive::new(Cursor::new(file)).map_err(damaged)?;
-    let members: Vec<String> =
-        archive.file_names().map(|name| name.map(String::from)).collect::<Result<_, _>>().map_err(damaged)?;
-    let names: Vec<&str> = members.iter().map(|member| member.strip_suffix(".npy").unwrap_or(member)).collect();
-    read_in_order(&names, |index, name| {
-        let mut member = Vec::new();
-        archive.by_name(&format!("{name}.npy")).map_err(invalid)?.read_to_end(&mut member).map_err(invalid)?;
-        Tensor::from_npy(&member, meant.get(index))
-    })
+fn damaged_npz(error: zip::result::ZipError) -> Error {
+    invalid(format!("this is not a whole .npz file: {error}"))
+}
+
+fn read_member(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str, meant: Option<&TensorType>) -> Result<Tensor> {
+    let mut member = Vec::new();
+    archive.by_name(&format!("{name}.npy")).map_err(invalid)?.read_to_end(&mut member).map_err(invalid)?;
+    Tensor::from_npy(&member, meant)
 }
 
 fn write_npz(tensors: &[Tensor]) -> Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
     for (index, tensor) in tensors.iter().enumerate() {
-        archive.start_file(name(index) + ".npy", options).map_err(invalid)?;
+        archive.start_file(numbered(index) + ".npy", options).map_err(invalid)?;
         tensor.write_npy(&mut archive)?;
     }
     Ok(archive.finish().map_err(invalid)?.into_inner())
 }
 
-fn read_safetensors(file: &[u8]) -> Result<Vec<Tensor>> {
-    let archive = SafeTensors::deserialize(file)
-        .map_err(|error| invalid(format!("this is not a whole .safetensors file: {error}")))?;
-    read_in_order(&archive.names(), |_, name| {
-        let view = archive.tensor(name).map_err(invalid)?;
-        let known = SAFETENSORS_TYPES.iter().find(|(_, dtype)| *dtype == view.dtype());
-        let (element, _) = known.ok_or_else(|| invalid(format!("the packed type {} cannot be read", view.dtype())))?;
-        Tensor::from_bytes(&TensorType(static_type(view.shape().iter().copied(), *element)?), view.data().to_vec())
-    })
+fn read_view(view: TensorView) -> Result<Tensor> {
+    let known = SAFETENSORS_TYPES.iter().find(|(_, dtype)| *dtype == view.dtype());
+    let (element, _) = known.ok_or_else(|| invalid(format!("the packed type {} cannot be read", view.dtype())))?;
+    Tensor::from_bytes(&TensorType(static_type(view.shape().iter().copied(), *element)?), view.data().to_vec())
 }
 
 fn write_safetensors(tensors: &[Tensor]) -> Result<Vec<u8>> {
@@ -131,7 +153,7 @@ fn write_safetensors(tensors: &[Tensor]) -> Result<Vec<u8>> {
         let known = SAFETENSORS_TYPES.iter().find(|(element, _)| *element == tensor.0.ty().element());
         let unknown = || invalid(format!("a .safetensors file cannot hold a {}; a .npz file can", tensor.ty()));
         let (_, dtype) = known.ok_or_else(unknown)?;
-        views.push((name(index), TensorView::new(*dtype, tensor.shape(), bytes).map_err(invalid)?));
+        views.push((numbered(index), TensorView::new(*dtype, tensor.shape(), bytes).map_err(invalid)?));
     }
     safetensors::serialize(views, None).map_err(invalid)
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod compare;
 mod element;
+mod names;
 mod npy;
 mod on_device;
 mod random;
@@ -16,6 +17,7 @@ use hlo_ir::Literal;
 
 pub use self::archive::Archive;
 pub use self::element::Element;
+pub(crate) use self::names::describe as describe_argument;
 pub use self::on_device::DeviceTensor;
 pub(crate) use self::on_device::download;
 pub(crate) use self::random::{random_element, random_tensor};

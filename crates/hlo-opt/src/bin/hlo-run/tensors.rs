@@ -4,21 +4,21 @@ use std::path::{Path, PathBuf};
 
 use hlo::{Archive, Executable, Tensor, TensorType};
 use hlo_cli::{read_file, write_output};
-use miette::{Result, WrapErr, bail};
+use miette::{Report, Result, WrapErr, bail, miette};
 
 #[derive(clap::Args)]
-#[group(multiple = false)]
 pub struct InputArgs {
-    /// A .npz or .safetensors file with the arguments as arr_0, arr_1, ...
+    /// A .npz or .safetensors file of arguments, by their names or as arr_0, arr_1, ...; may be repeated
     #[arg(long, value_name = "FILE")]
-    inputs: Option<PathBuf>,
+    inputs: Vec<PathBuf>,
 
-    /// The next argument: @FILE.npy, or a literal such as 'dense<1.0> : tensor<2xf32>'
+    /// The next argument that no such file has: @FILE.npy, or a literal such as 'dense<1.0> : tensor<2xf32>'
     #[arg(long, value_name = "X")]
     input: Vec<String>,
 
     /// Draw the arguments at random [default seed: 0]
     #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+    #[arg(conflicts_with_all = ["inputs", "input"])]
     random_inputs: Option<u64>,
 }
 
@@ -28,18 +28,54 @@ impl InputArgs {
         if let Some(seed) = self.random_inputs {
             return Ok(executable.random_inputs(seed)?);
         }
-        if let Some(path) = &self.inputs {
-            return read_archive(path, types);
-        }
-        if let (Some(first), []) = (types.first(), &self.input[..]) {
+        if let (Some(first), [], []) = (types.first(), &self.inputs[..], &self.input[..]) {
             let help = "give --inputs=FILE.npz, an --input for each argument, or --random-inputs";
             bail!(help = help, "no inputs were given, and argument 0 is a {first}");
         }
-        let read = |(index, text): (usize, &String)| {
-            read_argument(text, types.get(index)).wrap_err_with(|| format!("cannot read argument {index}"))
-        };
-        self.input.iter().enumerate().map(read).collect()
+        let mut arguments = self.read_files(executable)?;
+        let open = Vec::from_iter((0..types.len()).filter(|index| arguments[*index].is_none()));
+        if !self.inputs.is_empty() && open.len() != self.input.len() {
+            return Err(miscount(executable, &open, self.input.len()));
+        }
+        // With no files, a wrong count is for the executable to describe.
+        arguments.resize(types.len().max(self.input.len()), None);
+        for (index, text) in open.into_iter().chain(types.len()..).zip(&self.input) {
+            let tensor = read_argument(text, types.get(index));
+            arguments[index] = Some(tensor.wrap_err_with(|| format!("cannot read argument {index}"))?);
+        }
+        Ok(arguments.into_iter().flatten().collect())
     }
+
+    /// What the `--inputs` files have for each argument.
+    fn read_files(&self, executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+        let mut found: Vec<Option<(&Path, Tensor)>> = vec![None; executable.input_types().len()];
+        for path in &self.inputs {
+            for (index, tensor) in read_archive(path, executable)?.into_iter().enumerate() {
+                let Some(tensor) = tensor else { continue };
+                if let Some((earlier, _)) = found[index].replace((path, tensor)) {
+                    bail!("both {} and {} have {}", earlier.display(), path.display(), describe(executable, index));
+                }
+            }
+        }
+        Ok(found.into_iter().map(|found| Some(found?.1)).collect())
+    }
+}
+
+/// The files leave the arguments `open`, and `given` is another number of `--input` flags.
+fn miscount(executable: &Executable, open: &[usize], given: usize) -> Report {
+    const MOST_LISTED: usize = 4;
+    let line = |index: &usize| format!("\n{}", describe(executable, *index));
+    let mut list: String = open.iter().take(MOST_LISTED).map(line).collect();
+    if open.len() > MOST_LISTED {
+        list += &format!("\nand {} more", open.len() - MOST_LISTED);
+    }
+    let (left, total) = (open.len(), executable.input_types().len());
+    miette!("--inputs lacks {left} of the {total} arguments, and --input gives {given}{list}")
+}
+
+fn describe(executable: &Executable, index: usize) -> String {
+    let name = executable.input_name(index).map(|name| format!(" (`{name}`)")).unwrap_or_default();
+    format!("argument {index}{name}, a {}", executable.input_types()[index])
 }
 
 fn read_argument(text: &str, meant: Option<&TensorType>) -> Result<Tensor> {
@@ -54,12 +90,12 @@ fn read_npy(path: &Path, meant: Option<&TensorType>) -> Result<Tensor> {
     Tensor::from_npy(&read_file(path)?, meant).wrap_err_with(|| format!("cannot read {}", path.display()))
 }
 
-fn read_archive(path: &Path, types: &[TensorType]) -> Result<Vec<Tensor>> {
-    match archive_format(path) {
-        Some(format) => {
-            format.read(&read_file(path)?, types).wrap_err_with(|| format!("cannot read {}", path.display()))
-        }
-        None => Ok(vec![read_npy(path, types.first())?]),
+fn read_archive(path: &Path, executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+    match (archive_format(path), executable.input_types().first()) {
+        (Some(format), _) => (format.read_arguments(&read_file(path)?, executable))
+            .wrap_err_with(|| format!("cannot read {}", path.display())),
+        (None, Some(first)) => Ok(vec![Some(read_npy(path, Some(first))?)]),
+        (None, None) => bail!("there is no argument to take {}", path.display()),
     }
 }
 
