@@ -3,7 +3,7 @@ export PATH := $(TARGET)/tools/bin:$(PATH):/usr/lib/llvm-22/bin
 # Nothing here touches the user's own kernel cache.
 export HLO_CACHE_DIR := $(TARGET)/kernel-cache
 
-PYTHON_FILES := $(shell find .ci crates lit-tests testdata -name '*.py')
+PYTHON_FILES := $(shell find .ci crates docs lit-tests testdata -name '*.py')
 # A Python that has JAX and IREE. Where there is none, `make bench` installs them in target/peers.
 PEERS ?= ../shared/tools/py
 DEMO := testdata/models/fourier_feature_grad.mlir
