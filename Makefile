@@ -10,7 +10,7 @@ DEMO := testdata/models/fourier_feature_grad.mlir
 
 # The builds with and without LLVM put their programs in the same place.
 .NOTPARALLEL:
-.PHONY: bench build demo gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
+.PHONY: bench build demo dist gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
 
 # hlo-opt and hlo-run in target/release, and the stand-in CUDA driver in target/sim.
 build:
@@ -39,6 +39,10 @@ bench: export GLIBC_TUNABLES := glibc.malloc.mmap_max=0:glibc.malloc.arena_max=1
 bench: build
 	$(if $(wildcard $(PEERS)),$(PEERS),.ci/install bench && $(TARGET)/peers/bin/python) .ci/bench.py $(WORKLOADS)
 	cargo bench --package hlo --bench definition
+
+dist: build
+	@.ci/install dist
+	.ci/dist
 
 gpu-bundle: build
 	.ci/gpu-bundle

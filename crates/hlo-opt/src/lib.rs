@@ -11,6 +11,7 @@
 #![doc(hidden)]
 
 mod files;
+mod generate;
 mod reproducer;
 mod trace;
 
@@ -19,7 +20,7 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -28,6 +29,7 @@ use hlo::{Cache, Dump, ErrorKind, FpMode, Module, Options};
 use miette::{IntoDiagnostic, MietteHandlerOpts, Report, Result, WrapErr};
 
 pub use self::files::{read_file, write_output};
+use self::generate::Generated;
 use self::trace::Trace;
 
 /// Room to recurse through the deepest nesting that the parser accepts. Pages that are never touched cost nothing.
@@ -63,6 +65,10 @@ pub struct CommonArgs {
     #[arg(long, value_name = "DIR")]
     dump_dir: Option<PathBuf>,
 
+    /// Print the man page, or completions
+    #[arg(long, value_name = "KIND")]
+    generate: Option<Generated>,
+
     /// Keep compiled kernels in DIR [default: $HLO_CACHE_DIR or ~/.cache/hlo]
     #[arg(long, value_name = "DIR", help_heading = "The kernel cache")]
     cache_dir: Option<PathBuf>,
@@ -72,8 +78,12 @@ pub struct CommonArgs {
     no_cache: bool,
 }
 
-/// The arguments in `matches`, which a reproducer will repeat.
+/// The arguments in `matches`, which a reproducer will repeat. Like `--help`, `--generate` ends the program here.
 pub fn take_arguments<Args: Parser>(matches: ArgMatches) -> Args {
+    if let Some(kind) = matches.get_one::<Generated>("generate") {
+        let outcome = write_output(None, &kind.text(Args::command())).inspect_err(note_error);
+        process::exit(outcome.is_err().into());
+    }
     let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     reproducer::arm(Args::command, matches);
     args
