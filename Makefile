@@ -10,7 +10,7 @@ DEMO := testdata/models/fourier_feature_grad.mlir
 
 # The builds with and without LLVM put their programs in the same place.
 .NOTPARALLEL:
-.PHONY: bench build demo dist gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
+.PHONY: bench build demo dist fuzz gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
 
 # hlo-opt and hlo-run in target/release, and the stand-in CUDA driver in target/sim.
 build:
@@ -44,6 +44,19 @@ dist: build
 	@.ci/install dist
 	.ci/dist
 
+FUZZ_TARGETS ?= parse pipeline optimize
+FUZZ_SECONDS ?= 600
+# Instrumented code is slow to compile, and this level gives most of the speed. Coverage counters do not survive LTO.
+fuzz: export RUSTFLAGS += -Copt-level=1
+fuzz: export CARGO_PROFILE_DEV_LTO := off
+fuzz: export PATH := $(TARGET)/fuzz/bin:$(PATH)
+fuzz:
+	@.ci/install fuzz
+	for target in $(FUZZ_TARGETS); do \
+	  cargo fuzz run --fuzz-dir crates/hlo-fuzz --target-dir $(TARGET)/fuzz --features targets --dev --sanitizer none \
+	    $$target -- -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 -print_final_stats=1 $(FUZZ_FLAGS) || exit; \
+	done
+
 gpu-bundle: build
 	.ci/gpu-bundle
 
@@ -51,7 +64,7 @@ test: lint no-llvm-test unit-test lit-test
 
 lint: test-tools
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --workspace --all-targets --features hlo-fuzz/targets -- -D warnings
 	ruff format --no-cache --line-length 120 --check $(PYTHON_FILES)
 	ruff check --no-cache $(PYTHON_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy $(PYTHON_FILES)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use hlo::{Device, Executable, FpMode, Module, Options, Tensor};
-use hlo_generate::{Program, difference, product_program, program, seeds};
+use hlo::{Cache, Device, Executable, FpMode, Module, Options, Pipeline, Tensor};
+use hlo_generate::{Program, difference, product_program, program, redundant_program, seeds};
 use hlo_ir::Literal;
 use rayon::prelude::*;
 
@@ -15,6 +15,16 @@ fn the_cpu_agrees_with_the_interpreter() {
 #[test]
 fn the_simulator_agrees_with_the_interpreter() {
     ptx_sim::with_driver("sm_90", || check(program, Device::Cuda, 1000..1300));
+}
+
+#[test]
+fn optimized_programs_agree_on_the_cpu() {
+    check_after(&Pipeline::standard(), either_program, Device::Cpu, 2000..2100);
+}
+
+#[test]
+fn optimized_programs_agree_on_the_simulator() {
+    ptx_sim::with_driver("sm_90", || check_after(&Pipeline::standard(), either_program, Device::Cuda, 3000..3060));
 }
 
 #[test]
@@ -32,10 +42,18 @@ fn products_agree_on_sm_90() {
     ptx_sim::with_driver("sm_90", || check(product_program, Device::Cuda, 60..120));
 }
 
+fn either_program(seed: u64) -> Program {
+    if seed.is_multiple_of(2) { program(seed) } else { redundant_program(seed) }
+}
+
 fn check(program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
+    check_after(&Pipeline::default(), program, device, usual_seeds);
+}
+
+fn check_after(passes: &Pipeline, program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
     let failure = |seed| {
         let program = program(seed);
-        let problem = compare(&program, device).err()?;
+        let problem = compare(&program, passes, device).err()?;
         Some(format!("seed {seed}: {problem}\n{}", hlo_syntax::print(&program.module)))
     };
     let failures: Vec<String> = seeds(usual_seeds).into_par_iter().filter_map(failure).collect();
@@ -43,13 +61,14 @@ fn check(program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
     assert!(failures.is_empty(), "{} programs fail; the shortest is {}", failures.len(), shortest.unwrap());
 }
 
-fn compare(program: &Program, device: Device) -> Result<(), Box<dyn std::error::Error>> {
+fn compare(program: &Program, passes: &Pipeline, device: Device) -> Result<(), Box<dyn std::error::Error>> {
     let main = program.module.function("main").unwrap();
     let expected = hlo_eval::evaluate(&program.module, main, &program.inputs)?;
 
     let mut options = Options::default();
-    (options.fp, options.fallback) = (FpMode::Strict, false);
-    let module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
+    (options.fp, options.fallback, options.cache) = (FpMode::Strict, false, Cache::disabled());
+    let mut module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
+    passes.run(&mut module, &options)?;
     let executable = Executable::compile(&module, "main", device, &options)?;
     let inputs = executable.input_types().iter().zip(&program.inputs);
     let inputs: Vec<Tensor> =

@@ -1,0 +1,3 @@
+#![no_main]
+
+hlo_fuzz::target!(pipeline, PIPELINES);

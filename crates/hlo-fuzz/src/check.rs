@@ -1,0 +1,71 @@
+//! What must hold for every input.
+
+use hlo::{Cache, ErrorKind, FpMode, LocationStyle, Module, Options, Pipeline, PrintOptions};
+
+/// Has work for most passes, and something for each of their options to name.
+const SUBJECT: &str = "
+    func.func @main(%x: tensor<?x2xf32>, %w: tensor<2x2xf32>) -> (tensor<?x2xf32>, tensor<2x2xf32>) {
+      %0 = stablehlo.negate %x : tensor<?x2xf32>
+      %1 = stablehlo.negate %0 : tensor<?x2xf32>
+      %2:2 = call @f(%w) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2x2xf32>)
+      %3 = stablehlo.add %2#0, %2#1 : tensor<2x2xf32>
+      return %1, %3 : tensor<?x2xf32>, tensor<2x2xf32>
+    }
+    func.func private @f(%w: tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2x2xf32>) {
+      %half = stablehlo.constant dense<0.5> : tensor<2x2xf32>
+      %0 = stablehlo.dot_general %w, %w, contracting_dims = [1] x [0] : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
+      %1 = stablehlo.multiply %0, %half : tensor<2x2xf32>
+      return %1, %w : tensor<2x2xf32>, tensor<2x2xf32>
+    }";
+
+/// A text is refused, or every way of printing it reads back as the same module.
+pub fn parse(text: &[u8]) {
+    let Ok(module) = Module::parse("fuzzed.mlir", text) else { return };
+    module.warnings();
+    let expected = print(&module, true, LocationStyle::Omitted);
+    for (generic, locations) in [(false, LocationStyle::Aliased), (true, LocationStyle::Inline)] {
+        let printed = print(&module, generic, locations);
+        let found = print(&reread(&printed), true, LocationStyle::Omitted);
+        assert!(found == expected, "this text\n{printed}\nreads back as\n{found}\nand not as\n{expected}");
+    }
+}
+
+/// A pipeline is refused, or runs.
+pub fn pipeline(text: &[u8]) {
+    let Ok(pipeline) = Pipeline::parse(&String::from_utf8_lossy(text)) else { return };
+    run(&pipeline, reread(SUBJECT), FpMode::Safe);
+}
+
+/// A text is refused, or the passes leave a module that verifies and reads back.
+pub fn optimize(text: &[u8]) {
+    let Ok(module) = Module::parse("fuzzed.mlir", text) else { return };
+    let passes = |text| Pipeline::parse(text).expect("the passes exist");
+    run(&Pipeline::standard().then(passes("physicalize,fuse")), module.clone(), FpMode::Strict);
+    run(
+        &passes("refine-shapes,physicalize,bmm-alpha,gemm-epilogue,annotate-ranges,fuse"),
+        module.clone(),
+        FpMode::Safe,
+    );
+    run(&passes("inline{composites=true},sign-simplify").then(Pipeline::standard()), module, FpMode::Fast);
+}
+
+fn run(pipeline: &Pipeline, mut module: Module, fp: FpMode) {
+    let mut options = Options::default();
+    (options.fp, options.verify_each, options.cache) = (fp, true, Cache::disabled());
+    if let Err(error) = pipeline.run(&mut module, &options) {
+        let is_fault = error.kind() == ErrorKind::Internal || error.message().contains("does not converge");
+        assert!(!is_fault, "with --fp={fp}, {pipeline:?} fails: {error}");
+    } else {
+        reread(&module.to_string());
+    }
+}
+
+fn print(module: &Module, generic: bool, locations: LocationStyle) -> String {
+    let mut options = PrintOptions::default();
+    (options.generic, options.locations) = (generic, locations);
+    module.print(&options)
+}
+
+fn reread(printed: &str) -> Module {
+    Module::parse("printed.mlir", printed).unwrap_or_else(|error| panic!("{error}\n{printed}"))
+}

@@ -1,0 +1,39 @@
+//! The inputs that fuzzing starts from.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use hlo::Pipeline;
+
+/// The modules of `testdata/` and `lit-tests/`, valid or not, without their comments.
+pub static PROGRAMS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let without_comments = |module: &str| -> String {
+        module.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
+    };
+    test_files().iter().flat_map(|file| file.split("// -----")).map(without_comments).collect()
+});
+
+/// Every pass with its options, every alias, and the pipelines that the tests run.
+pub static PIPELINES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut pipelines = Vec::new();
+    for pass in Pipeline::passes() {
+        let options = Vec::from_iter(pass.options.iter().map(|option| format!("{}={}", option.name, option.default)));
+        pipelines.push(format!("{}{{{}}}", pass.name, options.join(",")));
+    }
+    for (alias, meaning) in Pipeline::aliases() {
+        pipelines.push(format!("builtin.module(func.func({alias}),repeat({meaning}))"));
+    }
+    let files = test_files();
+    let flags = files.iter().flat_map(|file| file.split_whitespace()).filter_map(|it| it.strip_prefix("--passes="));
+    pipelines.extend(flags.map(|pipeline| pipeline.trim_matches(['\'', '"']).to_owned()));
+    pipelines.sort();
+    pipelines.dedup();
+    pipelines
+});
+
+fn test_files() -> Vec<String> {
+    let root = glob::Pattern::escape(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let paths = ["testdata", "lit-tests"].map(|folder| glob::glob(&format!("{root}/{folder}/**/*.mlir")).unwrap());
+    let read = |path: glob::GlobResult| String::from_utf8_lossy(&fs::read(path.unwrap()).unwrap()).into_owned();
+    paths.into_iter().flatten().map(read).collect()
+}
