@@ -22,11 +22,10 @@ const SUBJECT: &str = "
 pub fn parse(text: &[u8]) {
     let Ok(module) = Module::parse("fuzzed.mlir", text) else { return };
     module.warnings();
-    let expected = print(&module, true, LocationStyle::Omitted);
     for (generic, locations) in [(false, LocationStyle::Aliased), (true, LocationStyle::Inline)] {
-        let printed = print(&module, generic, locations);
-        let found = print(&reread(&printed), true, LocationStyle::Omitted);
-        assert!(found == expected, "this text\n{printed}\nreads back as\n{found}\nand not as\n{expected}");
+        let again = reread(&print(&module, generic, locations));
+        let [expected, found] = [&module, &again].map(|module| print(module, generic, LocationStyle::Omitted));
+        assert!(found == expected, "this text\n{expected}\nreads back as\n{found}");
     }
 }
 

@@ -31,6 +31,16 @@ pub trait Pass: Send + Sync {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError>;
 }
 
+impl<P: Pass> Pass for &P {
+    fn prepare(&self, module: &mut Module) -> Result<(), PassError> {
+        P::prepare(self, module)
+    }
+
+    fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
+        P::run(self, module, options)
+    }
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct PassError {

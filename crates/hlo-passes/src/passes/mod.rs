@@ -12,6 +12,8 @@ mod refine_shapes;
 mod strip_debuginfo;
 mod symbol_dce;
 
+use std::sync::LazyLock;
+
 pub use self::refine_shapes::refine_shapes;
 use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shape_rules};
 use crate::{PassInfo, RuleSet};
@@ -27,6 +29,11 @@ pub const ALIASES: &[(&str, &str)] = &[
     ("stablehlo-target-independent-optimization", "repeat(simplify,dce)"),
 ];
 
+// Indexing the rules takes longer than optimizing a small module, so a process does it once.
+static SIGN_SIMPLIFY: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(sign_rules(), sign_shape_rules()));
+static FOLD: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(Vec::new(), fold_rules()));
+static SIMPLIFY: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(all_rules(), all_shape_rules()));
+
 /// Every pass that needs no target.
 pub fn passes() -> Vec<PassInfo> {
     vec![
@@ -37,13 +44,9 @@ pub fn passes() -> Vec<PassInfo> {
         PassInfo::new("dead-arguments", "Drop unused arguments and results of private functions", &[], |_| {
             dead_arguments::DeadArguments
         }),
-        PassInfo::new("sign-simplify", "Remove negations, and logic that restores a sign", &[], |_| {
-            RuleSet::new(sign_rules(), sign_shape_rules())
-        }),
-        PassInfo::new("fold", "Compute what is known at compile time", &[], |_| RuleSet::new(Vec::new(), fold_rules())),
-        PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[], |_| {
-            RuleSet::new(all_rules(), all_shape_rules())
-        }),
+        PassInfo::new("sign-simplify", "Remove negations, and logic that restores a sign", &[], |_| &*SIGN_SIMPLIFY),
+        PassInfo::new("fold", "Compute what is known at compile time", &[], |_| &*FOLD),
+        PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[], |_| &*SIMPLIFY),
         PassInfo::new(
             "refine-shapes",
             "Specialise to the shapes of the arguments",
