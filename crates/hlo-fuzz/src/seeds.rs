@@ -6,11 +6,18 @@ use std::sync::LazyLock;
 use hlo::Pipeline;
 
 /// The modules of `testdata/` and `lit-tests/`, valid or not, without their comments.
+///
+/// Each function is also a seed alone, since a short input runs faster and survives more mutations.
 pub static PROGRAMS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let without_comments = |module: &str| -> String {
         module.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
     };
-    test_files().iter().flat_map(|file| file.split("// -----")).map(without_comments).collect()
+    let mut programs = Vec::new();
+    for module in test_files().iter().flat_map(|file| file.split("// -----")).map(without_comments) {
+        programs.extend(module.split("\nfunc.func").skip(1).map(|function| format!("func.func{function}")));
+        programs.push(module);
+    }
+    programs
 });
 
 /// Every pass with its options, every alias, and the pipelines that the tests run.
