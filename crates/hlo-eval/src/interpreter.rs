@@ -120,7 +120,7 @@ impl<'a> Frame<'a> {
     fn site(&self, op: Op, operands: &[Literal]) -> Site {
         let mut site = Site::of(self.function, op);
         if let OpKind::Annotated(annotated) = self.function.kind(op) {
-            let on_numbers = matches!(quantized::computes_on_numbers(self.function, op), Ok(true));
+            let on_numbers = quantized::computes_on_numbers(self.function, op);
             site = site.map_types(if on_numbers { Type::expressed } else { Type::stored });
             if let Some(result) =
                 operands.first().and_then(|first| tensor::bounded_result(&annotated.plain, &site, first))
@@ -169,13 +169,15 @@ impl Interpreter<'_> {
     fn op(&mut self, frame: &mut Frame, op: Op) -> Result<Vec<Datum>> {
         let function = frame.function;
         let operands: Vec<Datum> = function.operands(op).iter().map(|operand| frame.get(*operand)).collect();
-        if !quantized::computes_on_numbers(function, op)? {
+        let working = quantized::WorkingTypes::of(function, op)?;
+        if working.operands.is_empty() && working.results.is_empty() {
             return self.plain_op(frame, op, operands);
         }
-        let typed = operands.into_iter().zip(function.operands(op));
-        let numbers = typed.map(|(datum, value)| quantized::dequantize(datum, function.ty(*value)));
-        let results = self.plain_op(frame, op, numbers.collect::<Result<_>>()?)?.into_iter().zip(function.results(op));
-        results.map(|(numbers, value)| quantized::quantize(numbers, function.ty(value))).collect()
+        let operands = operands.into_iter().zip(function.operands(op)).zip(&working.operands);
+        let operands = operands.map(|((datum, value), own)| quantized::carry(datum, function.ty(*value), own));
+        let results = self.plain_op(frame, op, operands.collect::<Result<_>>()?)?;
+        let results = results.into_iter().zip(function.results(op)).zip(&working.results);
+        results.map(|((datum, value), own)| quantized::carry(datum, own, function.ty(value))).collect()
     }
 
     /// Runs `op` with no regard for quantization.

@@ -30,6 +30,6 @@ mod tensor;
 pub use datum::Datum;
 pub use error::EvalError;
 pub use interpreter::{call, call_as_part, evaluate, evaluate_within};
-pub use quantized::computes_on_numbers;
+pub use quantized::WorkingTypes;
 pub use scalar::{compare_scalars, evaluate_scalar};
 pub use tensor::{allocate, evaluate_op};

@@ -101,6 +101,8 @@ fn role_of_kind(function: &Function, op: Op) -> Option<Role> {
         OpKind::Gather(gather) => {
             (!gather.slice_sizes.contains(&0) || result().shape().contains(&0)).then_some(Role::Cheap)
         }
+        // Kernels compute in the type of the result, so such a product is expanded first.
+        _ if function.wider_product_element(op).is_some() => None,
         OpKind::Reduce(_) | OpKind::DotGeneral(_) => Some(Role::Contraction),
         OpKind::Convolution(convolution) => slides(convolution.window(operand(1)).ok()?).then_some(Role::Contraction),
         OpKind::ReduceWindow(reduce) => {

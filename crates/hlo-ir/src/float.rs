@@ -41,6 +41,14 @@ impl FloatFormat {
         self.decode(self.largest_finite_bits())
     }
 
+    /// Whether every number of `other` is one of this format too.
+    pub fn holds(self, other: Self) -> bool {
+        other.mantissa_bits <= self.mantissa_bits
+            && other.largest_finite() <= self.largest_finite()
+            && other.decode(1) >= self.decode(1)
+            && (self.has_infinity() || !other.has_infinity())
+    }
+
     /// The number that `bits` stands for. Every format fits in `f64` exactly.
     pub fn decode(self, bits: u64) -> f64 {
         if self.bits() == 64 {

@@ -22,6 +22,7 @@ impl Ranges {
             OpKind::Pad(_) | OpKind::DynamicUpdateSlice(_) => any_of(&operands[..2]),
             OpKind::Gather(_) | OpKind::DynamicSlice(_) => any_of(&operands[..1]),
             kind if kind.has(Trait::MovesData) && operands.len() == 1 => any_of(operands),
+            OpKind::DotGeneral(_) | OpKind::Convolution(_) if function.wider_product_element(op).is_some() => None,
             OpKind::DotGeneral(dot) => {
                 let lhs = function.tensor_type(operands[0]);
                 let axes = &dot.dot_dimension_numbers.lhs_contracting_dimensions;

@@ -16,7 +16,7 @@ pub(super) fn formula(op: Elementwise) -> Option<Formula> {
         Negate => direct(negate),
         Real => direct(|z, _| z[0].parts().0),
         Imag => direct(|z, _| z[0].parts().1),
-        Sign => rounded(|z, _| if z == Complex64::ZERO { z } else { z / z.norm() }),
+        Sign => rounded(|z, _| if z == Complex64::ZERO { Complex64::ZERO } else { z / z.norm() }),
 
         Add => rounded(|z, w| z + w),
         Subtract => rounded(|z, w| z - w),

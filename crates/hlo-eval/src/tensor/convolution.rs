@@ -1,6 +1,6 @@
 //! Convolutions, summed directly in the widest type of their kind.
 
-use hlo_ir::ops::{Convolution, DynamicConv, Pad, Padding, Site, WindowAxis};
+use hlo_ir::ops::{Convolution, DynamicConv, Pad, Padding, Site, WindowAxis, product_element};
 use hlo_ir::{Literal, OpKind, Scalar, TensorType};
 use rayon::prelude::*;
 
@@ -21,9 +21,10 @@ pub(super) fn dynamic_conv(op: &DynamicConv, operands: &[Literal], ty: &TensorTy
 }
 
 pub(super) fn convolution(op: &Convolution, input: &Literal, kernel: &Literal, ty: &TensorType) -> Result<Literal> {
-    let (dims, element) = (&op.dimension_numbers, ty.element());
+    let dims = &op.dimension_numbers;
+    let element = product_element(&[input.ty().element(), kernel.ty().element()], ty.element());
     if check_size(ty)? == 0 || kernel.is_empty() {
-        return splat(ty, Scalar::zero(element));
+        return splat(ty, Scalar::zero(ty.element()));
     }
     let mut window = op.window(kernel.ty())?;
     let mut input = transpose(&convert(input, element)?, &dims.input_axes())?;
@@ -33,11 +34,11 @@ pub(super) fn convolution(op: &Convolution, input: &Literal, kernel: &Literal, t
         input = apply_padding(input, &mut window)?;
     }
     let order = dims.output_axes();
-    let result = ty.with_shape(order.iter().map(|axis| ty.dim(*axis)));
+    let result = ty.with_shape(order.iter().map(|axis| ty.dim(*axis))).with_element(element);
     let result = Arranged { op, window, input, kernel, result }.compute_for(element)?;
     let mut back = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, axis)| back[*axis] = place);
-    transpose(&result, &back)
+    transpose(&convert(&result, ty.element())?, &back)
 }
 
 /// Puts in the zeros that `window` describes, and takes them out of the description.

@@ -1,6 +1,6 @@
 //! `dot_general`, as a batch of matrix products in the widest type of its kind.
 
-use hlo_ir::ops::DotDimensions;
+use hlo_ir::ops::{DotDimensions, product_element};
 use hlo_ir::{Literal, Scalar, TensorType};
 use rayon::prelude::*;
 
@@ -14,9 +14,9 @@ use crate::error::Result;
 const ROW_BLOCK: usize = 8;
 
 pub(super) fn dot_general(dims: &DotDimensions, lhs: &Literal, rhs: &Literal, ty: &TensorType) -> Result<Literal> {
-    let element = ty.element();
+    let element = product_element(&[lhs.ty().element(), rhs.ty().element()], ty.element());
     if lhs.is_empty() || rhs.is_empty() {
-        return splat(ty, Scalar::zero(element));
+        return splat(ty, Scalar::zero(ty.element()));
     }
     let [left, right] = dims.axes([lhs.ty().rank(), rhs.ty().rank()]);
     let size = |operand: &Literal, axes: &[usize]| axes.iter().map(|axis| operand.ty().dim(*axis) as usize).product();
@@ -26,9 +26,9 @@ pub(super) fn dot_general(dims: &DotDimensions, lhs: &Literal, rhs: &Literal, ty
         rows: size(lhs, &left.free),
         depth: size(lhs, left.contracting),
         columns: size(rhs, &right.free),
-        ty,
+        ty: &ty.with_element(element),
     };
-    product.compute_for(element)
+    convert(&product.compute_for(element)?, ty.element())
 }
 
 /// Matrices of `rows` by `depth` times as many of `depth` by `columns`. None of the three is zero.

@@ -81,6 +81,16 @@ fn a_reduction_of_two_operands_finds_the_first_maximum() {
 }
 
 #[test]
+fn a_dynamic_axis_may_hold_the_pieces_of_a_bitcast() {
+    let join = "func.func @main(%x: tensor<?xi8>) -> tensor<i16> {
+        %0 = stablehlo.bitcast_convert %x : (tensor<?xi8>) -> tensor<i16>
+        return %0 : tensor<i16>
+    }";
+    assert_results(run(join, &["[1, 2] : 2xi8"]), &["513 : i16"]);
+    assert!(run(join, &["1 : 3xi8"]).unwrap_err().to_string().contains("a last axis of size 2"));
+}
+
+#[test]
 fn a_dot_converts_to_the_result_type_and_sums_widely() {
     let inner = "dot_general %0, %1, contracting_dims = [0] x [0]";
     check(inner, &["[100, 100] : 2xi8", "[100, -1] : 2xi8"], "9900 : i32");

@@ -4,8 +4,9 @@ mod arg_extreme;
 mod batch_norm;
 mod convolution;
 mod maths_call;
+mod wider;
 
-use hlo_ir::ops::{BroadcastInDim, Constant, Reduce, Return};
+use hlo_ir::ops::{BroadcastInDim, Constant, Reduce, Return, asks_for_accuracy};
 use hlo_ir::{ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Position, Scalar, TensorType, Value};
 
 use crate::legality::is_compiled_type;
@@ -14,6 +15,8 @@ use crate::legality::is_compiled_type;
 pub(crate) fn expand(function: &mut Function, op: Op) {
     let expansion = match function.kind(op) {
         OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => batch_norm::expand,
+        OpKind::Elementwise(_) if asks_for_accuracy(function.op_attributes(op)) => wider::function,
+        _ if function.wider_product_element(op).is_some() => wider::product,
         OpKind::Convolution(_) => convolution::expand,
         OpKind::CustomCall(_) => maths_call::expand,
         OpKind::Reduce(_) => arg_extreme::expand,

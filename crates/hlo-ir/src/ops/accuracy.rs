@@ -3,6 +3,14 @@
 use super::{TypeError, ensure};
 use crate::{Attribute, Dictionary};
 
+const DEFAULT_MODE: &str = "#stablehlo.result_accuracy_mode<DEFAULT>";
+
+/// Whether a verified op with these other attributes wants a tolerance met, or the highest accuracy.
+pub fn asks_for_accuracy(attributes: &Dictionary) -> bool {
+    let Some(Attribute::Record { fields, .. }) = attributes.get("result_accuracy") else { return false };
+    !fields.iter().any(|(_, value)| matches!(value, Attribute::Opaque(mode) if &**mode == DEFAULT_MODE))
+}
+
 /// Checks the `result_accuracy` among an op's other attributes, if there is one.
 pub(crate) fn check_accuracy(attributes: &Dictionary) -> Result<(), TypeError> {
     let Some(accuracy) = attributes.get("result_accuracy") else { return Ok(()) };

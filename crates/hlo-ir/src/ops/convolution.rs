@@ -107,7 +107,10 @@ impl Convolution {
             ensure!(axes.len() == rank, "expects {what} to name {rank} axes, as {input} has, found {}", axes.len());
             check_axes(what, &axes, rank)?;
         }
-        check_same_element(input, kernel)?;
+        // Training in 8-bit floats gives gradients another format than weights.
+        if ![input, kernel].iter().all(|it| it.element().is_float() && it.element().bits() == 8) {
+            check_same_element(input, kernel)?;
+        }
         check_precisions(&self.precision_config)?;
         self.check_groups(input, kernel)?;
         per_window_axis("window_reversal", self.window_reversal.as_deref(), rank - 2, false)?;

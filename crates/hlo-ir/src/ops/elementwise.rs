@@ -4,6 +4,7 @@ use super::define::{enum_attribute, op};
 use super::site::{check_same_element, check_same_shape, one};
 use super::{Inferred, OpSpec, Site, Syntax, Trait, TypeSyntax, ensure};
 use crate::ElementClass::{self, Bool, Complex, Float, Signed, Unsigned};
+use crate::types::sizes_agree;
 use crate::{ElementType, TensorType};
 
 /// The element types that an op accepts, and how to say so.
@@ -263,7 +264,10 @@ fn bitcast_type(_: &BitcastConvert, site: &Site) -> Inferred {
     if from.bits() > to.bits() {
         shape.push(pieces);
     } else if from.bits() < to.bits() {
-        ensure!(shape.pop() == Some(pieces), "expects a last axis of size {pieces}, found {operand}");
+        ensure!(
+            shape.pop().is_some_and(|last| sizes_agree(last, pieces)),
+            "expects a last axis of size {pieces}, found {operand}"
+        );
     }
     one(TensorType::new(shape, to))
 }

@@ -21,6 +21,7 @@ mod legacy;
 mod linear_algebra;
 mod precision;
 mod process_groups;
+mod product_element;
 mod quantized;
 mod random;
 mod reduction;
@@ -40,6 +41,7 @@ use std::sync::Arc;
 
 use hlo_index::Expr;
 
+pub use self::accuracy::asks_for_accuracy;
 pub(crate) use self::accuracy::check_accuracy;
 pub use self::annotated::Annotated;
 pub use self::batch_norm::*;
@@ -57,6 +59,7 @@ pub use self::indexing::*;
 pub use self::legacy::*;
 pub use self::linear_algebra::*;
 pub use self::precision::*;
+pub use self::product_element::product_element;
 pub use self::quantized::*;
 pub use self::random::*;
 pub use self::reduction::*;

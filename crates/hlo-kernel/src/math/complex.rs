@@ -42,7 +42,7 @@ impl<'k> Complex<'k> {
     }
 
     pub fn sign(self) -> Self {
-        choose(self.equals(0.0), self, self.map(|part| part / self.abs()))
+        choose(self.equals(0.0), self.real(0.0), self.map(|part| part / self.abs()))
     }
 
     pub fn max(self, other: Self) -> Self {

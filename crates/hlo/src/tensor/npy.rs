@@ -40,12 +40,12 @@ impl Tensor {
     ///
     /// NumPy saves every type of 8 bits or fewer that it lacks as a raw byte, and `meant` then says which it is.
     pub fn from_npy(file: &[u8], meant: Option<&TensorType>) -> Result<Self> {
-        let (header, data) = split_header(file)?;
+        let (header, named, data) = split_header(file)?;
         let DType::Plain(spelling) = header.dtype() else {
             return Err(invalid("the array holds records, not numbers"));
         };
         let code = format!("{}{}", spelling.type_char(), spelling.size_field());
-        let element = element_type(&code, meant.map(|ty| ty.0.element()))?;
+        let element = element_type(&code, named.or(meant.map(|ty| ty.0.element())))?;
         let ty = static_type(header.shape().iter().copied(), element)?;
 
         let size = TensorType(ty.clone()).byte_size()?;
@@ -79,18 +79,19 @@ impl Tensor {
     }
 }
 
-fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8])> {
-    // `ml_dtypes` calls one of its 8-bit floats `f1`, a type that neither NumPy nor `npyz` will read.
+/// `ml_dtypes` calls its `float8_e5m2` `f1`, which neither NumPy nor `npyz` will read. That type is given apart.
+fn split_header(file: &[u8]) -> Result<(NpyHeader, Option<ElementType>, &[u8])> {
     let (opening, mut rest) = file.split_at(file.len().min(OPENING_BYTES));
     let mut opening = opening.to_vec();
-    if let Some(quote) = opening.windows(5).position(|window| window == b"'<f1'") {
+    let f1 = opening.windows(5).position(|window| matches!(window, b"'<f1'" | b"'>f1'"));
+    if let Some(quote) = f1 {
         opening[quote + 2] = b'V';
     }
     let header = NpyHeader::from_reader(opening.chain(&mut rest)).map_err(|error| match error.kind() {
         std::io::ErrorKind::UnexpectedEof => invalid("the file ends early, within its header"),
         _ => invalid(format!("this is not a .npy file: {}", error.to_string().lines().next().unwrap_or_default())),
     })?;
-    Ok((header, rest))
+    Ok((header, f1.map(|_| ElementType::F8E5M2), rest))
 }
 
 fn numpy_code(element: ElementType) -> &'static str {

@@ -37,6 +37,7 @@ impl Gemm {
         let dot @ OpKind::DotGeneral(_) = function.kind(op) else { return None };
         let result_type = function.tensor_type(function.result(op));
         let is_foldable = result_type.element().is_float()
+            && function.wider_product_element(op).is_none()
             && result_type.byte_size().is_some()
             && function.op_attributes(op).is_empty();
         is_foldable.then(|| Self {

@@ -1,15 +1,13 @@
 //! Rewriting quantized types to their storage integers, with the scales and zero points as constants.
 
 mod numbers;
-mod regions;
 
-use hlo_eval::computes_on_numbers;
+use hlo_eval::WorkingTypes;
 use hlo_ir::ops::{BitcastConvert, Site};
 use hlo_ir::{AnnotatedTensor, Function, Module, OpKind, Symbol, Type, Use, Value, names};
 use rustc_hash::FxHashSet;
 
 use self::numbers::Writer;
-use self::regions::types_of_regions;
 use crate::{Options, Pass, PassError, for_each_function};
 
 pub struct Physicalize;
@@ -111,21 +109,8 @@ fn keep_types(writer: &mut Writer, site: &Site, options: &Options) -> Result<(),
 
 fn rewrite(writer: &mut Writer, original: &Function, site: &Site) -> Result<(), PassError> {
     let (op, kind) = (writer.op, original.kind(writer.op).plain());
-    let on_numbers =
-        matches!(computes_on_numbers(original, op), Ok(true)) && !matches!(kind, OpKind::GetDimensionSize(_));
-    // The types that the op itself works in. Where they differ from the written ones, the numbers are carried over.
-    let (operands, results) = match on_numbers {
-        true => (
-            Vec::from_iter(site.operands.iter().map(unquantized)),
-            Vec::from_iter(site.results.iter().map(unquantized)),
-        ),
-        false => types_of_regions(kind, site),
-    };
-    let storage = |index: usize| operands[index].quantization().map(|quantization| quantization.storage);
-    if matches!(kind, OpKind::SelectAndScatter(_)) && storage(0) != storage(1) {
-        let message = format!("`{}` cannot select and scatter in two storage types", kind.name());
-        return Err(PassError::new(original.op_location(op), message));
-    }
+    let WorkingTypes { operands, results } = WorkingTypes::of(original, op)
+        .map_err(|error| PassError::new(original.op_location(op), format!("`{}` {error}", kind.name())))?;
     let carry = |writer: &mut Writer, value, from: &Type, to: &Type| {
         let numbers = writer.dequantize(value, from);
         writer.quantize(numbers, to)
@@ -143,10 +128,6 @@ fn rewrite(writer: &mut Writer, original: &Function, site: &Site) -> Result<(), 
         _ => writer.function.set_kind(op, kind.clone()),
     }
     Ok(())
-}
-
-fn unquantized(ty: &Type) -> Type {
-    if is_quantized(ty) { ty.expressed() } else { ty.clone() }
 }
 
 fn change_operand(writer: &mut Writer, index: usize, change: impl FnOnce(&mut Writer, Value) -> Value) {

@@ -169,12 +169,7 @@ fn keeps_values(rewriter: &Rewriter, x: Value, to: ElementType) -> bool {
     match (rewriter.fact(x).as_int(), from.float_format(), wide) {
         (Some(range), _, Some(wide)) => range.max.max(-range.min) <= 2 << wide.mantissa_bits,
         (Some(range), ..) => range.fits(to),
-        (_, Some(narrow), Some(wide)) => {
-            from != ElementType::F8E8M0FNU
-                && narrow.mantissa_bits <= wide.mantissa_bits
-                && narrow.largest_finite() <= wide.largest_finite()
-                && narrow.decode(1) >= wide.decode(1)
-        }
+        (_, Some(narrow), Some(wide)) => from != ElementType::F8E8M0FNU && wide.holds(narrow),
         _ => false,
     }
 }

@@ -160,7 +160,8 @@ fn scale_after_dot(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let function = rewriter.function();
     let node = Node::of(function, root).filter(|node| node.operands[0] != node.operands[1])?;
     let element = node.ty.element();
-    if !(element.is_integer() || element.is_float() && element.bits() >= 32 && rewriter.fp() == FpMode::Fast) {
+    let is_linear = element.is_integer() || element.is_float() && element.bits() >= 32 && rewriter.fp() == FpMode::Fast;
+    if !is_linear || function.wider_product_element(root).is_some() {
         return None;
     }
     let (side, unscaled, factor) = [0, 1].into_iter().find_map(|side| {

@@ -1,39 +1,22 @@
 //! Ops on quantized tensors. A quantized value is held as its integers; most ops dequantize, compute and quantize.
 
-use hlo_ir::ops::Site;
-use hlo_ir::{Elementwise, Function, Levels, Literal, Op, OpKind, Quantization, Scalar, TensorType, Trait, Type};
+mod working_types;
 
+use hlo_ir::{Levels, Literal, Quantization, Scalar, TensorType, Type};
+
+pub use self::working_types::WorkingTypes;
+pub(crate) use self::working_types::computes_on_numbers;
 use crate::datum::Datum;
 use crate::error::{EvalError, Result};
 use crate::tensor::tabulate;
 
-/// Whether `op` computes on the numbers that quantized tensors stand for, and not on their integers.
-pub fn computes_on_numbers(function: &Function, op: Op) -> Result<bool> {
-    let annotated = match function.kind(op) {
-        OpKind::UniformQuantize(_) | OpKind::UniformDequantize(_) => return Ok(true),
-        OpKind::Annotated(annotated) if !annotated.reads_storage() => annotated,
-        _ => return Ok(false),
-    };
-    let (kind, site) = (&annotated.plain, Site::of(function, op));
-    let in_regions = site.regions.iter().flat_map(|region| region.inputs.iter().chain(&region.results));
-    let types = site.operands.iter().chain(&site.results).chain(in_regions);
-    let real = types.filter(|ty| ty.expressed_tensor().is_some_and(|tensor| tensor.element().is_float()));
-    let quantizations: Vec<Option<&Quantization>> = real.map(Type::quantization).collect();
-    let are_alike = quantizations.iter().all(|quantization| *quantization == quantizations[0]);
-    if !site.regions.is_empty() {
-        // The ops of the region do the quantizing.
-        let mixed = || EvalError::new("mixes quantized types with its region's, which the interpreter cannot do");
-        return if are_alike { Ok(false) } else { Err(mixed()) };
-    }
-    // Moving integers is exact, where a trip through floats need not be. The verifier sees that levels move with them.
-    let moves = kind.has(Trait::MovesData)
-        || kind.first_size_operand().is_some() && !matches!(kind, OpKind::DynamicIota(_))
-        || matches!(kind, OpKind::Elementwise(Elementwise::Select) | OpKind::SetDimensionSize(_));
-    Ok(!(moves && (are_alike || quantizations.iter().flatten().any(|quantization| quantization.axis.is_some()))))
+/// The value of type `to` that is nearest to what `value`, of type `from`, stands for.
+pub(crate) fn carry(value: Datum, from: &Type, to: &Type) -> Result<Datum> {
+    if from == to { Ok(value) } else { quantize(dequantize(value, from)?, to) }
 }
 
 /// The numbers that a value of type `ty` stands for.
-pub(crate) fn dequantize(value: Datum, ty: &Type) -> Result<Datum> {
+fn dequantize(value: Datum, ty: &Type) -> Result<Datum> {
     let Some((quantization, expressed)) = ty.quantization().zip(ty.expressed_tensor()) else { return Ok(value) };
     let (stored, real) = (value.into_tensor()?, expressed.element());
     let round = |number: f64| Scalar::from_f64(real, number).to_f64();
@@ -44,7 +27,7 @@ pub(crate) fn dequantize(value: Datum, ty: &Type) -> Result<Datum> {
 }
 
 /// The value of type `ty` that is nearest to `numbers`.
-pub(crate) fn quantize(numbers: Datum, ty: &Type) -> Result<Datum> {
+fn quantize(numbers: Datum, ty: &Type) -> Result<Datum> {
     let Some(quantization) = ty.quantization() else { return Ok(numbers) };
     let (numbers, (min, max)) = (numbers.into_tensor()?, quantization.limits);
     let round = |number: f64| Scalar::from_f64(numbers.ty().element(), number).to_f64();
