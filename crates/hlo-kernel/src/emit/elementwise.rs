@@ -34,7 +34,8 @@ pub(crate) fn apply<'k>(op: Elementwise, operands: &[Val<'k>]) -> Val<'k> {
         Fma if prim.is_narrow_float() => encoding::narrow_fma(operands),
         Fma => operands[0].fma(operands[1], last),
         NextAfter => encoding::next_after(operands[0], last),
-        Negate | Abs if prim.is_narrow_float() => change_sign(op, last),
+        // A small float may keep its sign in another bit, or spell NaN as a negative zero.
+        Negate | Abs if prim.is_narrow_float() && !prim.is_small() => change_sign(op, last),
         _ if prim.is_complex() => complex::apply(op, operands[0], last),
         _ if prim.is_small() && !prim.is_float() => exact(on_small_integers(op, operands[0], last), prim),
         _ => on_reals(op, widen(operands[0]), widen(last)),
