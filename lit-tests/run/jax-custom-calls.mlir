@@ -48,3 +48,13 @@ func.func @prints(%x: !m) {
   stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) {has_side_effect = true} : (!m) -> ()
   return
 }
+
+// With symbolic shapes, the call's last operand is the shape of its result.
+// RUN: hlo-run %s --entry=symbolic --device=cpu --no-fallback --compare=interp --input='dense<5.0> : tensor<3xf32>' | FileCheck %s --check-prefix=SYMBOLIC
+// SYMBOLIC: dense<3.17805{{.*}}> : tensor<3xf32>
+func.func @symbolic(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %size = stablehlo.get_dimension_size %x, dim = 0 : (tensor<?xf32>) -> tensor<i32>
+  %shape = stablehlo.reshape %size : (tensor<i32>) -> tensor<1xi32>
+  %0 = stablehlo.custom_call @cpu_lgamma_ffi(%x, %shape) {indices_of_shape_operands = dense<1> : tensor<1xi64>} : (tensor<?xf32>, tensor<1xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

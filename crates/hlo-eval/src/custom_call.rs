@@ -7,7 +7,10 @@ use crate::datum::{Datum, exactly, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
 use crate::tensor::{evaluate_op, lapack};
 
-pub(crate) fn run(function: &Function, op: Op, call: &CustomCall, operands: Vec<Datum>) -> Result<Vec<Datum>> {
+pub(crate) fn run(function: &Function, op: Op, call: &CustomCall, mut operands: Vec<Datum>) -> Result<Vec<Datum>> {
+    if let Some(first) = CustomCall::first_shape_operand(function.op_attributes(op), operands.len()) {
+        operands.truncate(first);
+    }
     let (results, written) = (run_target(call, function.op_attributes(op), operands)?, function.results(op).len());
     if results.len() != written {
         return Err(EvalError::new(format!("has {written} results, and its target gives {}", results.len())));

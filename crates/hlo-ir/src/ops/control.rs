@@ -67,6 +67,16 @@ op! {
 }
 
 impl CustomCall {
+    /// The attribute that lists the operands which only give the shapes of dynamic results.
+    pub const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
+
+    /// Where those begin, if they are the last of the `operands`, as JAX puts them.
+    pub fn first_shape_operand(attributes: &crate::Dictionary, operands: usize) -> Option<usize> {
+        let Attribute::Dense(indices) = attributes.get(Self::SHAPE_OPERANDS)? else { return None };
+        let first = operands.checked_sub(indices.len())?;
+        indices.elements().zip(first..).all(|(index, place)| index.bits() == place as u128).then_some(first)
+    }
+
     /// Whether it only says where or how its operands are stored, and gives them back.
     pub fn is_identity(&self) -> bool {
         ["Sharding", "LayoutConstraint", "annotate_device_placement"].contains(&self.call_target_name.as_str())

@@ -1,7 +1,7 @@
 //! Writing what inference found into the function.
 
 use hlo_analysis::Effects;
-use hlo_ir::ops::Constant;
+use hlo_ir::ops::{Constant, CustomCall};
 use hlo_ir::{Function, NewOp, Op, OpKind, Position, Value};
 
 use super::infer::{Change, Findings};
@@ -29,6 +29,7 @@ pub(super) fn apply(function: &mut Function, findings: &Findings, effects: &Effe
                 let types = function.results(op).map(|result| function.ty(result).clone());
                 let mut new = NewOp::new(kind.clone(), &operands[..*count], types).at(function.op_location(op));
                 new.attributes = function.op_attributes(op).clone();
+                new.attributes.remove(CustomCall::SHAPE_OPERANDS);
                 let new = function.insert(Position::Before(op), new);
                 function.replace_op(op, function.results(new));
             }

@@ -1,6 +1,6 @@
 //! Finding the types and sizes of one function, without changing it.
 
-use hlo_ir::ops::{Call, Composite, Site};
+use hlo_ir::ops::{Call, Composite, CustomCall, Site};
 use hlo_ir::{
     DYNAMIC, ElementType, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable, Trait, Type, Value,
 };
@@ -88,8 +88,34 @@ impl Inference<'_, '_> {
             }
             OpKind::TensorCast(_) => Ok(operands),
             _ if is_shape_assertion(kind) && function.results(op).len() == 0 => self.assertion(op, &operands),
+            OpKind::CustomCall(call) => self.sized_call(op, call, &operands),
             _ => self.plain_op(op, &operands),
         }
+    }
+
+    /// A custom call may end with an operand for the shape of each result, and needs none once they are known.
+    fn sized_call(&mut self, op: Op, call: &CustomCall, operands: &[Known]) -> Result<Vec<Known>, PassError> {
+        let function = self.function;
+        let result = |(value, shape): (Value, &Known)| {
+            let shape =
+                shape.value.as_ref().filter(|shape| shape.ty().rank() == 1 && shape.len() as i64 <= MAX_SIZES)?;
+            let sizes = shape.elements().map(|size| i64::try_from(size.to_int()).ok().filter(|size| *size >= 0));
+            let ty = function.ty(value).as_tensor()?.with_shape(sizes.collect::<Option<Vec<_>>>()?);
+            ty.byte_size().map(|_| Type::from(ty))
+        };
+        let results = |first: usize| {
+            Some((first, function.results(op).zip(&operands[first..]).map(result).collect::<Option<_>>()?))
+        };
+        let first = CustomCall::first_shape_operand(function.op_attributes(op), operands.len());
+        let first = first.filter(|first| operands.len() - first == function.results(op).len());
+        let Some((first, results)) = first.and_then(results) else { return self.plain_op(op, operands) };
+        let mut call = call.clone();
+        call.operand_layouts.iter_mut().for_each(|layouts| layouts.truncate(first));
+        let (kind, site) =
+            (OpKind::from(call), Site { operands: types(&operands[..first]).into(), results, regions: Vec::new() });
+        let inferred = kind.infer(&site).map_err(|error| self.error(op, error))?;
+        self.findings.changes[op] = Some(Change::Become(kind, first));
+        Ok(inferred.into_iter().map(|ty| Known { ty, value: None }).collect())
     }
 
     fn plain_op(&mut self, op: Op, mut operands: &[Known]) -> Result<Vec<Known>, PassError> {
