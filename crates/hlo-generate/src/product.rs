@@ -37,23 +37,28 @@ const RARE_TYPES: &[(ElementType, ElementType)] = &[
 ];
 /// More would be slow to interpret.
 const MAX_TERMS: i64 = 1 << 21;
+/// The rows, columns and depth that `wgmma` needs, which chance alone seldom gives.
+const FULL_SIZE: i64 = 64;
 
 impl Generator {
     pub fn fused_product(&mut self) -> Value {
         let choices = if self.one_in(6) { RARE_TYPES } else { TYPES };
         let types = self.pick(choices);
-        let mut x = if self.one_in(3) { self.large_convolution(types) } else { self.large_dot(types) };
+        let least = if types.0.bits() == 16 && self.one_in(2) { FULL_SIZE } else { 1 };
+        let mut x = if self.one_in(3) { self.large_convolution(types, least) } else { self.large_dot(types, least) };
         for _ in 0..self.between(0, 3) {
             x = self.epilogue(x);
         }
         x
     }
 
-    fn large_dot(&mut self, (factors, result): (ElementType, ElementType)) -> Value {
+    /// It has `least` rows, columns and depth, or more.
+    fn large_dot(&mut self, (factors, result): (ElementType, ElementType), least: i64) -> Value {
         let [batch, rows, columns, depth] = loop {
             let batch = (0..self.pick(&[0, 0, 0, 1, 1, 2])).map(|_| self.between(1, 3)).collect();
             let groups = [batch, self.long_axes(), self.long_axes(), self.long_axes()];
-            if groups.iter().flatten().product::<i64>() <= MAX_TERMS {
+            let is_full = groups[1..].iter().all(|sizes| sizes.iter().product::<i64>() >= least);
+            if is_full && groups.iter().flatten().product::<i64>() <= MAX_TERMS {
                 break groups;
             }
         };
@@ -83,11 +88,13 @@ impl Generator {
         }
     }
 
-    fn large_convolution(&mut self, (factors, result): (ElementType, ElementType)) -> Value {
+    /// Each group has `least` features or more, and most often as many pixels and terms.
+    fn large_convolution(&mut self, (factors, result): (ElementType, ElementType), least: i64) -> Value {
         let spatial = self.pick(&[1, 2, 2, 2]);
         let (feature_groups, batch_groups) = self.pick(&[(1, 1), (1, 1), (1, 1), (2, 1), (3, 1), (1, 2)]);
         let (images, channels, features) =
             (self.between(1, 2), self.pick(&[1, 3, 8, 16, 32]), self.pick(&[4, 9, 16, 40, 64]));
+        let (channels, features) = (channels.max(least / 4), features.max(least));
         let mut each = |choices: &[i64]| (0..spatial).map(|_| self.pick(choices)).collect::<Vec<_>>();
         let (pixels, taps) = (each(&[5, 7, 8, 10, 16]), each(&[1, 2, 3, 3]));
         let [strides, dilation, base_dilation] = [&[1, 1, 2][..], &[1, 1, 1, 2], &[1, 1, 1, 1, 1, 2]].map(&mut each);
