@@ -11,10 +11,13 @@ pub enum GpuArch {
     Sm90a,
 }
 
+/// The major and the minor number of a compute capability.
+type Capability = (u32, u32);
+
 impl GpuArch {
     /// Each with its name, its compute capability, the multiprocessors of a typical GPU, and the KiB of shared memory
     /// that each is sure to have. Some GPUs after 9.0 have no more than 8.6.
-    const ALL: [(Self, &str, (u32, u32), i64, i64); 5] = [
+    const ALL: [(Self, &str, Capability, i64, i64); 5] = [
         (Self::Sm80, "sm_80", (8, 0), 108, 164),
         (Self::Sm86, "sm_86", (8, 6), 72, 100),
         (Self::Sm89, "sm_89", (8, 9), 128, 100),
@@ -36,7 +39,7 @@ impl GpuArch {
     }
 
     /// The newest architecture whose PTX runs on a device of this compute capability.
-    pub fn for_capability(capability: (u32, u32)) -> Option<Self> {
+    pub fn for_capability(capability: Capability) -> Option<Self> {
         let entry = Self::ALL.into_iter().rfind(|entry| entry.2 <= capability)?;
         Some(if entry.2 == capability { entry.0 } else { entry.0.portable() })
     }

@@ -135,8 +135,8 @@ fn a_graph_runs_only_when_it_is_replayed() {
 fn another_thread_may_use_the_device_while_a_graph_is_recorded() {
     ptx_sim::with_driver("sm_90", || {
         let cuda = Cuda::open().unwrap();
-        let other = || drop(filled(&Device::Cuda(Cuda::open().unwrap()), &[1]));
-        cuda.record(|_| Ok(std::thread::spawn(other).join().unwrap())).unwrap();
+        let other = || Device::Cuda(Cuda::open()?).allocate(1).map(drop);
+        cuda.record(|_| std::thread::spawn(other).join().unwrap()).unwrap();
         assert!(cuda.record(|recorder| recorder.allocate(1).map(drop)).is_err());
     });
 }

@@ -28,7 +28,8 @@ impl<'k> Sums<'_, 'k> {
     fn offset(&self, row: &Expr, column: &Expr) -> Expr {
         let (emitter, places, piece) = (self.block.emitter, BANK_BYTES / PIECE_BYTES, column.floor_div(self.piece));
         let (key, pass) = (emitter.index(&row.floor_div(self.row_stride).modulo(4)), piece.floor_div(places));
-        let moved = emitter.index(&piece.modulo(places)) ^ ((key & 1) * 5 | key & 2) ^ emitter.index(&pass.modulo(2));
+        let moved =
+            emitter.index(&piece.modulo(places)) ^ (((key & 1) * 5) | (key & 2)) ^ emitter.index(&pass.modulo(2));
         let piece = pass * places + emitter.variable(moved, Range::below(places));
         row.clone() * self.block.tiling.size[1] + piece * self.piece + column.modulo(self.piece)
     }
