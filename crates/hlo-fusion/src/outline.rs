@@ -100,7 +100,7 @@ struct Outlined {
 }
 
 enum Kernel {
-    Fusion(Function),
+    Fusion(Box<Function>),
     /// An `hlo.gemm` that came out of fusing as it went in.
     Gemm(Composite),
 }
@@ -120,7 +120,7 @@ fn outline_all(function: &mut Function, reopenable: &Reopenable) -> Vec<Outlined
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
             Some(match reopened.unchanged_gemm(ops, inputs, results) {
                 Some(gemm) => Kernel::Gemm(gemm),
-                None => Kernel::Fusion(function.outline("".into(), inputs, ops, results)),
+                None => Kernel::Fusion(function.outline("".into(), inputs, ops, results).into()),
             })
         });
         Outlined { region, kernels: kernels.collect(), steps, remarks, reopened: reopened.decompositions }

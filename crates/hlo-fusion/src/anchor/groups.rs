@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::Remark;
 
+/// Some results of an anchor, and the ops that follow them.
+type Group = (Vec<Value>, Vec<Op>);
+
 /// For each result of an anchor, the number of its group.
 #[derive(Clone)]
 pub(super) struct Groups {
@@ -34,13 +37,8 @@ impl Groups {
         Self { numbers: (0..count).collect(), must_stay_separate: false }
     }
 
-    /// Shares out the results of `call` and the `followers` that depend on them. Gives each group's results and ops.
-    pub fn share_out(
-        mut self,
-        function: &Function,
-        call: Op,
-        followers: &[Op],
-    ) -> Result<Vec<(Vec<Value>, Vec<Op>)>, Vec<Remark>> {
+    /// Shares out the results of `call` and the `followers` that depend on them.
+    pub fn share_out(mut self, function: &Function, call: Op, followers: &[Op]) -> Result<Vec<Group>, Vec<Remark>> {
         // Any one result of the anchor that each value depends on.
         let mut sources: FxHashMap<Value, usize> = function.results(call).zip(0..).collect();
         let mut sources_of_ops = Vec::new();
