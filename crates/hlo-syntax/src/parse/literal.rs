@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
     fn hex_elements(&mut self, ty: &TensorType) -> Result<Vec<u8>> {
         let quote = &self.rest[..1];
         let text = self.read(token::string)?;
-        let bytes = text.strip_prefix(b"0x").and_then(|digits| hex::decode(digits).ok());
+        let bytes = from_hex(&text);
         let bytes = bytes.ok_or_else(|| self.error(quote, "expected `0x` and then pairs of hex digits"))?;
         // Older versions of MLIR pack booleans eight to a byte.
         let count = ty.byte_size().unwrap_or(0);
@@ -129,6 +129,11 @@ impl<'a> Parser<'a> {
         let value = if ty.is_float() { float_value(number, ty) } else { integer_value(number, ty) };
         value.ok_or_else(|| self.error(number.text, format!("`{:.40}` is not a value of type {ty}", number.text)))
     }
+}
+
+/// Reads `0x` and then pairs of hex digits.
+pub(super) fn from_hex(text: &[u8]) -> Option<Vec<u8>> {
+    const_hex::decode(text).ok().filter(|_| text.starts_with(b"0x"))
 }
 
 /// Whether `attribute` is a literal that was kept as text.

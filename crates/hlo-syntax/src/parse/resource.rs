@@ -6,6 +6,7 @@ use nom::error::context;
 use nom::sequence::{delimited, terminated};
 use rustc_hash::FxHashMap;
 
+use super::literal::from_hex;
 use super::token::{self, identifier, punctuation, raw_string};
 use super::{Parser, Result, counted};
 
@@ -15,8 +16,8 @@ pub(super) type Blobs<'a> = FxHashMap<String, &'a str>;
 /// A section, a group in it, a key and its value.
 type Entry<'a> = (&'a str, String, String, &'a str);
 
-/// A blob opens with its alignment, in four bytes.
-const ALIGNMENT_DIGITS: usize = 8;
+/// A blob opens with its alignment.
+const ALIGNMENT_BYTES: usize = 4;
 
 impl<'a> Parser<'a> {
     pub(super) fn resources(&mut self) -> Result<Vec<Resource>> {
@@ -56,10 +57,10 @@ impl<'a> Parser<'a> {
             self.blobs = Some(self.look_ahead_for_blobs());
         }
         let Some(&blob) = self.blobs.as_ref().and_then(|blobs| blobs.get(&name)) else { return Ok(None) };
-        let digits = blob.trim_matches('"').strip_prefix("0x").and_then(|digits| digits.get(ALIGNMENT_DIGITS..));
-        let bytes = digits.and_then(|digits| hex::decode(digits).ok());
-        let bytes =
+        let bytes = from_hex(blob.trim_matches('"').as_bytes()).filter(|bytes| bytes.len() >= ALIGNMENT_BYTES);
+        let mut bytes =
             bytes.ok_or_else(|| self.error(&blob[..1], "expected `0x`, an alignment and pairs of hex digits"))?;
+        bytes.drain(..ALIGNMENT_BYTES);
         let (found, needed) = (bytes.len(), ty.byte_size().unwrap_or(0));
         if found != needed {
             let message = format!("{ty} takes {}, but the resource `{name}` has {found}", counted(needed, "byte"));

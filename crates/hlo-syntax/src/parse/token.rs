@@ -3,7 +3,7 @@
 //! A token takes the spaces and comments after it, so the input always starts at something that matters.
 
 use nom::branch::alt;
-use nom::bytes::complete::{is_not, tag, take, take_while_m_n, take_while1};
+use nom::bytes::complete::{tag, take, take_while_m_n};
 use nom::character::complete::{self as character, char, digit0, digit1, hex_digit1, one_of};
 use nom::combinator::{cut, opt, value, verify};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
@@ -209,12 +209,19 @@ pub(super) fn string(input: &str) -> Parsed<'_, Vec<u8>> {
         take_while_m_n(2, 2, |c: char| c.is_ascii_hexdigit()).map_opt(|pair| u8::from_str_radix(pair, 16).ok());
     let escape = alt((hex_pair, value(b'\n', char('n')), value(b'\t', char('t')), one_of("\"\\").map(|c| c as u8)));
     let escaped = preceded(char('\\'), cut(context(r#"`n`, `t`, `"`, `\` or two hex digits after `\`"#, escape)));
-    let piece = alt((is_not("\"\\\n").map(|plain| (plain, None)), escaped.map(|byte| ("", Some(byte)))));
+    let piece = alt((unescaped.map(|plain| (plain, None)), escaped.map(|byte| ("", Some(byte)))));
     let pieces = fold_many0(piece, Vec::new, |mut bytes, (plain, escaped): (&str, _)| {
-        bytes.extend(plain.bytes().chain(escaped));
+        bytes.extend_from_slice(plain.as_bytes());
+        bytes.extend(escaped);
         bytes
     });
     preceded(context("a string", char('"')), terminated(pieces, cut(punctuation("\"")))).parse(input)
+}
+
+/// The part of a string up to its next escape or its end. That of a literal may be gigabytes long.
+fn unescaped(input: &str) -> Parsed<'_, &str> {
+    let length = memchr::memchr3(b'"', b'\\', b'\n', input.as_bytes()).unwrap_or(input.len());
+    if length == 0 { mismatch(input, Expected::Described("text")) } else { Ok((&input[length..], &input[..length])) }
 }
 
 /// A bare name, or a quoted one.
@@ -229,8 +236,7 @@ pub(super) fn symbol(input: &str) -> Parsed<'_, String> {
 
 /// A string with its quotes and escapes as they stand.
 pub(super) fn raw_string(input: &str) -> Parsed<'_, &str> {
-    let plain = take_while1(|c| !matches!(c, '"' | '\\' | '\n'));
-    let (rest, _) = (char('"'), many0_count(alt((plain, preceded(char('\\'), take(1usize)))))).parse(input)?;
+    let (rest, _) = (char('"'), many0_count(alt((unescaped, preceded(char('\\'), take(1usize)))))).parse(input)?;
     let Some(rest) = rest.strip_prefix('"') else { return unclosed(rest, "\"") };
     Ok((rest, &input[..input.len() - rest.len()]))
 }

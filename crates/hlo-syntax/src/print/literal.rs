@@ -4,10 +4,12 @@ use hlo_ir::{ElementClass, FloatFormat, Literal, Scalar};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Double;
 
-use super::text::{Text, hex_byte, put};
+use super::text::{Text, put};
 
 /// In a module, a literal with more elements than this is a string of hex digits.
 const MOST_DECIMAL_ELEMENTS: usize = 100;
+/// The digits of a large literal are not held twice.
+const BYTES_AT_ONCE: usize = 1 << 14;
 
 /// Writes `dense<...> : tensor<...>` with its elements spelt out. Past `most_elements` of them, `...` stands for the rest.
 pub fn print_literal(literal: &Literal, most_elements: usize) -> String {
@@ -24,7 +26,7 @@ impl Text for &Literal {
         put!(out, "dense<");
         if self.as_splat().is_none() && self.len() > MOST_DECIMAL_ELEMENTS {
             put!(out, "\"0x");
-            self.stored_bytes().iter().for_each(|byte| put!(out, hex_byte(*byte)));
+            self.stored_bytes().chunks(BYTES_AT_ONCE).for_each(|chunk| out.push_str(&const_hex::encode_upper(chunk)));
             put!(out, "\"");
         } else {
             put!(out, elements(self, usize::MAX));

@@ -105,7 +105,7 @@ pub(super) fn new_line(depth: usize) -> impl Text {
     }
 }
 
-pub(super) fn hex_byte(byte: u8) -> impl Text {
+fn hex_byte(byte: u8) -> impl Text {
     move |out: &mut String| {
         out.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789ABCDEF"[digit as usize])))
     }
