@@ -1,9 +1,10 @@
 //! Reading input and writing results.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use hlo::files::{check_replaceable, replace};
 use miette::{Result, miette};
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -22,10 +23,30 @@ pub(crate) fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
 
 /// Writes to a file, wholly or not at all, or to standard output for `-` or no path. A closed pipe is no error.
 pub fn write_output(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
-    let (name, written) = match path.filter(|path| *path != "-" && *path != "/dev/stdout") {
+    let (name, written) = match path.filter(|path| !is_standard_output(path)) {
         Some(path) => (path, write_file(path, bytes)),
         None => (Path::new("standard output"), io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())),
     };
+    report(name, written)
+}
+
+/// Fails where [`write_output`] could not start, and changes nothing.
+pub(crate) fn check_output(path: &Path) -> Result<()> {
+    let checked = match fs::metadata(path) {
+        _ if is_standard_output(path) => Ok(()),
+        // To open a pipe and close it would end its reader.
+        Ok(metadata) if !metadata.is_file() && !metadata.is_dir() => Ok(()),
+        Ok(_) => File::options().write(true).open(path).and_then(|_| check_replaceable(&path.canonicalize()?)),
+        Err(_) => check_replaceable(path),
+    };
+    report(path, checked)
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+fn report(name: &Path, written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(miette!("cannot write {}: {error}", name.display())),
         _ => Ok(()),
@@ -44,16 +65,4 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     } else {
         existing.write_all(bytes)
     }
-}
-
-fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    // `tempfile_in` would give the file a private mode, and its errors the temporary name.
-    let mut file = tempfile::Builder::new().make_in(folder, |temporary| File::create_new(temporary))?;
-    if let Some(permissions) = permissions {
-        file.as_file().set_permissions(permissions)?;
-    }
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -6,13 +6,14 @@
 //! - The exit status is 0 for success, 1 for bad input or a failed check, and 2 for bad usage, which `clap` reports.
 //! - An internal error leaves a reproducer, and its status is none of those.
 //! - A closed pipe ends a program quietly.
-//! - A failed run leaves an existing output file as it was.
+//! - A failed run leaves an existing output file as it was, and an interrupted one leaves no part of a file.
 
 #![doc(hidden)]
 
 mod files;
 mod generate;
 mod reproducer;
+mod signals;
 mod trace;
 
 use std::fmt::Display;
@@ -137,6 +138,7 @@ impl CommonArgs {
     }
 
     fn start_threads(&self) -> Result<()> {
+        signals::defer_during_writes().into_diagnostic().wrap_err("cannot start threads")?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, NonZeroUsize::get));
         pool.stack_size(STACK_BYTES).build_global().into_diagnostic().wrap_err("cannot start threads")
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, files};
 
 /// Leaves room for a number and an extension in the 255 bytes of a file's name.
 const MAX_NAME: usize = 100;
@@ -45,7 +45,10 @@ impl Stem {
 
     pub fn write(&self, extension: &str, text: &str) -> Result<()> {
         let path = self.0.with_extension(extension);
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+        let written = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| files::replace(&path, text.as_bytes(), None));
         written.map_err(|error| Error::new(ErrorKind::Usage, format!("cannot write {}: {error}", path.display())))
     }
 }

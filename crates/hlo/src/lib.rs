@@ -42,6 +42,8 @@ mod dot;
 mod dump;
 mod error;
 mod executable;
+#[doc(hidden)]
+pub mod files;
 mod fuse;
 mod module;
 mod options;

@@ -2,13 +2,14 @@
 //!
 //! An entry appears by a rename, so it is whole or absent. Its time of modification is that of its last use.
 
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Key;
+use crate::files::replace_through;
 
 /// The folder may hold the user's own files. Only those that end in this are counted or removed.
 const SUFFIX: &str = ".hlo-kernel";
@@ -48,10 +49,9 @@ impl Folder {
         if folder.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
-        let mut file = tempfile::Builder::new().prefix(PARTIAL).suffix(SUFFIX).tempfile_in(&self.path)?;
-        file.as_file_mut().write_all(bytes)?;
-        // Another process may have evicted it already.
-        if_present(file.persist(self.entry(key)).map_err(|failure| failure.error))?;
+        let (mut namer, private) = (tempfile::Builder::new(), Some(Permissions::from_mode(0o600)));
+        // Another process may evict it before it has its name.
+        if_present(replace_through(namer.prefix(PARTIAL).suffix(SUFFIX), &self.entry(key), bytes, private))?;
         self.count(bytes.len() as u64)
     }
 
