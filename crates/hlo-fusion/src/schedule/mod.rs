@@ -6,6 +6,7 @@ mod matmul;
 mod rows;
 mod split;
 mod tiles;
+mod width;
 
 use hlo_ir::{Function, Op, Value};
 
@@ -149,7 +150,13 @@ impl Work<'_> {
             }
             // More vectors at a time hide the latency of an accumulator.
             Target::Cpu { .. } => {
-                Loop { elements, lanes: self.lanes(0) * if terms > 64 && strided == 0.0 { 2 } else { 1 }, run, terms }
+                let widest = self.lanes(0) * if terms > 64 && strided == 0.0 { 2 } else { 1 };
+                Loop {
+                    elements,
+                    lanes: self.narrowed(widest, run, strided / elements as f64 / terms as f64),
+                    run,
+                    terms,
+                }
             }
         }
     }

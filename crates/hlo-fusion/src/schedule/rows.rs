@@ -81,7 +81,14 @@ impl Work<'_> {
         let length = terms.max(columns);
         let widest = self.lanes(rows.saturating_mul(length));
         if matches!(self.target, Target::Cpu { .. }) {
-            return Rows { rows, columns, stages, lanes: widest.min(1 << terms.ilog2()), team: 1, is_held: false };
+            return Rows {
+                rows,
+                columns,
+                stages,
+                lanes: 1 << widest.ilog2().min(terms.ilog2()),
+                team: 1,
+                is_held: false,
+            };
         }
         let is_walked_again = columns > 1 || stages.len() > 1;
         let lanes = if rows == 1 && !is_walked_again { widest } else { lanes_dividing(widest, length) };

@@ -8,10 +8,17 @@ use super::Emitter;
 use crate::Val;
 use crate::ir::{Binary, Id, Prim};
 
+/// A variable that starts further from zero is counted from its start. Otherwise a small index could be the difference
+/// of two large numbers, each of which overflows when it is scaled by a stride.
+const FAR: i64 = 1 << 14;
+
 impl<'k> Emitter<'k> {
     /// Names `value`, of the index type, which lies in `range` wherever the name is used.
     pub fn variable(&self, value: Val<'k>, range: Range) -> Expr {
         self.check_fits(range);
+        if range.min > FAR && range.min < range.max {
+            return self.variable(value - range.min, Range::new(0, range.max - range.min)) + range.min;
+        }
         Var { id: value.id().0, range }.into()
     }
 
