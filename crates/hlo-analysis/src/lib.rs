@@ -11,13 +11,15 @@
 mod call_graph;
 mod constant;
 mod effects;
+mod expansion;
 mod range;
 mod symbols;
 mod zero_sign;
 
-pub use call_graph::{CallGroup, call_groups};
+pub use call_graph::{CallGroup, call_groups, endless_recursions};
 pub use constant::uniform_constant;
 pub use effects::Effects;
+pub use expansion::expanded_sizes;
 pub use range::{Fact, FloatRange, IntRange, Ranges};
 pub use symbols::{Reference, for_each_reference, for_each_root, kernel_names, unreached_among};
 pub use zero_sign::ZeroSigns;

@@ -1,15 +1,16 @@
 //! Runs functions and regions: values, calls, branches and loops.
 
 mod element_regions;
-
-use std::rc::Rc;
+mod frame;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use hlo_ir::ops::{Reduce, Scan, Site};
-use hlo_ir::{Function, Literal, Module, Op, OpKind, Region, Scalar, SideTable, Symbol, Type, Value};
-use rustc_hash::FxHashMap;
+use hlo_ir::ops::{Reduce, Scan};
+use hlo_ir::{Function, Literal, Module, Op, OpKind, Region, Scalar, Symbol, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::frame::Frame;
 use crate::datum::{Datum, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
 use crate::liveness::{LastUses, last_uses};
@@ -27,7 +28,7 @@ pub fn evaluate(module: &Module, function: &Function, inputs: &[Literal]) -> Res
     evaluate_within(module, function, inputs, u64::MAX)
 }
 
-/// Like [`evaluate`], and fails once all loops together have taken more than `rounds`.
+/// Like [`evaluate`], and fails once the rounds of all loops and the recursive calls together are more than `rounds`.
 pub fn evaluate_within(module: &Module, function: &Function, inputs: &[Literal], rounds: u64) -> Result<Vec<Literal>> {
     let results = call_within(module, function, from_tensors(inputs.iter().cloned()), rounds, &mut 0)?;
     into_tensors(results).map_err(|_| {
@@ -68,7 +69,14 @@ fn call_within(
     if expected.len() != found.len() || !expected.iter().zip(&found).all(|(written, found)| holds(written, found)) {
         return fail(format!("takes {}, not {}", Type::display_list(&expected), Type::display_list(&found)));
     }
-    let mut interpreter = Interpreter { module, last_uses: FxHashMap::default(), depth: 0, draws, rounds_left };
+    let mut interpreter = Interpreter {
+        module,
+        last_uses: FxHashMap::default(),
+        running: FxHashSet::default(),
+        depth: 0,
+        draws,
+        rounds_left,
+    };
     // `function` need not be the module's own of that name, so its last uses are not kept under the name.
     let mut frame = Frame::new(function, last_uses(function).into());
     interpreter.region(&mut frame, function.body(), arguments).map_err(blame)
@@ -77,59 +85,12 @@ fn call_within(
 struct Interpreter<'a> {
     module: &'a Module,
     last_uses: FxHashMap<Symbol, Rc<LastUses>>,
+    /// The callees that have not yet returned.
+    running: FxHashSet<Symbol>,
     depth: usize,
     /// How often `stablehlo.rng` has run.
     draws: &'a mut u64,
     rounds_left: u64,
-}
-
-/// One call of a function.
-struct Frame<'a> {
-    function: &'a Function,
-    last_uses: Rc<LastUses>,
-    values: SideTable<Value, Option<Datum>>,
-}
-
-impl<'a> Frame<'a> {
-    fn new(function: &'a Function, last_uses: Rc<LastUses>) -> Self {
-        Self { function, last_uses, values: SideTable::default() }
-    }
-
-    fn get(&self, value: Value) -> Datum {
-        self.values[value].clone().expect("the verifier checks that a value is defined before it is used")
-    }
-
-    fn define(&mut self, values: impl Iterator<Item = Value>, data: Vec<Datum>) -> Result<()> {
-        for (value, datum) in values.zip(data) {
-            let (written, found) = (self.function.ty(value), datum.ty());
-            if !holds(written, &found) {
-                return Err(EvalError::new(format!("has {found} at run time, where {written} is written")));
-            }
-            // A splat costs nothing to make, but an op that reads all of a huge one would never finish.
-            found.as_tensor().map(tensor::check_size).transpose()?;
-            self.values[value] = Some(datum);
-        }
-        Ok(())
-    }
-
-    fn release_after(&mut self, op: Op) {
-        self.last_uses[op].iter().for_each(|value| self.values[*value] = None);
-    }
-
-    /// The types around `op`, with the sizes that its operands turned out to have.
-    fn site(&self, op: Op, operands: &[Literal]) -> Site {
-        let mut site = Site::of(self.function, op);
-        if let OpKind::Annotated(annotated) = self.function.kind(op) {
-            let on_numbers = quantized::computes_on_numbers(self.function, op);
-            site = site.map_types(if on_numbers { Type::expressed } else { Type::stored });
-            if let Some(result) =
-                operands.first().and_then(|first| tensor::bounded_result(&annotated.plain, &site, first))
-            {
-                site.results[0] = result;
-            }
-        }
-        Site { operands: operands.iter().map(|operand| operand.ty().clone().into()).collect(), ..site }
-    }
 }
 
 impl Interpreter<'_> {
@@ -137,7 +98,18 @@ impl Interpreter<'_> {
         let function = (self.module.function(name).filter(|function| !function.is_declaration()))
             .ok_or_else(|| EvalError::new(format!("names `@{name}`, which has no body to run")))?;
         let last_uses = self.last_uses.entry(name.clone()).or_insert_with(|| last_uses(function).into()).clone();
-        self.region(&mut Frame::new(function, last_uses), function.body(), arguments)
+        let mut frame = Frame::new(function, last_uses);
+        if !self.running.insert(name.clone()) {
+            return self.take_round().and_then(|()| self.region(&mut frame, function.body(), arguments));
+        }
+        let results = self.region(&mut frame, function.body(), arguments);
+        self.running.remove(name);
+        results
+    }
+
+    fn take_round(&mut self) -> Result<()> {
+        self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(|| EvalError::new("runs too long"))?;
+        Ok(())
     }
 
     fn region(&mut self, frame: &mut Frame, region: Region, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
@@ -199,8 +171,7 @@ impl Interpreter<'_> {
             OpKind::While(_) => {
                 let mut state = operands;
                 while selector(self.region(frame, regions[0], state.clone())?)? != 0 {
-                    self.rounds_left =
-                        self.rounds_left.checked_sub(1).ok_or_else(|| EvalError::new("runs too long"))?;
+                    self.take_round()?;
                     state = self.region(frame, regions[1], state)?;
                 }
                 Ok(state)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use hlo_analysis::{endless_recursions, expanded_sizes};
 use hlo_ir::{Location, Trait, VerifyError};
 
 use crate::error::MAX_SHOWN;
@@ -12,6 +13,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// Placing an error or a warning takes a pass over the text, so their number has a limit.
 const MAX_KEPT: usize = 100;
+/// Far more than any model has outside its loops.
+const MAX_EXPANDED_OPS: u64 = 100_000_000;
 
 /// A verified StableHLO program. It displays as the text that MLIR prints.
 #[derive(Clone)]
@@ -99,6 +102,23 @@ impl Module {
         let mut counts = BTreeMap::new();
         kinds.filter(|kind| !kind.has(Trait::Terminator)).for_each(|kind| *counts.entry(kind.name()).or_default() += 1);
         counts
+    }
+
+    /// Refuses to run a function whose calls would never end, or multiply to more ops than a run would get through.
+    pub(crate) fn check_calls<'a>(&self, entries: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let (endless, sizes) = (endless_recursions(&self.ir), expanded_sizes(&self.ir));
+        for entry in entries.into_iter().filter_map(|name| self.ir.function(name)) {
+            let problem = match entry.name() {
+                name if endless.contains(name) => "it starts a recursion that never ends".to_owned(),
+                name if sizes[name] > MAX_EXPANDED_OPS => {
+                    format!("its calls expand to more than {MAX_EXPANDED_OPS} ops")
+                }
+                _ => continue,
+            };
+            let message = format!("cannot run `@{}`: {problem}", entry.name());
+            return Err(self.error_at(ErrorKind::Compile, &entry.location, message));
+        }
+        Ok(())
     }
 
     /// An error that quotes the text at `location`.

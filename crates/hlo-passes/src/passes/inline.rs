@@ -3,7 +3,7 @@
 //! Only the functions that remain are expanded, from the top down, so the work is in step with the size of the output.
 
 use hlo_analysis::{Reference, call_groups, for_each_reference, for_each_root};
-use hlo_ir::{Attribute, Function, Module, Op, OpKind, Symbol, Trait, names};
+use hlo_ir::{Attribute, Function, Module, Op, OpKind, Region, Symbol, Trait, names};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,6 +25,9 @@ const MAX_GROWTH: OptionInfo = OptionInfo {
     default: OptionValue::Count(1_000_000),
 };
 pub const OPTIONS: &[OptionInfo] = &[COMPOSITES, DROP_ATTRIBUTES, MAX_GROWTH];
+
+/// Calls inside regions would otherwise nest them deeper than the parser reads back, or than any stack holds.
+const MAX_NESTING: usize = 64;
 
 pub struct Inline {
     composites: bool,
@@ -92,6 +95,16 @@ struct Plan<'a> {
     /// Those of them that nothing will name afterwards.
     absorbed: FxHashSet<Symbol>,
     recursive: FxHashSet<&'a Symbol>,
+    too_nested: FxHashSet<&'a Symbol>,
+}
+
+/// How many levels of regions `region` holds, once `callees` are inlined.
+fn nesting(function: &Function, region: Region, callees: &FxHashMap<&Symbol, usize>) -> usize {
+    let levels = |op: Op| {
+        let inner = function.regions(op).iter().map(|inner| 1 + nesting(function, *inner, callees));
+        inner.chain(function.kind(op).callee().and_then(|name| callees.get(name).copied())).max()
+    };
+    function.ops(region).filter_map(levels).max().unwrap_or(0)
 }
 
 impl<'a> Plan<'a> {
@@ -110,14 +123,18 @@ impl<'a> Plan<'a> {
         let groups = call_groups(module);
         let callees_first: Vec<&Function> = groups.iter().flat_map(|group| group.functions.clone()).collect();
         let candidates = groups.iter().filter(|group| !group.is_recursive).map(|group| group.functions[0]);
-        let inlinable: FxHashSet<Symbol> = candidates
-            .filter(|callee| call_counts.contains_key(callee.name()) && pass.accepts_callee(callee))
-            .map(|callee| callee.name().clone())
-            .collect();
+        let (mut nestings, mut too_nested) = (FxHashMap::default(), FxHashSet::default());
+        for callee in candidates.filter(|it| call_counts.contains_key(it.name()) && pass.accepts_callee(it)) {
+            match nesting(callee, callee.body(), &nestings) {
+                levels @ ..=MAX_NESTING => _ = nestings.insert(callee.name(), levels),
+                _ => _ = too_nested.insert(callee.name()),
+            }
+        }
+        let inlinable: FxHashSet<Symbol> = nestings.into_keys().cloned().collect();
         let absorbed = inlinable.iter().filter(|name| !pinned.contains(name)).cloned().collect();
         let recursive = groups.iter().filter(|group| group.is_recursive).flat_map(|group| &group.functions);
         let recursive = recursive.map(|function| function.name()).collect();
-        let mut plan = Self { pass, module, inlinable, absorbed, recursive };
+        let mut plan = Self { pass, module, inlinable, absorbed, recursive, too_nested };
         if !plan.inlinable.is_empty() && plan.growth(&callees_first) > pass.max_growth {
             plan.absorbed.retain(|name| call_counts[name] == 1);
             plan.inlinable.clone_from(&plan.absorbed);
@@ -134,6 +151,8 @@ impl<'a> Plan<'a> {
                     "it has no body"
                 } else if self.recursive.contains(callee.name()) {
                     "it is recursive"
+                } else if self.too_nested.contains(callee.name()) {
+                    "its regions nest too deeply"
                 } else if callee.attributes.get(names::FUSIBLE).is_some() {
                     "it is an anchor for `fuse`"
                 } else if !self.pass.accepts_call(function, op) || !self.pass.accepts_callee(callee) {

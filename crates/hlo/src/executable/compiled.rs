@@ -59,7 +59,7 @@ impl Compiler {
         let _span = tracing::info_span!("compile", name = %entry, device = %device.name()).entered();
         let interpret = |error: Error| -> Result<Arc<dyn Backend>> {
             let warning = format!("{error}, so `@{entry}` is interpreted");
-            if options.fallback { Ok(Arc::new(Interpreter::new(source, entry).warning(warning))) } else { Err(error) }
+            if options.fallback { Ok(Arc::new(Interpreter::new(source, entry)?.warning(warning))) } else { Err(error) }
         };
         let (fp, mut module) = (options.fp.internal(), source.clone());
         keep_only_entry_public(&mut module.ir, entry);
@@ -75,6 +75,7 @@ impl Compiler {
         let stored = self.gpu.as_ref().map(|(_, arch)| StoredKernels::all_in(&module.ir, *arch, fp));
         let mut stored = stored.unwrap_or_default();
         Pipeline::parse(FLATTEN)?.then(Pipeline::standard()).run_as_stage(&mut module, options)?;
+        module.check_calls([entry.as_str()])?;
         stored.forget_all_but(&module.ir);
         Pipeline::parse("fuse")?.run_as_stage(&mut module, options)?;
 

@@ -22,16 +22,17 @@ struct Evaluation {
 
 impl Interpreter {
     /// `entry` names a function of `module`.
-    pub fn new(module: &Module, entry: &str) -> Self {
-        Self { module: module.clone(), entry: entry.to_owned(), warnings: Vec::new() }
+    pub fn new(module: &Module, entry: &str) -> Result<Self> {
+        module.check_calls([entry])?;
+        Ok(Self { module: module.clone(), entry: entry.to_owned(), warnings: Vec::new() })
     }
 
     /// The interpreter if `device` names it, or leaves the choice open in a build that cannot generate code.
     pub fn if_chosen(module: &Module, entry: &str, device: Device, options: &Options) -> Result<Option<Self>> {
         match (device, require_llvm(ErrorKind::Device)) {
-            (Device::Interp, _) => Ok(Some(Self::new(module, entry))),
+            (Device::Interp, _) => Ok(Some(Self::new(module, entry)?)),
             (Device::Auto, Err(error)) if options.fallback => {
-                Ok(Some(Self::new(module, entry).warning(format!("`@{entry}` is interpreted: {error}"))))
+                Ok(Some(Self::new(module, entry)?.warning(format!("`@{entry}` is interpreted: {error}"))))
             }
             (_, available) => available.map(|()| None),
         }

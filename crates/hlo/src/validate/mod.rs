@@ -21,6 +21,7 @@ pub(crate) fn validate(
     let ranges = Ranges::of(&before.ir, options.fp);
     let mut entries = indexmap::IndexMap::new();
     for_each_root(&before.ir, &mut |root| _ = entries.insert(root.name(), root));
+    before.check_calls(entries.keys().map(|name| &***name))?;
     for (name, entry) in entries.into_iter().filter(|(_, entry)| !entry.is_declaration()) {
         // A pass may have made the sizes static.
         let types = after.function(name).unwrap_or(entry).signature().inputs;

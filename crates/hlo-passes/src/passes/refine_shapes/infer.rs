@@ -10,7 +10,8 @@ use crate::PassError;
 
 /// A tensor of sizes has one for each axis. A larger one is data.
 const MAX_SIZES: i64 = 64;
-/// How many rounds the loops may take in a callee that computes sizes.
+/// A callee that computes sizes is short, and its loops and recursions end soon.
+const MAX_EVALUATED_OPS: u64 = 10_000;
 const MAX_LOOP_ROUNDS: u64 = 1000;
 
 #[derive(Default)]
@@ -62,6 +63,7 @@ impl Inference<'_, '_> {
         let function = self.function;
         self.set(function.arguments(region).iter().copied(), arguments);
         for op in function.ops(region) {
+            self.count_visit()?;
             self.findings.changes[op] = None;
             let results = self.op(op)?;
             let [found, written] = [types(&results), function.types(&Vec::from_iter(function.results(op)))];
@@ -72,6 +74,16 @@ impl Inference<'_, '_> {
             self.set(function.results(op), &results);
         }
         Ok(self.get(function.returned(region)))
+    }
+
+    fn count_visit(&mut self) -> Result<(), PassError> {
+        let Self { specialiser, function, .. } = self;
+        specialiser.visits_left = specialiser.visits_left.checked_sub(1).ok_or_else(|| {
+            let problem =
+                format!("cannot specialise `@{}`: it is reached with too many sets of shapes", function.name());
+            PassError::new(&function.location, problem)
+        })?;
+        Ok(())
     }
 
     fn op(&mut self, op: Op) -> Result<Vec<Known>, PassError> {
@@ -140,7 +152,8 @@ impl Inference<'_, '_> {
 
     fn call(&mut self, op: Op, callee: &Function, operands: Vec<Known>) -> Result<Vec<Known>, PassError> {
         if !self.specialiser.dynamic.contains(callee.name()) {
-            let computes_sizes = callee.result_types.iter().all(may_hold_sizes);
+            let computes_sizes = callee.result_types.iter().all(may_hold_sizes)
+                && self.specialiser.expanded_sizes[callee.name()] <= MAX_EVALUATED_OPS;
             let evaluate = |inputs: Vec<Literal>| {
                 hlo_eval::evaluate_within(self.specialiser.module, callee, &inputs, MAX_LOOP_ROUNDS).ok()
             };

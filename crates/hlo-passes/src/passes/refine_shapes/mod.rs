@@ -5,10 +5,10 @@
 mod apply;
 mod infer;
 
-use hlo_analysis::{Effects, call_groups, for_each_reference};
+use hlo_analysis::{Effects, call_groups, expanded_sizes, for_each_reference};
 use hlo_ir::{Function, Literal, Location, Module, OpKind, Symbol, TensorType, Type, Visibility, names};
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::symbol_dce::erase_unreached;
 use crate::{OptionInfo, OptionValue, Options, Pass, PassError, Settings};
@@ -24,6 +24,9 @@ pub const OPTIONS: &[OptionInfo] = &[SHAPES, ENTRY];
 
 /// Specialising recurses along calls, so their depth has a limit.
 const MAX_CALL_DEPTH: usize = 100;
+/// Each call may need copies for new shapes, and each loop another round of those inside it. So visits to ops are counted.
+const VISITS_PER_OP: usize = 16;
+const SPARE_VISITS: usize = 1_000_000;
 
 pub struct RefineShapes {
     shapes: String,
@@ -112,6 +115,8 @@ struct Specialiser<'m> {
     dynamic: FxHashSet<&'m Symbol>,
     /// By the original's name and its arguments: each copy, and its results.
     copies: IndexMap<(Symbol, Vec<Known>), (Function, Vec<Known>)>,
+    expanded_sizes: FxHashMap<&'m Symbol, u64>,
+    visits_left: usize,
     next_number: usize,
     depth: usize,
 }
@@ -134,7 +139,17 @@ impl<'m> Specialiser<'m> {
                 dynamic.insert(function.name());
             }
         }
-        Self { module, effects: Effects::of(module), dynamic, copies: IndexMap::new(), next_number: 0, depth: 0 }
+        let ops: usize = module.functions().map(|function| function.walk(function.body()).count()).sum();
+        Self {
+            module,
+            effects: Effects::of(module),
+            dynamic,
+            copies: IndexMap::new(),
+            expanded_sizes: expanded_sizes(module),
+            visits_left: VISITS_PER_OP * ops + SPARE_VISITS,
+            next_number: 0,
+            depth: 0,
+        }
     }
 
     fn specialise(&mut self, original: &Function, arguments: &[Known]) -> Result<(Function, Vec<Known>), PassError> {

@@ -6,6 +6,8 @@ use smallvec::SmallVec;
 
 use crate::rewrite::Rewriter;
 
+const MAX_SEARCHED: usize = 1024;
+
 /// An op with no foreign attributes, whose operands and one result are static tensors. It does not borrow the function.
 pub struct Node {
     pub op: Op,
@@ -30,7 +32,8 @@ impl Node {
     }
 
     pub fn making(function: &Function, value: Value) -> Option<Self> {
-        Self::of(function, function.defining_op(value)?)
+        let op = function.defining_op(value)?;
+        is_cheap_to_search(function.operands(op).len(), function.uses(value).len()).then(|| Self::of(function, op))?
     }
 
     /// The op that makes operand `index`, if it dies with this one.
@@ -53,6 +56,11 @@ impl Node {
         rewriter.replace(self.op, value);
         Some(())
     }
+}
+
+/// Whether each of so many users may look through so many operands, and still take linear time in all.
+pub fn is_cheap_to_search(operands: usize, users: usize) -> bool {
+    operands.min(users) <= MAX_SEARCHED
 }
 
 /// Whether only `user` uses `value`, and in the region that makes it, so that merging the two moves no work into a loop.

@@ -3,7 +3,7 @@
 use hlo_analysis::uniform_constant;
 use hlo_ir::{Op, OpKind, Value};
 
-use super::node::{Node, dies_with, shape_of, splat};
+use super::node::{Node, dies_with, is_cheap_to_search, shape_of, splat};
 use super::slice::Run;
 use crate::rewrite::{Rewriter, ShapeRule, shape_rules};
 
@@ -29,7 +29,7 @@ fn compute_on_pieces(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let constants: Vec<_> = node.operands.iter().map(|operand| uniform_constant(function, *operand)).collect();
     let mut tensors = node.operands.iter().zip(&constants).filter(|(_, it)| it.is_none()).map(|(value, _)| *value);
     let source = tensors.next().filter(|it| dies_with(function, *it, root) && tensors.all(|other| other == *it))?;
-    let joined = Node::making(function, source)?;
+    let joined = Node::making(function, source).filter(|it| is_cheap_to_search(it.operands.len(), uses.len()))?;
     let OpKind::Concatenate(concatenate) = &joined.kind else { return None };
 
     let piece_taken_by = |slice: &Node| {
