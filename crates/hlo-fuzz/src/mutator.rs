@@ -6,9 +6,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-const EDGE_NUMBERS: &str = "0 0 1 1 2 3 7 64 -1 -2 ? 255 65536 2147483647 2147483648 4294967296 \
+const EDGE_NUMBERS: &str = "0 0 1 1 2 3 7 64 -1 -2 ? * 255 65536 2147483647 2147483648 4294967296 \
     4611686018427387904 9223372036854775807 -9223372036854775808 18446744073709551616 1e39 0x7FC00000";
-const ELEMENT_TYPES: &str = "i1 i2 i4 i8 i32 i64 ui4 ui8 ui32 ui64 f4E2M1FN f8E4M3FN f8E8M0FNU bf16 f16 f32 f64 \
+const ELEMENT_TYPES: &str = "i1 i2 i3 i4 i8 i32 i64 ui4 ui8 ui32 ui64 f4E2M1FN f8E4M3FN f8E8M0FNU bf16 f16 f32 f64 \
     complex<f32> complex<f64> index !quant.uniform<i8:f32,0.5:3>";
 
 pub struct Mutator {

@@ -124,7 +124,7 @@ impl<'m> Propagator<'m> {
                 Some(self.combine(visit, regions[0], inputs, updates))
             }
             OpKind::TopK(_) => {
-                let size = *function.tensor_type(function.operands(op)[0]).shape().last()?;
+                let size = *function.ty(function.operands(op)[0]).as_tensor()?.shape().last()?;
                 Some(vec![operands[0], positions(size)?.convert(hlo_ir::ElementType::I32)])
             }
             _ => {

@@ -3,7 +3,7 @@
 //! Only the functions that remain are expanded, from the top down, so the work is in step with the size of the output.
 
 use hlo_analysis::{Reference, call_groups, for_each_reference, for_each_root};
-use hlo_ir::{Attribute, Function, Module, Op, OpKind, Region, Symbol, Trait, names};
+use hlo_ir::{Attribute, Function, Module, Op, OpKind, Region, Symbol, names};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,8 +54,7 @@ impl Inline {
     }
 
     fn accepts_callee(&self, callee: &Function) -> bool {
-        callee.last_op(callee.body()).is_some_and(|last| callee.kind(last).has(Trait::Terminator))
-            && (self.drop_attributes || is_plain_function(callee))
+        !callee.is_declaration() && (self.drop_attributes || is_plain_function(callee))
     }
 }
 

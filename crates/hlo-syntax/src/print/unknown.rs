@@ -28,9 +28,12 @@ impl Printer<'_> {
     }
 }
 
-/// The value of a `stablehlo.constant` whose literal was kept as text.
+/// The value of a `stablehlo.constant` whose literal was kept as text, if that alone spells the op.
 pub(super) fn unread_constant(function: &Function, op: Op) -> Option<&Attribute> {
     let OpKind::Unknown(unknown) = function.kind(op) else { return None };
     let is_constant = &*unknown.name == "stablehlo.constant" && function.results(op).len() == 1;
-    unknown.properties.get("value").filter(|value| is_constant && is_unread_literal(value))
+    let is_bare = function.operands(op).is_empty() && function.regions(op).is_empty();
+    let value = unknown.properties.get("value").filter(|value| is_constant && is_bare && is_unread_literal(value))?;
+    let ty = format!(": {}", function.ty(function.result(op)));
+    matches!(value, Attribute::Opaque(text) if text.ends_with(&ty)).then_some(value)
 }

@@ -1,9 +1,10 @@
 //! `chlo.broadcast_add` and its like: elementwise ops that broadcast their operands as NumPy does.
 
+use super::as_written;
 use crate::ops::define::Entry;
 use crate::ops::site::{check_axes, one};
 use crate::ops::{Compare, Inferred, OpSpec, Site, Syntax, Trait, TypeError, ensure};
-use crate::{Attribute, AttributeError, DYNAMIC, Dictionary, Elementwise, OpKind, TensorType};
+use crate::{Attribute, AttributeError, DYNAMIC, Dictionary, ElementType, Elementwise, OpKind, TensorType};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Broadcasting {
@@ -77,6 +78,11 @@ impl Broadcasting {
         }
     }
 
+    /// Upstream lets a shift of any element type be written, and only its lowering refuses.
+    pub fn lacks_meaning(&self, element: ElementType) -> bool {
+        self.spec().name.contains("shift") && !element.is_integer()
+    }
+
     /// The result axis of each axis of an operand.
     pub fn axes(&self, operand_rank: usize, result_rank: usize) -> Vec<usize> {
         let given = self.broadcast_dimensions.clone().filter(|_| operand_rank < result_rank);
@@ -124,11 +130,12 @@ impl Entry for Broadcasting {
     }
 
     fn infer(&self, site: &Site) -> Inferred {
-        // Upstream infers nothing where a rank is unknown.
-        let Ok(operands) = site.operands_from(0) else { return Ok(site.results.clone()) };
+        if let Some(written) = as_written(site, 1) {
+            return written;
+        }
+        let operands = site.operands_from(0)?;
         let shape = self.shape(&operands)?;
-        // Upstream lets a shift of any element type be written, and only its lowering refuses.
-        if self.spec().name.contains("shift") && !operands[0].element().is_integer() {
+        if self.lacks_meaning(operands[0].element()) {
             return one(operands[0].with_shape(shape));
         }
         let operands = operands.iter().map(|operand| operand.with_shape(shape.iter().copied()).into()).collect();

@@ -10,7 +10,7 @@ pub use self::scan::Scan;
 use super::define::op;
 use super::site::one;
 use super::{Inferred, Site, Syntax, ensure};
-use crate::{Attribute, DYNAMIC, ElementType, Literal, Scalar};
+use crate::{Attribute, DYNAMIC, ElementType, Literal, Scalar, Type};
 
 op! {
     ChloConstant "chlo.constant" {
@@ -55,9 +55,8 @@ op! {
 }
 
 fn top_types(op: &TopK, site: &Site) -> Inferred {
-    if site.operands[0].as_tensor().is_none() {
-        ensure!(site.results.len() == 2, "expects 2 results, found {}", site.results.len());
-        return Ok(site.results.clone());
+    if let Some(written) = as_written(site, 2) {
+        return written;
     }
     let (operand, k) = (site.operand(0)?, op.k as i64);
     let (&size, outer) =
@@ -65,4 +64,13 @@ fn top_types(op: &TopK, site: &Site) -> Inferred {
     ensure!(size == DYNAMIC || k <= size, "expects at least {k} elements in the last axis, found {operand}");
     let values = operand.with_shape(outer.iter().copied().chain([k]));
     Ok([values.clone().into(), values.with_element(ElementType::I32).into()].into_iter().collect())
+}
+
+/// Upstream infers nothing from a tensor whose rank is unknown, so the `count` results are then taken as written.
+fn as_written(site: &Site, count: usize) -> Option<Inferred> {
+    let is_opaque_tensor = |ty: &Type| matches!(ty, Type::Opaque(text) if text.starts_with("tensor<"));
+    site.operands.iter().any(is_opaque_tensor).then(|| {
+        ensure!(site.results.len() == count, "has {} results, and not {count}", site.results.len());
+        Ok(site.results.clone())
+    })
 }

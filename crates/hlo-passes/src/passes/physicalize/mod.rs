@@ -139,8 +139,10 @@ fn change_operand(writer: &mut Writer, index: usize, change: impl FnOnce(&mut Wr
 fn change_result(writer: &mut Writer, index: usize, ty: Type, change: impl FnOnce(&mut Writer, Value) -> Value) {
     let (op, function) = (writer.op, &mut *writer.function);
     let result = function.results(op).nth(index).expect("the site has this result");
-    let (users, next) = (function.uses(result).to_vec(), function.next_op(op).expect("a terminator has no result"));
+    let users = function.uses(result).to_vec();
     function.set_type(result, ty);
+    // The region of an unknown op may end with any op, whose results nothing can use.
+    let Some(next) = function.next_op(op) else { return };
     let changed = change(&mut Writer { function, op, before: next }, result);
     users.into_iter().for_each(|by| function.set_operand(by, changed));
 }

@@ -109,6 +109,9 @@ fn einsum_as_dot(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 fn explicit_broadcast(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let OpKind::Broadcasting(op) = rewriter.function().kind(root) else { return None };
     let (op, node) = (op.clone(), Node::of(rewriter.function(), root).filter(|node| !node.ty.shape().contains(&0))?);
+    if op.lacks_meaning(node.ty.element()) {
+        return None;
+    }
     let widen = |operand: &Value| {
         let shape = shape_of(rewriter.function(), *operand);
         let axes = op.axes(shape.len(), node.ty.rank()).into_iter().map(Some);
