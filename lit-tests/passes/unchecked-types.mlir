@@ -21,7 +21,9 @@ func.func @shifted_floats(%x: tensor<2xf64>) -> tensor<2xf64> {
 // The short form of a constant would lose the type of its result.
 // CHECK-LABEL: @unread_literal
 // CHECK: "stablehlo.constant"() <{value = dense<[-2, 4]> : tensor<2xi62>}> : () -> tensor<2xi64>
-func.func @unread_literal() -> tensor<2xi64> {
+// CHECK: "arith.constant"() <{value = dense<[-2, 4]> : tensor<2xi62>}> : () -> tensor<2xi64>
+func.func @unread_literal() -> (tensor<2xi64>, tensor<2xi64>) {
   %0 = "stablehlo.constant"() <{value = dense<[-2, 4]> : tensor<2xi62>}> : () -> tensor<2xi64>
-  return %0 : tensor<2xi64>
+  %1 = "arith.constant"() <{value = dense<[-2, 4]> : tensor<2xi62>}> : () -> tensor<2xi64>
+  return %0, %1 : tensor<2xi64>, tensor<2xi64>
 }

@@ -8,6 +8,7 @@ use super::Printer;
 use super::attribute::{field_value, unless_empty};
 use super::repeats::Repeats;
 use super::text::{Text, commas, function_type, new_line, put, written};
+use super::unknown::hides_type;
 
 /// The ops of a function's own body are written in parallel, in rounds, so that little text is held twice.
 const BODY_DEPTH: usize = 2;
@@ -73,7 +74,9 @@ impl<'a> Printer<'a> {
                 put!(out, self.short_name(op, name));
                 self.keyword_form(op, keywords, types, out);
             }
-            Some((_, Syntax::Special)) if self.is_loop_of_mixed_types(op) => self.generic_form(op, depth, out),
+            Some((_, Syntax::Special)) if self.is_loop_of_mixed_types(op) || self.is_constant_of_hidden_type(op) => {
+                self.generic_form(op, depth, out)
+            }
             Some((name, Syntax::Special)) => {
                 put!(out, self.short_name(op, name));
                 self.special_form(op, depth, out);
@@ -90,6 +93,10 @@ impl<'a> Printer<'a> {
         matches!(function.kind(op), OpKind::While(_))
             && (differs(&function.results(op).collect::<Vec<_>>())
                 || function.regions(op).iter().any(|region| differs(function.arguments(*region))))
+    }
+
+    fn is_constant_of_hidden_type(&self, op: Op) -> bool {
+        matches!(self.function.kind(op), OpKind::ArithConstant(it) if hides_type(self.function, op, &it.value))
     }
 
     /// Directly in a function's body, the ops of `func` go without that prefix.

@@ -34,6 +34,13 @@ pub(super) fn unread_constant(function: &Function, op: Op) -> Option<&Attribute>
     let is_constant = &*unknown.name == "stablehlo.constant" && function.results(op).len() == 1;
     let is_bare = function.operands(op).is_empty() && function.regions(op).is_empty();
     let value = unknown.properties.get("value").filter(|value| is_constant && is_bare && is_unread_literal(value))?;
-    let ty = format!(": {}", function.ty(function.result(op)));
-    matches!(value, Attribute::Opaque(text) if text.ends_with(&ty)).then_some(value)
+    (!hides_type(function, op, value)).then_some(value)
+}
+
+/// Whether `value` was kept as text, and does not end with the type of the constant `op`.
+pub(super) fn hides_type(function: &Function, op: Op, value: &Attribute) -> bool {
+    let Attribute::Opaque(text) = value else { return false };
+    let mut ending = String::new();
+    put!(&mut ending, ": ", function.ty(function.result(op)));
+    !text.ends_with(&ending)
 }
