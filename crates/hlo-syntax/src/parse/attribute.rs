@@ -98,9 +98,7 @@ impl<'a> Parser<'a> {
     pub(super) fn field_value(&mut self) -> Result<Attribute> {
         match self.rest.as_bytes().first() {
             Some(b'[') => Ok(Attribute::Array(ElementType::I64, self.read(token::integer_list)?)),
-            Some(b'-' | b'0'..=b'9') if number(self.rest).is_ok_and(|(_, number)| number.form == NumberForm::Float) => {
-                self.number_attribute()
-            }
+            Some(b'-' | b'0'..=b'9') if starts_with_float(self.rest) => self.number_attribute(),
             Some(b'-' | b'0'..=b'9') => Ok(Attribute::Scalar(self.read(token::integer)?.into())),
             // A colon after the string starts the op's types, and is not the string's own.
             Some(b'"') => Ok(Attribute::String(self.read(token::string)?.into())),
@@ -207,6 +205,18 @@ impl<'a> Parser<'a> {
         let text = self.read(parametric).and_then(|text| self.spelt_out(text))?;
         Ok(Attribute::Opaque(if self.eat(":") { format!("{text} : {}", self.ty()?).into() } else { text }))
     }
+}
+
+/// A float that decimals do not spell exactly is written as its bits and its type.
+fn starts_with_float(input: &str) -> bool {
+    let has_float_type = |rest| {
+        let name = preceded(punctuation(":"), identifier).parse(rest).ok();
+        name.and_then(|(_, name)| ElementType::from_name(name)).is_some_and(ElementType::is_float)
+    };
+    number(input).is_ok_and(|(rest, number)| match number.form {
+        NumberForm::Hex => has_float_type(rest),
+        form => form == NumberForm::Float,
+    })
 }
 
 /// `#stablehlo<kind CASE>`
