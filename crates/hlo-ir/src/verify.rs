@@ -23,6 +23,7 @@ pub struct VerifyError {
 /// Checks types, dominance, terminators and symbols. Errors come in the order of the text, at most one for each op.
 pub fn verify(module: &Module) -> Result<(), Vec<VerifyError>> {
     let mut errors = verify_meshes(module);
+    errors.extend(verify_function(module, &module.globals));
     errors.par_extend(module.par_functions().flat_map_iter(|function| verify_function(module, function)));
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
@@ -42,7 +43,9 @@ fn verify_function(module: &Module, function: &Function) -> Vec<VerifyError> {
     let (scopes, valid) = Default::default();
     let mut verifier = Verifier { module, function, scopes, scope: 1, valid, errors: Vec::new() };
     verifier.stated_ranges();
-    if !function.is_declaration() {
+    if verifier.is_global(function.body()) {
+        verifier.ops(function.body());
+    } else if !function.is_declaration() {
         verifier.region(function.body(), &function.location);
     } else if function.is_public() {
         verifier.report(&function.location, format!("`@{}` has no body, so it must be private", function.name()));
@@ -89,6 +92,16 @@ impl Verifier<'_> {
         if !function.last_op(region).is_some_and(terminates) && !function.owner(region).is_some_and(is_unknown) {
             self.report(location, "this body does not end with a return".to_owned());
         }
+        self.ops(region);
+    }
+
+    /// Whether `region` holds the ops that are outside any function.
+    fn is_global(&self, region: Region) -> bool {
+        std::ptr::eq(self.function, &self.module.globals) && region == self.function.body()
+    }
+
+    fn ops(&mut self, region: Region) {
+        let function = self.function;
         function.arguments(region).iter().for_each(|argument| self.scopes[*argument] = self.scope);
         for op in function.ops(region) {
             let location = function.op_location(op);
@@ -117,7 +130,7 @@ impl Verifier<'_> {
         if likeness.is_some_and(|likeness| self.valid.contains(&likeness)) {
             return Ok(());
         }
-        ensure!(!matches!(kind, OpKind::Mesh(_)), "must be outside any function");
+        ensure!(!matches!(kind, OpKind::Mesh(_)) || self.is_global(region), "must be outside any function");
         let site = Site::of(function, op);
         check_results(&kind.infer(&site)?, &site.results)?;
         self.constant_sizes(op, &site)?;
