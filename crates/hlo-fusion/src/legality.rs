@@ -133,7 +133,10 @@ fn role_of_elementwise(op: Elementwise, element: ElementType) -> Option<Role> {
         Abs | Divide | Sign if element.is_complex() => Role::Expensive,
         // Integers are mostly divided by constants, which takes a multiplication.
         Divide | Remainder if element.is_float() => Role::Expensive,
-        _ => Role::Cheap,
+        Abs | Add | And | Ceil | Clamp | Complex | Conj | Convert | CountLeadingZeros | Divide | Floor | Fma | Imag
+        | IsFinite | IsInf | IsNegInf | IsPosInf | Maximum | Minimum | MulHi | Multiply | Negate | NextAfter | Not
+        | Or | Popcnt | Real | Remainder | RoundNearestAfz | RoundNearestEven | Select | ShiftLeft
+        | ShiftRightArithmetic | ShiftRightLogical | Sign | Square | Subtract | Xor => Role::Cheap,
     })
 }
 

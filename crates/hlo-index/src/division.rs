@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::expr::gcd;
+use num_integer::gcd;
+
 use crate::{Atom, Expr, Range};
 
 /// The quotient, rounded up. `dividend` is not negative, and `divisor` is positive.

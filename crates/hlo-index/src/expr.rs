@@ -5,6 +5,8 @@ use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
+use num_integer::gcd;
+
 use crate::Range;
 
 /// An integer known only by its bounds. The owner of an expression gives `id` its meaning.
@@ -99,10 +101,6 @@ impl Expr {
         terms.retain(|(_, factor)| *factor != 0);
         Self { terms, offset }
     }
-}
-
-pub(crate) fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl From<i64> for Expr {

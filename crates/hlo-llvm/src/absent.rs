@@ -34,7 +34,7 @@ impl HostCode {
     /// # Safety
     ///
     /// It loads nothing, so it asks nothing.
-    #[allow(unsafe_code)]
+    #[expect(unsafe_code, reason = "it has the signature of the real one")]
     pub unsafe fn load<'a>(_: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Self> {
         Err(Error::Absent)
     }

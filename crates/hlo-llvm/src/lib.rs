@@ -77,7 +77,7 @@ pub fn needed_arch(ptx: &str, arch: GpuArch) -> GpuArch {
 }
 
 /// Compiles the kernels for this machine and loads them.
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "loading object code is unsafe")]
 pub fn host(kernels: &[(impl AsRef<str> + Sync, &Kernel)]) -> Result<HostCode> {
     let objects = objects(kernels, &Processor::host())?;
     // SAFETY: the objects come straight from `objects`.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hlo_ir::{ElementType, Elementwise};
+use num_integer::gcd;
 
 /// The multiples of `divisor` from `min` to `max`, both included. Only the range of zero alone has the divisor zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,10 +141,6 @@ impl IntRange {
             _ => return None,
         })
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl fmt::Display for IntRange {

@@ -51,7 +51,11 @@ pub(super) fn formula(op: Elementwise) -> Option<Formula> {
         Sinh => rounded(|z, _| z.sinh()),
 
         // The specification admits a complex remainder too, but does not define it.
-        _ => return None,
+        Remainder => return None,
+        And | BesselI1e | Ceil | Complex | CountLeadingZeros | Digamma | Erf | ErfInv | Erfc | Floor | IsFinite
+        | IsInf | IsNegInf | IsPosInf | Lgamma | MulHi | Not | Or | Polygamma | Popcnt | RoundNearestAfz
+        | RoundNearestEven | ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Xor | Zeta | Clamp | Convert
+        | Fma | NextAfter | Select => return None,
     })
 }
 

@@ -1,5 +1,7 @@
 //! How the host cuts a matrix product into blocks for its cores, its caches and its registers.
 
+use hlo_index::ceil_div;
+
 use crate::Product;
 
 /// The most terms between two visits to a sum, such that a strip of the left factor stays in the first cache.
@@ -33,15 +35,15 @@ impl HostBlocking {
         let (lanes, bytes) = (i64::from(vector_bytes / sum_bytes.max(4)), i64::from(sum_bytes));
         let wastes_little = |run: &i64| 3 * round_up(*run, lanes) <= 4 * run;
         let run = Some(product.column_run).filter(wastes_little).unwrap_or(product.columns);
-        let slots = product.columns / run * pieces(run, lanes);
+        let slots = product.columns / run * ceil_div(run, lanes);
         let (tile_rows, tile_slots) = tile(product.rows, slots, if vector_bytes == 64 { 32 } else { 16 });
-        let block_depth = share(product.depth, pieces(product.depth, MAX_DEPTH), lanes.max(4));
+        let block_depth = share(product.depth, ceil_div(product.depth, MAX_DEPTH), lanes.max(4));
         let most_slots = (RIGHT_BYTES / (block_depth.max(64) * lanes * bytes) / tile_slots).max(1) * tile_slots;
         let blockings = (0..24).flat_map(|more_across| {
-            let block_slots = share(slots, pieces(slots, most_slots) + more_across, tile_slots);
+            let block_slots = share(slots, ceil_div(slots, most_slots) + more_across, tile_slots);
             let kept_bytes = if block_depth < product.depth { product.rows * block_slots * lanes * bytes } else { 1 };
             (0..48).map(move |more_down| {
-                let block_rows = share(product.rows, pieces(kept_bytes, SUMS_BYTES) + more_down, tile_rows);
+                let block_rows = share(product.rows, ceil_div(kept_bytes, SUMS_BYTES) + more_down, tile_rows);
                 Self { lanes: lanes as u32, run, slots, tile_rows, tile_slots, block_rows, block_slots, block_depth }
             })
         });
@@ -50,14 +52,14 @@ impl HostBlocking {
 
     /// How many blocks there are along the batches, the rows and the columns.
     pub fn grid(&self, product: &Product) -> [i64; 3] {
-        [product.batches, pieces(product.rows, self.block_rows), pieces(self.slots, self.block_slots)]
+        [product.batches, ceil_div(product.rows, self.block_rows), ceil_div(self.slots, self.block_slots)]
     }
 
     /// Cores seldom keep in step, so part of a task is added for the one that ends last.
     fn time(&self, product: &Product, cores: u32) -> f64 {
         let (rows, columns) = (self.block_rows, self.block_slots * i64::from(self.lanes));
         let task = (rows * columns + PACKING_COST * (rows + columns)) as f64 * product.depth as f64 + TASK_COST as f64;
-        (pieces(self.grid(product).iter().product(), cores.into()) as f64 + 0.25) * task
+        (ceil_div(self.grid(product).iter().product(), cores.into()) as f64 + 0.25) * task
     }
 }
 
@@ -68,20 +70,16 @@ fn tile(rows: i64, slots: i64, registers: i64) -> (i64, i64) {
     // A step issues two loads or two multiplications a cycle, and needs about ten sums to hide their latency.
     let time = |&(height, width): &(i64, i64)| {
         let step = 16 * (height * width).max(height + width).max(10) + 3 * (height + width);
-        i128::from(pieces(rows, height) * pieces(slots, width)) * i128::from(step)
+        i128::from(ceil_div(rows, height) * ceil_div(slots, width)) * i128::from(step)
     };
     tiles.min_by_key(time).expect("one row by one slot fits")
 }
 
 /// The size of each of about `parts` equal shares of `total`, as a multiple of `unit`.
 fn share(total: i64, parts: i64, unit: i64) -> i64 {
-    round_up(pieces(total, parts), unit)
+    round_up(ceil_div(total, parts), unit)
 }
 
 fn round_up(size: i64, unit: i64) -> i64 {
-    pieces(size, unit) * unit
-}
-
-fn pieces(size: i64, each: i64) -> i64 {
-    (size + each - 1) / each
+    ceil_div(size, unit) * unit
 }

@@ -54,7 +54,14 @@ pub(super) fn rounded_once<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'
         Acosh => z.acosh(),
         Atanh => z.atanh(),
         Atan2 => z.atan2(w),
-        _ => unreachable!("fusion does not admit a complex {op:?}"),
+        Abs | Add | Clamp | Conj | Convert | Exponential | Imag | Maximum | Minimum | Negate | Real | Select
+        | Subtract => {
+            unreachable!("{op:?} needs no wider type")
+        }
+        And | BesselI1e | Ceil | Complex | CountLeadingZeros | Digamma | Erf | ErfInv | Erfc | Floor | IsFinite
+        | IsInf | IsNegInf | IsPosInf | Lgamma | MulHi | Not | Or | Polygamma | Popcnt | Remainder
+        | RoundNearestAfz | RoundNearestEven | ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Xor | Zeta
+        | Fma | NextAfter => unreachable!("fusion does not admit a complex {op:?}"),
     };
     result.map(|part| part.convert(x.prim().part())).joined()
 }

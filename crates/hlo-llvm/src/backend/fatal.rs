@@ -1,7 +1,7 @@
 //! Makes a panic of each error on which LLVM would end the process, so that a panic hook can report it.
 //!
 //! LLVM cannot be unwound, so the process aborts once the hook has run.
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "LLVM calls back through C")]
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;

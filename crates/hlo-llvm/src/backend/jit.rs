@@ -1,5 +1,5 @@
 //! Loads object code into this process, with ORC's C interface, which inkwell does not wrap.
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "it calls ORC's C interface")]
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_void};

@@ -98,7 +98,7 @@ pub fn initialize() {
 }
 
 /// inkwell refers to LLVM's interpreter, which nothing runs. Standing in for it keeps libffi out of the binary.
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "it exports a C symbol")]
 #[unsafe(no_mangle)]
 extern "C" fn LLVMLinkInInterpreter() {}
 

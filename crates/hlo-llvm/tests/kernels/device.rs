@@ -1,5 +1,5 @@
 //! The places where a test can run a kernel. Arrays are the bits of each element.
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "it calls generated code")]
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 

@@ -45,7 +45,7 @@ fn host_code_has_a_function_for_each_kernel() {
 }
 
 #[test]
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "loading object code is unsafe")]
 fn an_undefined_symbol_is_an_error() {
     let baseline = Processor { name: "x86-64".into(), features: String::new() };
     let mut object = hlo_llvm::objects(&[("hlo_a", &floor())], &baseline).unwrap().remove(0);

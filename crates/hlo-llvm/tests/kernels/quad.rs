@@ -1,5 +1,5 @@
 //! The C library's functions in quadruple precision, which are the reference for `f64`.
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "it calls the C library")]
 
 use std::arch::asm;
 use std::arch::x86_64::__m128i;

@@ -61,7 +61,7 @@ pub(super) fn declare<'c>(
 }
 
 /// Says that an integer of `bits` is one of the first `count` natural numbers.
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "inkwell does not wrap range attributes")]
 fn range(context: &Context, bits: u32, count: i64) -> Attribute {
     let (kind, end) = (Attribute::get_named_enum_kind_id("range"), count.max(1) as u64);
     // SAFETY: each bound is one word, which holds `bits`, and the attribute lives as long as the context.

@@ -123,7 +123,7 @@ impl<'c> Emitter<'_, 'c> {
         runs
     }
 
-    #[allow(unsafe_code)]
+    #[expect(unsafe_code, reason = "inkwell's address arithmetic is unsafe")]
     fn advance(&self, base: PointerValue<'c>, element: Prim, count: Value<'c>) -> PointerValue<'c> {
         let count = self.convert(self.bitcast(count, count.ty.prim.unsigned()), Prim::U64).raw.into_int_value();
         let element = self.llvm_type(scalar(element));
