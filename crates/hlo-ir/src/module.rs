@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Dictionary, Function, Location, Symbol};
+use crate::{Dictionary, Function, Location, Op, OpKind, Symbol};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -64,6 +64,17 @@ impl Module {
 
     pub fn functions_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Function> {
         self.functions.values_mut()
+    }
+
+    /// The first unknown op that ends a function or a region of a known op. What such a body gives is not known, so
+    /// [`Function::returned`] means nothing for it.
+    pub fn unknown_terminator(&self) -> Option<(&Function, Op)> {
+        self.functions().find_map(|function| {
+            let is_unknown = |op: &Op| matches!(function.kind(*op), OpKind::Unknown(_));
+            let inner = function.walk(function.body()).filter(|op| !is_unknown(op)).flat_map(|op| function.regions(op));
+            let mut ends = inner.copied().chain([function.body()]).filter_map(|region| function.last_op(region));
+            Some((function, ends.find(is_unknown)?))
+        })
     }
 
     pub fn par_functions(&self) -> impl IndexedParallelIterator<Item = &Function> {

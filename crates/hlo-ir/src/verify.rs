@@ -86,10 +86,9 @@ impl Verifier<'_> {
 
     fn region(&mut self, region: Region, location: &Location) {
         let function = self.function;
-        // Passes take the operands of the last op for what a body gives, so only an unknown op's may end otherwise.
         let is_unknown = |op: Op| matches!(function.kind(op), OpKind::Unknown(_));
-        let terminates = |op: Op| function.kind(op).has(Trait::Terminator);
-        if !function.last_op(region).is_some_and(terminates) && !function.owner(region).is_some_and(is_unknown) {
+        let may_terminate = |op: Op| function.kind(op).has(Trait::Terminator) || is_unknown(op);
+        if !function.last_op(region).is_some_and(may_terminate) && !function.owner(region).is_some_and(is_unknown) {
             self.report(location, "this body does not end with a return".to_owned());
         }
         self.ops(region);

@@ -28,12 +28,21 @@ pub trait Pass: Send + Sync {
         Ok(())
     }
 
+    /// Whether it relies on what bodies return, and so must leave a module with a [`Module::unknown_terminator`] alone.
+    fn reads_returns(&self) -> bool {
+        true
+    }
+
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError>;
 }
 
 impl<P: Pass> Pass for &P {
     fn prepare(&self, module: &mut Module) -> Result<(), PassError> {
         P::prepare(self, module)
+    }
+
+    fn reads_returns(&self) -> bool {
+        P::reads_returns(self)
     }
 
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {

@@ -116,6 +116,7 @@ impl Executable {
         if let Some(interpreter) = Interpreter::if_chosen(module, signature.name(), device, options)? {
             return Ok(Self { signature, device: hlo_runtime::Device::Host, backend: Arc::new(interpreter) });
         }
+        module.check_terminators()?;
         let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
         let device = compiler.device.clone();
         let backend = match signature.static_inputs() {

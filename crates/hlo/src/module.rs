@@ -121,6 +121,14 @@ impl Module {
         Ok(())
     }
 
+    /// Refuses to compile or analyse a module in which it is not known what some body gives.
+    pub(crate) fn check_terminators(&self) -> Result<()> {
+        let Some((function, op)) = self.ir.unknown_terminator() else { return Ok(()) };
+        let message =
+            format!("the unknown op `{}` ends this body, so its results are not known", function.kind(op).name());
+        Err(self.error_at(ErrorKind::Compile, function.op_location(op), message))
+    }
+
     /// An error that quotes the text at `location`.
     pub(crate) fn error_at(&self, kind: ErrorKind, location: &Location, message: impl Into<String>) -> Error {
         self.source.error(kind, location.span, message)

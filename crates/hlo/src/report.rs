@@ -32,7 +32,8 @@ impl Report {
         self.outcome.remarks.iter().map(|remark| self.placed(remark))
     }
 
-    /// What options such as `fuse{debug=true}` asked to see. Each is one or more lines, whose wording may change.
+    /// What options such as `fuse{debug=true}` asked to see, and why any pass was skipped. Each is one or more
+    /// lines, whose wording may change.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.outcome.notes.iter().map(|note| match self.placed(note) {
             Remark { position: Some(position), message, .. } => format!("{position}: {message}"),

@@ -25,7 +25,7 @@ pub struct Outcome {
     pub rule_counts: RuleCounts,
     /// For each pass of the pipeline, those of its last run, in the order of the text.
     pub remarks: Vec<Remark>,
-    /// What the options of passes asked them to show.
+    /// What the options of passes asked them to show, and why any pass was skipped.
     pub notes: Vec<Remark>,
 }
 
@@ -68,12 +68,14 @@ impl PassManager {
     }
 
     fn run_with(&self, module: &mut Module, options: &Options, observe: Observer) -> Result<Outcome, PassError> {
-        let mut passes = self.stages.iter().flat_map(|stage| match stage {
+        let passes = self.stages.iter().flat_map(|stage| match stage {
             Stage::Once(pass) => std::slice::from_ref(pass),
             Stage::Repeat(passes) => passes,
         });
-        passes.try_for_each(|named| named.pass.prepare(module))?;
-        let mut run = Run { module, options, observe, outcome: Outcome::default() };
+        let skipping = passes.clone().any(|named| named.pass.reads_returns()).then(|| why_returns_are_unknown(module));
+        let outcome = Outcome { notes: Vec::from_iter(skipping.flatten()), ..Outcome::default() };
+        let mut run = Run { module, options, observe, knows_returns: outcome.notes.is_empty(), outcome };
+        passes.clone().try_for_each(|named| named.pass.prepare(run.module))?;
         for stage in &self.stages {
             let remarks = match stage {
                 Stage::Once(pass) => run.pass(pass)?.1,
@@ -90,6 +92,7 @@ struct Run<'a, 'o> {
     module: &'a mut Module,
     options: &'a Options,
     observe: Observer<'o>,
+    knows_returns: bool,
     outcome: Outcome,
 }
 
@@ -126,7 +129,7 @@ impl Run<'_, '_> {
 
     fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {
         let journal: &Journal = &self.options.journal;
-        if !journal.may_step() {
+        if named.pass.reads_returns() && !self.knows_returns || !journal.may_step() {
             return Ok(Default::default());
         }
         journal.entries().pass = named.name;
@@ -152,6 +155,13 @@ impl Run<'_, '_> {
         remarks.dedup_by(|a, b| a.location.span == b.location.span && a.message == b.message);
         Ok((fired, remarks))
     }
+}
+
+fn why_returns_are_unknown(module: &Module) -> Option<Remark> {
+    let (function, op) = module.unknown_terminator()?;
+    let name = function.kind(op).name();
+    let message = format!("the unknown op `{name}` ends this body, so passes that must know its results are skipped");
+    Some(Remark { location: function.op_location(op).clone(), message, pass: "pipeline" })
 }
 
 fn revisions(module: &Module) -> Vec<(Symbol, u64)> {

@@ -14,6 +14,10 @@ use crate::{Options, Pass, PassError, for_each_function};
 pub struct Cse;
 
 impl Pass for Cse {
+    fn reads_returns(&self) -> bool {
+        false
+    }
+
     fn run(&self, module: &mut Module, _: &Options) -> Result<(), PassError> {
         let effects = Effects::of(module);
         for_each_function(module, |function| {

@@ -8,6 +8,10 @@ use crate::{Options, Pass, PassError, for_each_function};
 pub struct Dce;
 
 impl Pass for Dce {
+    fn reads_returns(&self) -> bool {
+        false
+    }
+
     fn run(&self, module: &mut Module, _: &Options) -> Result<(), PassError> {
         let effects = Effects::of(module);
         for_each_function(module, |function| {

@@ -9,6 +9,10 @@ use crate::{Options, Pass, PassError};
 pub struct SymbolDce;
 
 impl Pass for SymbolDce {
+    fn reads_returns(&self) -> bool {
+        false
+    }
+
     fn run(&self, module: &mut Module, _: &Options) -> Result<(), PassError> {
         erase_unreached(module, None);
         Ok(())

@@ -29,6 +29,7 @@ impl Module {
         if matches!(form, Form::Llvm | Form::Ptx) {
             require_llvm(ErrorKind::Compile)?;
         }
+        self.check_terminators()?;
         let mut module = self.clone();
         Pipeline::parse(&format!("physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
         let (target, fp) = (options.machine(), options.fp.internal());

@@ -18,6 +18,7 @@ pub(crate) fn validate(
     before: &Module,
     after: &hlo_ir::Module,
 ) -> Result<()> {
+    before.check_terminators()?;
     let ranges = Ranges::of(&before.ir, options.fp);
     let mut entries = indexmap::IndexMap::new();
     for_each_root(&before.ir, &mut |root| _ = entries.insert(root.name(), root));
