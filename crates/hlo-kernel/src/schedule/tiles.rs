@@ -3,12 +3,14 @@
 use hlo_fusion::{GpuArch, Tiles};
 use hlo_index::{Expr, Range, delinearize, linearize};
 
-use super::words::Array;
+use super::words::{Array, words_in};
 use super::{Chunks, Grid, Site, ceil_div};
 use crate::emit::{Source, exact};
 
 /// The side of a tile on the host: long enough for the processor to prefetch along, and small enough to stay in cache.
 const HOST_SIDE: i64 = 128;
+/// The side of a square of words that the host turns in registers.
+const SQUARE: i64 = 8;
 
 pub(super) fn emit(site: &Site, tiles: &Tiles, places: &[usize]) -> Grid {
     if site.is_gpu { on_gpu(site, tiles, places) } else { on_host(site, tiles, places) }
@@ -84,24 +86,21 @@ fn on_host(site: &Site, tiles: &Tiles, places: &[usize]) -> Grid {
     let emitter = site.emitter;
     let [across, along] = [tiles.shape[1], tiles.shape[3]].map(|size| Chunks::of_about(HOST_SIDE, size, tiles.lanes));
     // The last tile also holds the leftovers. An odd count of cache lines spreads a column over all of the cache.
-    let longest = |chunks: Chunks| chunks.step() + chunks.size % i64::from(chunks.lanes);
-    let pitch = (ceil_div(longest(across), 16) | 1) * 16;
-    let (tile, blocks) = Tile::new(site, tiles, [across.count(), along.count()], longest(along) * pitch);
-    let slot = |at_across: Expr, at_along: Expr| {
-        (at_along - tile.index[3].clone() * along.step()) * pitch + at_across - tile.index[1].clone() * across.step()
-    };
+    let sides = [across, along].map(|chunks| chunks.step() + chunks.size % i64::from(chunks.lanes));
+    let pitch = (ceil_div(sides[0].max(sides[1]), 16) | 1) * 16;
+    let (tile, blocks) = Tile::new(site, tiles, [across.count(), along.count()], pitch * pitch);
+    let (first_across, first_along) = (tile.index[1].clone() * across.step(), tile.index[3].clone() * along.step());
     along.for_each_position(site, &tile.index[3], |line| {
         across.for_each_vector(site, &tile.index[1], |start, lanes| {
-            tile.fill(
-                &tile.position(start.clone() + emitter.lane(lanes), line.clone()),
-                &slot(start, line.clone()),
-                lanes,
-            );
+            let slot = (line.clone() - first_along.clone()) * pitch + start.clone() - first_across.clone();
+            tile.fill(&tile.position(start + emitter.lane(lanes), line.clone()), &slot, lanes);
         });
     });
+    tile.arrays.iter().for_each(|array| turn(site, array, sides, pitch));
     across.for_each_position(site, &tile.index[1], |line| {
         along.for_each_vector(site, &tile.index[3], |start, lanes| {
-            tile.supply(&slot(line.clone(), start.clone() + emitter.lane(lanes)));
+            let slot = (line.clone() - first_across.clone()) * pitch + start.clone() - first_along.clone();
+            tile.supply(&(slot + emitter.lane(lanes)));
             emitter.store_results(places, &tile.position(line.clone(), start), lanes, site.streams(places));
         });
     });
@@ -109,4 +108,27 @@ fn on_host(site: &Site, tiles: &Tiles, places: &[usize]) -> Grid {
         emitter.k.fence();
     }
     Grid { blocks, threads: 1 }
+}
+
+/// Transposes a rectangle with these `sides` in place, by swapping small squares that are turned in registers. That is
+/// faster than to gather each column.
+fn turn(site: &Site, array: &Array, sides: [i64; 2], pitch: i64) {
+    let emitter = site.emitter;
+    let [few, many] = [sides[0].min(sides[1]), sides[0].max(sides[1])].map(|side| ceil_div(side, SQUARE));
+    let rows = |corner: &Expr| Vec::from_iter((0..SQUARE).map(|row| corner.clone() + row * pitch));
+    let load = |row: &Expr| emitter.load(array.buffer, &(row.clone() + emitter.lane(SQUARE as u32)));
+    site.for_each_in_chunk(0.into(), few, few, |near| {
+        emitter.k.count((emitter.index(&near), emitter.number(many), 1), &[], |far, _| {
+            let far = emitter.variable(far, Range::below(many));
+            for plane in 0..words_in(array.prim) {
+                let squares = [(&near, &far), (&far, &near)]
+                    .map(|(down, right)| rows(&((down.clone() * pitch + right.clone()) * SQUARE + plane * array.len)));
+                let turned = squares.each_ref().map(|rows| emitter.k.transpose(rows.iter().map(load).collect()));
+                for (row, words) in squares.iter().rev().flatten().zip(turned.concat()) {
+                    emitter.store(array.buffer, row, words);
+                }
+            }
+            Vec::new()
+        });
+    });
 }
