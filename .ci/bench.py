@@ -40,9 +40,9 @@ def peer_seconds(name: str, file: Path) -> float | None:
 
 def chart(bars: list[tuple[str, float, str]]) -> str:
     """An SVG of each workload's name, speed-up and times. The scale is logarithmic, with the faster peer at its origin."""
-    origin, doubling, row = 280, 90, 22
+    origin, doubling, row = 270, 75, 22
     height = row * (len(bars) + 2)
-    shapes = [f'<text x="{origin}" y="16">Speed-up over the faster of XLA and IREE</text>']
+    shapes = [f'<text x="{origin}" y="16">Speed-up over the faster of XLA and IREE (log scale)</text>']
     shapes.append('<text x="690" y="16">Milliseconds</text>')
     for number, (name, speedup, times) in enumerate(sorted(bars, key=lambda bar: -bar[1])):
         y, end = row * (number + 2), origin + doubling * log2(speedup)
