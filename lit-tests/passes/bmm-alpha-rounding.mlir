@@ -33,15 +33,24 @@ func.func @exact_merge(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf
 
 // Halving a subnormal loses a bit.
 // CHECK-LABEL: @halved_then_doubled(
-// SAFE-NEXT: alpha = 2.000000e+00
-// STRICT-NEXT: alpha = 5.000000e-01
-// STRICT: stablehlo.multiply
+// CHECK-NEXT: alpha = 5.000000e-01
+// CHECK: stablehlo.multiply
 func.func @halved_then_doubled(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
   %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<2x3xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   %c0 = stablehlo.constant dense<0.5> : tensor<2x4xf32>
   %1 = stablehlo.multiply %0, %c0 : tensor<2x4xf32>
   %c1 = stablehlo.constant dense<4.0> : tensor<2x4xf32>
   %2 = stablehlo.multiply %1, %c1 : tensor<2x4xf32>
+  return %2 : tensor<2x4xf32>
+}
+
+// CHECK-LABEL: @before_floor(
+// CHECK-NEXT: stablehlo.dot_general
+func.func @before_floor(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
+  %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<2x3xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
+  %c0 = stablehlo.constant dense<3.0> : tensor<2x4xf32>
+  %1 = stablehlo.divide %0, %c0 : tensor<2x4xf32>
+  %2 = stablehlo.floor %1 : tensor<2x4xf32>
   return %2 : tensor<2x4xf32>
 }
 

@@ -18,9 +18,9 @@ func.func @broadcast_scale(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2
 // CHECK-NEXT: return
 func.func @in_a_row(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
   %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<2x3xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
-  %c0 = stablehlo.constant dense<3.0> : tensor<2x4xf32>
+  %c0 = stablehlo.constant dense<0.75> : tensor<2x4xf32>
   %1 = stablehlo.multiply %0, %c0 : tensor<2x4xf32>
-  %c1 = stablehlo.constant dense<12.0> : tensor<2x4xf32>
+  %c1 = stablehlo.constant dense<3.0> : tensor<2x4xf32>
   %2 = stablehlo.divide %1, %c1 : tensor<2x4xf32>
   return %2 : tensor<2x4xf32>
 }

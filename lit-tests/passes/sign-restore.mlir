@@ -1,11 +1,12 @@
-// RUN: hlo-opt %s --passes=sign-simplify | FileCheck %s --check-prefixes=CHECK,SAFE
-// RUN: hlo-opt %s --passes=sign-simplify --fp=strict | FileCheck %s --check-prefixes=CHECK,STRICT
+// RUN: hlo-opt %s --passes=sign-simplify | FileCheck %s
+// RUN: hlo-opt %s --passes=sign-simplify --fp=strict | FileCheck %s
 
+// Adding zero turns -0 into +0, as the select does.
 // CHECK-LABEL: @doubled(
-// SAFE-NEXT: %[[SUM:.*]] = stablehlo.add %arg0, %arg0
-// SAFE-NEXT: return %[[SUM]]
-// STRICT: %[[SELECT:.*]] = stablehlo.select
-// STRICT-NEXT: return %[[SELECT]]
+// CHECK-NEXT: %[[ZERO:.*]] = stablehlo.constant dense<0.000000e+00>
+// CHECK-NEXT: %[[X:.*]] = stablehlo.add %arg0, %[[ZERO]]
+// CHECK-NEXT: %[[SUM:.*]] = stablehlo.add %[[X]], %[[X]]
+// CHECK-NEXT: return %[[SUM]]
 func.func @doubled(%x: tensor<4xf32>) -> tensor<4xf32> {
   %int = stablehlo.constant dense<0> : tensor<1xi32>
   %float = stablehlo.convert %int : (tensor<1xi32>) -> tensor<1xf32>
@@ -19,7 +20,7 @@ func.func @doubled(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %out : tensor<4xf32>
 }
 
-// An integer has one zero, so this is exact.
+// An integer has one zero, so nothing is added.
 // CHECK-LABEL: @integer(
 // CHECK-NEXT: return %arg0
 func.func @integer(%x: tensor<4xi32>) -> tensor<4xi32> {

@@ -1,80 +1,63 @@
 // RUN: hlo-opt %s --passes=sign-simplify | FileCheck %s
 
-// Each select is x but for the sign of a zero, so it stays exactly where that sign is seen.
+// Each `0 - x` is `-x` but for the sign of a zero, so it stays exactly where that sign is seen.
+// A private function that nothing calls has no caller to see it.
 
-// CHECK-LABEL: func.func @seen_by_callee(
-// CHECK: stablehlo.select
-func.func @seen_by_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @seen_by_callee(
+// CHECK: stablehlo.subtract
+func.func private @seen_by_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = call @quotient(%x, %y) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @seen_by_composite(
-// CHECK: stablehlo.select
-func.func @seen_by_composite(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @seen_by_composite(
+// CHECK: stablehlo.subtract
+func.func private @seen_by_composite(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = stablehlo.composite "my.op" %x, %y {decomposition = @quotient} : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @seen_by_declaration(
-// CHECK: stablehlo.select
-func.func @seen_by_declaration(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @seen_by_declaration(
+// CHECK: stablehlo.subtract
+func.func private @seen_by_declaration(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = call @external(%y) : (tensor<4xf32>) -> tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @seen_after_callee(
-// CHECK: stablehlo.select
-func.func @seen_after_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @seen_after_callee(
+// CHECK: stablehlo.subtract
+func.func private @seen_after_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %same = call @identity(%y) : (tensor<4xf32>) -> tensor<4xf32>
   %out = stablehlo.rsqrt %same : tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @unseen_by_callee(
-// CHECK-NOT: stablehlo.select
-func.func @unseen_by_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @unseen_by_callee(
+// CHECK-NOT: stablehlo.subtract
+func.func private @unseen_by_callee(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = call @first(%y, %x) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
 // CHECK-LABEL: func.func private @seen_by_caller(
-// CHECK: stablehlo.select
+// CHECK: stablehlo.subtract
 func.func private @seen_by_caller(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %out = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %out = stablehlo.subtract %zero, %x : tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-func.func @caller(%x: tensor<4xf32>) -> tensor<4xf32> {
+func.func private @caller(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = call @seen_by_caller(%x) : (tensor<4xf32>) -> tensor<4xf32>
   %out = stablehlo.rsqrt %y : tensor<4xf32>
   return %out : tensor<4xf32>

@@ -1,15 +1,13 @@
 // RUN: hlo-opt %s --passes=sign-simplify | FileCheck %s
 
-// Each select is x but for the sign of a zero, so it stays exactly where that sign is seen.
+// Each `0 - x` is `-x` but for the sign of a zero, so it stays exactly where that sign is seen.
+// A private function that nothing calls has no caller to see it.
 
-// CHECK-LABEL: func.func @second_iteration(
-// CHECK: stablehlo.select
-func.func @second_iteration(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @second_iteration(
+// CHECK: stablehlo.subtract
+func.func private @second_iteration(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %loop:2 = stablehlo.while(%a = %x, %b = %y) : tensor<4xf32>, tensor<4xf32>
   cond {
     stablehlo.return %go : tensor<i1>
@@ -21,14 +19,11 @@ func.func @second_iteration(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32>
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @harmless_loop(
-// CHECK-NOT: stablehlo.select
-func.func @harmless_loop(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @harmless_loop(
+// CHECK-NOT: stablehlo.subtract
+func.func private @harmless_loop(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %loop:2 = stablehlo.while(%a = %x, %b = %y) : tensor<4xf32>, tensor<4xf32>
   cond {
     stablehlo.return %go : tensor<i1>
@@ -40,14 +35,11 @@ func.func @harmless_loop(%x: tensor<4xf32>, %go: tensor<i1>) -> tensor<4xf32> {
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @branch(
-// CHECK: stablehlo.select
-func.func @branch(%x: tensor<4xf32>, %p: tensor<i1>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @branch(
+// CHECK: stablehlo.subtract
+func.func private @branch(%x: tensor<4xf32>, %p: tensor<i1>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %picked = "stablehlo.if"(%p) ({
     stablehlo.return %x : tensor<4xf32>
   }, {
@@ -57,14 +49,11 @@ func.func @branch(%x: tensor<4xf32>, %p: tensor<i1>) -> tensor<4xf32> {
   return %out : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @reducer(
-// CHECK: stablehlo.select
-func.func @reducer(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
+// CHECK-LABEL: func.func private @reducer(
+// CHECK: stablehlo.subtract
+func.func private @reducer(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = "stablehlo.reduce"(%y, %init) ({
   ^bb0(%a: tensor<f32>, %b: tensor<f32>):
     %quotient = stablehlo.divide %b, %a : tensor<f32>
@@ -73,14 +62,11 @@ func.func @reducer(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
   return %out : tensor<f32>
 }
 
-// CHECK-LABEL: func.func @unknown_region(
-// CHECK: stablehlo.select
-func.func @unknown_region(%x: tensor<4xf32>) -> tensor<4xf32> {
+// CHECK-LABEL: func.func private @unknown_region(
+// CHECK: stablehlo.subtract
+func.func private @unknown_region(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<4xf32>
-  %keep = stablehlo.compare GE, %x, %zero : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>
-  %abs = stablehlo.abs %x : tensor<4xf32>
-  %neg = stablehlo.negate %abs : tensor<4xf32>
-  %y = stablehlo.select %keep, %abs, %neg : tensor<4xi1>, tensor<4xf32>
+  %y = stablehlo.subtract %zero, %x : tensor<4xf32>
   %out = "other.op"() ({
     stablehlo.return %y : tensor<4xf32>
   }) : () -> tensor<4xf32>

@@ -1,6 +1,6 @@
 //! Facts about a module that rewrites and code generation rely on.
 //!
-//! Start at [`Effects`], the simplest of them, and then [`Ranges`] and [`ZeroSigns`].
+//! Start at [`Effects`], the simplest of them, and then [`Ranges`] and [`Observers`].
 //!
 //! # Invariants
 //!
@@ -12,14 +12,14 @@ mod call_graph;
 mod constant;
 mod effects;
 mod expansion;
+mod observers;
 mod range;
 mod symbols;
-mod zero_sign;
 
 pub use call_graph::{CallGroup, call_groups, endless_recursions};
 pub use constant::uniform_constant;
 pub use effects::Effects;
 pub use expansion::expanded_sizes;
+pub use observers::{Detail, Observers, is_never_negative_zero};
 pub use range::{Fact, FloatRange, IntRange, Ranges};
 pub use symbols::{Reference, for_each_reference, for_each_root, kernel_names, unreached_among};
-pub use zero_sign::ZeroSigns;

@@ -242,8 +242,8 @@ impl Interpreter<'_> {
         let (function, body) = (frame.function, frame.function.regions(op)[0]);
         let result_types = function.kind(op).infer(&frame.site(op, operands))?;
         let reduction = Reduction::new(reduce, operands, &result_types)?;
-        if let Some(sum) = reduction.float_sum(function.combiner(body)) {
-            return Ok(vec![sum?]);
+        if let Some(total) = reduction.total(function.combiner(body)) {
+            return Ok(vec![total?]);
         }
         match ScalarBody::new(function, body, |captured| frame.get(captured)) {
             Some(body) => reduction.fold_in_parallel(&body),

@@ -22,6 +22,13 @@ pub struct Combiner {
     pub identity: Scalar,
 }
 
+impl Combiner {
+    /// Whether the order of the terms bears on the rounding error.
+    pub fn is_float_sum(self) -> bool {
+        self.op == Elementwise::Add && self.identity.ty().integer_bounds().is_none()
+    }
+}
+
 impl<'a> Contraction<'a> {
     pub fn of(function: &'a Function, op: Op) -> Option<Self> {
         let mut axes = match function.kind(op) {

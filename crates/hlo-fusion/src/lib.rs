@@ -18,6 +18,7 @@ mod bounds;
 mod cone;
 mod contraction;
 mod expand;
+mod fma;
 mod legality;
 mod merge;
 mod outline;

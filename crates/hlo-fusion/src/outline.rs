@@ -2,13 +2,16 @@
 
 use hlo_analysis::{kernel_names, unreached_among};
 use hlo_ir::ops::{Composite, Concatenate};
-use hlo_ir::{Attribute, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names};
+use hlo_ir::{
+    Attribute, FpMode, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names,
+};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
+use crate::fma::contract;
 use crate::merge::{Step, merge};
 use crate::partition::partition;
 use crate::reopen::{Reopenable, Reopened};
@@ -18,14 +21,17 @@ use crate::role;
 const MAX_PIECES: usize = 64;
 
 /// Replaces every op that has a compiled form with `hlo.fusion` composites. Equal fusions share a decomposition.
-pub fn fuse(module: &mut Module) -> Vec<Remark> {
+pub fn fuse(module: &mut Module, fp: FpMode) -> Vec<Remark> {
     let mut kernels = kernel_names(module);
     let remarks = match with_open_shapes(module) {
         Some(function) => {
             let message = format!("nothing is fused until the shapes of `@{}` are known", function.name());
             vec![Remark { location: function.location.clone(), message }]
         }
-        None => outline_module(module, &mut kernels),
+        None => {
+            contract(module, &kernels, fp);
+            outline_module(module, &mut kernels)
+        }
     };
     state_bounds(module, &kernels);
     remarks

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use hlo_ir::{Elementwise, Function, Op, OpKind, Region, SideTable, Value};
+use hlo_ir::{Elementwise, Function, Op, OpKind, Region, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prologue::Prologue;
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, add_read, operand_reads, weight};
@@ -25,8 +26,8 @@ pub(crate) fn partition(function: &Function, region: Region) -> Vec<Fusion> {
     let mut partition = Partition {
         function,
         fusions: Vec::new(),
-        readers: SideTable::default(),
-        stored: SideTable::default(),
+        readers: FxHashMap::default(),
+        stored: FxHashSet::default(),
         variables: Variables::default(),
     };
     std::iter::successors(function.last_op(region), |op| function.previous_op(*op)).for_each(|op| partition.place(op));
@@ -39,9 +40,9 @@ struct Partition<'a> {
     function: &'a Function,
     fusions: Vec<Fusion>,
     /// The reads of each value, by the number of the fusion that makes them.
-    readers: SideTable<Value, BTreeMap<usize, Vec<Read>>>,
+    readers: FxHashMap<Value, BTreeMap<usize, Vec<Read>>>,
     /// The values that an op outside every fusion needs.
-    stored: SideTable<Value, bool>,
+    stored: FxHashSet<Value>,
     variables: Variables,
 }
 
@@ -52,8 +53,8 @@ impl Partition<'_> {
             return self.leave_out(op);
         };
         let result = function.result(op);
-        let readers = std::mem::take(&mut self.readers[result]);
-        let mut must_store = self.stored[result] || role.is_root() || readers.is_empty();
+        let readers = self.readers.remove(&result).unwrap_or_default();
+        let mut must_store = self.stored.contains(&result) || role.is_root() || readers.is_empty();
         let is_shared_weight = || {
             role == Role::Cheap
                 && readers.keys().all(|fusion| self.anchor(*fusion).is_some())
@@ -131,17 +132,17 @@ impl Partition<'_> {
         self.fusions[fusion].weight += reads.len().max(1) * weight(function, op);
         // An operand that is never read, such as a piece that a slice cuts off, must still be defined.
         for operand in function.free_values(&[op]) {
-            self.readers[operand].entry(fusion).or_default();
+            self.readers.entry(operand).or_default().entry(fusion).or_default();
         }
         for read in reads {
             for (operand, read) in operand_reads(function, op, read, &mut self.variables) {
-                add_read(self.readers[operand].entry(fusion).or_default(), read);
+                add_read(self.readers.entry(operand).or_default().entry(fusion).or_default(), read);
             }
         }
     }
 
     fn leave_out(&mut self, op: Op) {
-        self.function.free_values(&[op]).into_iter().for_each(|value| self.stored[value] = true);
+        self.stored.extend(self.function.free_values(&[op]));
     }
 
     fn shape(&self, op: Op) -> &[i64] {

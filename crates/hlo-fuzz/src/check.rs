@@ -51,11 +51,13 @@ pub fn optimize(text: &[u8]) {
 fn run(pipeline: &Pipeline, mut module: Module, fp: FpMode) {
     let mut options = Options::default();
     (options.fp, options.verify_each, options.cache) = (fp, true, Cache::disabled());
-    if let Err(error) = pipeline.run(&mut module, &options) {
-        let is_fault = error.kind() == ErrorKind::Internal || error.message().contains("does not converge");
-        assert!(!is_fault, "with --fp={fp}, {pipeline:?} fails: {error}");
-    } else {
-        reread(&module.to_string());
+    match pipeline.run(&mut module, &options) {
+        Err(error) => assert!(error.kind() != ErrorKind::Internal, "with --fp={fp}, {pipeline:?} fails: {error}"),
+        Ok(report) => {
+            let rule_loop = report.notes().find(|note| note.contains("keep firing"));
+            assert_eq!(rule_loop, None, "with --fp={fp}, in {pipeline:?}");
+            reread(&module.to_string());
+        }
     }
 }
 

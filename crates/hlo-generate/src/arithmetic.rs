@@ -18,7 +18,7 @@ impl Generator {
         let ty = self.ty(x);
         match self.between(0, 11) {
             0 | 1 => {
-                let element = self.pick(ELEMENTS);
+                let element = self.pick(self.elements);
                 self.convert(x, element)
             }
             2 | 3 => {

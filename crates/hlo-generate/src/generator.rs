@@ -21,6 +21,8 @@ pub struct Generator {
     pub region: Region,
     /// Whether to favour what an optimizer can remove.
     pub is_redundant: bool,
+    /// The types that new values are drawn from.
+    pub elements: &'static [ElementType],
     values: Vec<Value>,
     inputs: Vec<Literal>,
 }
@@ -28,7 +30,15 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64, is_redundant: bool) -> Self {
         let (random, function) = (Xoshiro256PlusPlus::seed_from_u64(seed), Function::new("main".into()));
-        Self { random, region: function.body(), function, is_redundant, values: Vec::new(), inputs: Vec::new() }
+        Self {
+            random,
+            region: function.body(),
+            function,
+            is_redundant,
+            elements: ELEMENTS,
+            values: Vec::new(),
+            inputs: Vec::new(),
+        }
     }
 
     pub fn finish(mut self) -> Program {
@@ -100,7 +110,7 @@ impl Generator {
             Some(last) if !self.one_in(4) => *last,
             Some(_) => self.pick(&small),
             None => {
-                let ty = TensorType::new(self.fresh_shape(), self.pick(ELEMENTS));
+                let ty = TensorType::new(self.fresh_shape(), self.pick(self.elements));
                 self.argument(&ty)
             }
         }

@@ -17,6 +17,7 @@ mod literal;
 mod movement;
 mod product;
 mod redundancy;
+mod sharing;
 
 use hlo_ir::{Literal, Module};
 
@@ -38,6 +39,22 @@ pub fn program(seed: u64) -> Program {
 /// It also has scatters, sorts and convolutions.
 pub fn redundant_program(seed: u64) -> Program {
     grow(Generator::new(seed, true))
+}
+
+/// A program of mostly narrow floats, whose rounded values have several readers. Any of them would show other bits.
+pub fn sharing_program(seed: u64) -> Program {
+    let mut generator = Generator::new(seed, false);
+    generator.elements = sharing::FLOATS;
+    for _ in 0..generator.between(1, 6) {
+        let x = generator.recent_value();
+        let result = match generator.between(0, 5) {
+            0 => generator.arithmetic(x),
+            1 => generator.movement(x),
+            _ => generator.shared_rounding(x),
+        };
+        generator.offer(result);
+    }
+    generator.finish()
 }
 
 /// One dot or convolution that is large enough to be tiled, with a prologue and an epilogue.

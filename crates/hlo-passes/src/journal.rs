@@ -61,7 +61,7 @@ impl Journal {
         entries.remarks.push(remark);
     }
 
-    /// Shows what an option of the running pass asked for.
+    /// Shows what an option of the running pass asked for, or why the pass stopped short.
     pub fn note(&self, location: &Location, message: String) {
         let mut entries = self.entries();
         let note = entries.remark(location, message);

@@ -18,6 +18,7 @@ mod pass;
 mod passes;
 mod rewrite;
 mod rules;
+mod scaling;
 
 pub use journal::{Journal, Remark, Step};
 pub use manager::{Outcome, PassManager, PipelineError, closest};

@@ -89,24 +89,48 @@ fn swapping(name: &'static str, from: &str, to: &str) -> Rule {
 }
 
 #[test]
-fn rules_that_undo_each_other_are_named() {
+fn rules_that_undo_each_other_are_stopped_and_named() {
     let rules =
         vec![swapping("there", "sine", "cosine"), swapping("back", "cosine", "sine"), swapping("once", "tanh", "sine")];
     let mut module = parse(&chain(1, |_| format!("stablehlo.tanh %v0 : {T}")));
-    let error = RuleSet::new(rules, Vec::new()).run(&mut module, &Options::default()).unwrap_err();
-    assert_eq!(error.message, "rewriting `@main` does not converge; these rules keep firing: back, there");
+    let registry = [PassInfo::new("all", "", &[], move |_| RuleSet::new(rules.clone(), Vec::new()))];
+    let notes = PassManager::parse("all,all", &registry).unwrap().run(&mut module, &Options::default()).unwrap().notes;
+    let messages = Vec::from_iter(notes.iter().map(|note| &note.message));
+    assert_eq!(messages, ["rewriting `@main` was stopped, since these rules keep firing: back, there"]);
+    assert_eq!(op_count(&module), 2);
 }
 
 #[test]
-fn passes_that_undo_each_other_are_named() {
+fn passes_that_undo_each_other_are_stopped_and_named() {
     let pass = |name, from, to| {
         PassInfo::new(name, "", &[], move |_| RuleSet::new(vec![swapping(name, from, to)], Vec::new()))
     };
     let registry = [pass("there", "sine", "cosine"), pass("back", "cosine", "sine"), pass("once", "tanh", "sine")];
     let mut module = parse(&chain(1, |_| format!("stablehlo.tanh %v0 : {T}")));
     let manager = PassManager::parse("repeat(once,there,back)", &registry).unwrap();
-    let error = manager.run(&mut module, &Options::default()).unwrap_err();
-    assert_eq!(error.message, "the pipeline does not converge; these rules and passes keep firing: back, there");
+    let notes = manager.run(&mut module, &Options::default()).unwrap().notes;
+    assert_eq!(notes[0].message, "`repeat` was stopped, since these rules and passes keep firing: back, there");
+    assert_eq!(op_count(&module), 2);
+}
+
+#[test]
+fn a_chain_of_slices_takes_a_few_rewrites_for_each() {
+    let (length, ty) = (400, |size: usize| format!("tensor<{size}x{size}xf32>"));
+    for between in ["stablehlo.negate", "stablehlo.transpose"] {
+        let mut text = format!("func.func @main(%v0: {}) -> {} {{\n", ty(length + 8), ty(8));
+        for (step, size) in (9..=length + 8).rev().enumerate() {
+            let (from, to, next) = (ty(size), ty(size - 1), step + 1);
+            let dims = if between == "stablehlo.transpose" { ", dims = [1, 0]" } else { "" };
+            writeln!(text, "%t{step} = stablehlo.tanh %v{step} : {from}").unwrap();
+            writeln!(text, "%b{step} = {between} %t{step}{dims} : ({from}) -> {from}").unwrap();
+            writeln!(text, "%v{next} = stablehlo.slice %b{step} [1:{size}, 1:{size}] : ({from}) -> {to}").unwrap();
+        }
+        let mut module = parse(&format!("{text}return %v{length} : {}\n}}", ty(8)));
+        let manager = PassManager::parse(STANDARD_PIPELINE, &passes()).unwrap();
+        let outcome = manager.run(&mut module, &Options::default()).unwrap();
+        assert!(outcome.notes.is_empty() && outcome.rule_counts.values().sum::<usize>() < 10 * length, "{outcome:?}");
+        assert_eq!(op_count(&module), length + 2);
+    }
 }
 
 #[test]

@@ -77,7 +77,7 @@ impl Options {
 pub enum FpMode {
     /// NaN payloads, and what the specification leaves open.
     Strict,
-    /// Rounding, and the sign of a zero that no later op can see.
+    /// The last bits, by an FMA or by merged scales, and the sign of a zero that neither an op nor the caller can see.
     #[default]
     Safe,
     /// Every value is assumed finite, and arithmetic may be reassociated.

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use hlo::{Cache, Device, Executable, FpMode, Module, Options, Pipeline, Tensor};
-use hlo_generate::{Program, difference, product_program, program, redundant_program, seeds};
+use hlo_generate::{Program, difference, product_program, program, redundant_program, seeds, sharing_program};
 use hlo_ir::Literal;
 use rayon::prelude::*;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 #[test]
 fn the_cpu_agrees_with_the_interpreter() {
@@ -25,6 +27,17 @@ fn optimized_programs_agree_on_the_cpu() {
 #[test]
 fn optimized_programs_agree_on_the_simulator() {
     ptx_sim::with_driver("sm_90", || check_after(&Pipeline::standard(), either_program, Device::Cuda, 3000..3060));
+}
+
+#[test]
+fn safe_programs_agree_on_the_cpu() {
+    check_with(sharing_program, 4000..4300, |program| compare_in_safe(program, Device::Cpu));
+}
+
+#[test]
+fn safe_programs_agree_on_the_simulator() {
+    let check = || check_with(sharing_program, 5000..5150, |program| compare_in_safe(program, Device::Cuda));
+    ptx_sim::with_driver("sm_90", check);
 }
 
 #[test]
@@ -51,9 +64,17 @@ fn check(program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
 }
 
 fn check_after(passes: &Pipeline, program: fn(u64) -> Program, device: Device, usual_seeds: Range<u64>) {
+    check_with(program, usual_seeds, |program| {
+        let mut module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
+        passes.run(&mut module, &options(FpMode::Strict))?;
+        compare(program, &module, device, FpMode::Strict)
+    });
+}
+
+fn check_with(program: fn(u64) -> Program, usual_seeds: Range<u64>, compare: impl Fn(&Program) -> Outcome + Sync) {
     let failure = |seed| {
         let program = program(seed);
-        let problem = compare(&program, passes, device).err()?;
+        let problem = compare(&program).err()?;
         Some(format!("seed {seed}: {problem}\n{}", hlo_syntax::print(&program.module)))
     };
     let failures: Vec<String> = seeds(usual_seeds).into_par_iter().filter_map(failure).collect();
@@ -61,15 +82,35 @@ fn check_after(passes: &Pipeline, program: fn(u64) -> Program, device: Device, u
     assert!(failures.is_empty(), "{} programs fail; the shortest is {}", failures.len(), shortest.unwrap());
 }
 
-fn compare(program: &Program, passes: &Pipeline, device: Device) -> Result<(), Box<dyn std::error::Error>> {
+fn options(fp: FpMode) -> Options {
+    let mut options = Options::default();
+    (options.fp, options.fallback, options.cache) = (fp, false, Cache::disabled());
+    options
+}
+
+/// `safe` may round a wide float otherwise only by an FMA or a merged scale. Without those it has the program's bits,
+/// and with them the bits of the fused module.
+fn compare_in_safe(program: &Program, device: Device) -> Outcome {
+    let source = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
+    let fused = |fp| {
+        let mut module = source.clone();
+        Pipeline::standard().then(Pipeline::parse("fuse")?).run(&mut module, &options(fp)).map(|_| module.to_string())
+    };
+    let (safe, strict) = (fused(FpMode::Safe)?, fused(FpMode::Strict)?);
+    let count_in = |text: &str, op| text.lines().filter(|it| it.contains(op) && it.ends_with("f32>")).count();
+    if ["stablehlo.multiply", "stablehlo.divide"].iter().all(|op| count_in(&safe, op) == count_in(&strict, op)) {
+        return compare(program, &source, device, FpMode::Safe);
+    }
+    let module = hlo_syntax::parse(&safe).map_err(|error| format!("{error:?}"))?;
+    compare(&Program { module, inputs: program.inputs.clone() }, &source, device, FpMode::Safe)
+}
+
+/// Whether `module` gives the bits that `program` does in the interpreter.
+fn compare(program: &Program, module: &Module, device: Device, fp: FpMode) -> Outcome {
     let main = program.module.function("main").unwrap();
     let expected = hlo_eval::evaluate(&program.module, main, &program.inputs)?;
 
-    let mut options = Options::default();
-    (options.fp, options.fallback, options.cache) = (FpMode::Strict, false, Cache::disabled());
-    let mut module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
-    passes.run(&mut module, &options)?;
-    let executable = Executable::compile(&module, "main", device, &options)?;
+    let executable = Executable::compile(module, "main", device, &options(fp))?;
     let inputs = executable.input_types().iter().zip(&program.inputs);
     let inputs: Vec<Tensor> =
         inputs.map(|(ty, it)| Tensor::from_bytes(ty, it.to_bytes().into())).collect::<Result<_, _>>()?;

@@ -4,7 +4,10 @@
 // |sin x|^2 + |cos x|^2 is constant, but its derivative is NaN at infinity.
 // SAFE: stablehlo.cosine
 // SAFE: stablehlo.sine
+// SAFE: stablehlo.concatenate
+// SAFE: stablehlo.constant dense<0.000000e+00>
 // SAFE-COUNT-2: stablehlo.add
+// SAFE-COUNT-2: stablehlo.slice
 // SAFE-COUNT-2: stablehlo.multiply
 // SAFE: stablehlo.subtract
 // FAST: stablehlo.constant dense<0.000000e+00>

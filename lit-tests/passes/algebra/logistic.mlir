@@ -1,4 +1,8 @@
-// RUN: hlo-opt %s -O | FileCheck %s
+// RUN: hlo-opt %s -O --fp=fast | FileCheck %s
+// RUN: hlo-opt %s -O | FileCheck %s --check-prefix=SAFE
+
+// Where the exponential overflows, the quotient is zero and the logistic is not.
+// SAFE-NOT: stablehlo.logistic
 
 // CHECK-LABEL: @spelt_out
 // CHECK-NEXT: stablehlo.logistic %arg0

@@ -107,6 +107,12 @@ impl FloatRange {
         self.specials[1] || self.specials[2]
     }
 
+    /// Bounds on the sizes of the values that are finite and not zero.
+    pub fn magnitudes(self) -> Option<(f64, f64)> {
+        let least = self.low.max(-self.high).max(format(self.element).decode(1));
+        (self.low <= self.high).then(|| (least, self.high.max(-self.low)))
+    }
+
     pub(super) fn as_constant(self) -> Option<Scalar> {
         let (low, high) = self.bounds().filter(|_| !self.may_be_nan)?;
         (low.to_bits() == high.to_bits()).then(|| Scalar::from_f64(self.element, low))

@@ -2,10 +2,12 @@
 
 use hlo_ir::ops::Scatter;
 use hlo_ir::{Elementwise, FpMode, Function, Module, Op, OpKind, Region, Symbol, Value};
+use rustc_hash::FxHashSet;
 
 use super::refine::Assumption;
 use super::transfer::{positions, sum};
 use super::{Fact, Ranges};
+use crate::kernel_names;
 
 /// A state that has not settled after this many rounds is given up on.
 const MAX_ROUNDS: usize = 5;
@@ -20,6 +22,8 @@ pub(super) struct Propagator<'m> {
     module: &'m Module,
     fp: FpMode,
     trusts_promises: bool,
+    /// The ranges on their arguments are what an earlier analysis found, perhaps in a program since edited.
+    kernels: FxHashSet<Symbol>,
     /// How many more ops of callees may be visited.
     call_budget: usize,
     depth: usize,
@@ -45,7 +49,8 @@ impl Visit<'_> {
 impl<'m> Propagator<'m> {
     pub fn new(module: &'m Module, fp: FpMode) -> Self {
         let ops: usize = module.functions().map(|function| function.walk(function.body()).count()).sum();
-        Self { module, fp, trusts_promises: true, call_budget: CALL_WORK * ops, depth: 0, loop_depth: 0 }
+        let kernels = kernel_names(module);
+        Self { module, fp, trusts_promises: true, kernels, call_budget: CALL_WORK * ops, depth: 0, loop_depth: 0 }
     }
 
     pub fn without_promises(self) -> Self {
@@ -57,7 +62,7 @@ impl<'m> Propagator<'m> {
         let argument = |(place, value): (usize, &Value)| {
             let unknown = || visit.ranges.assumed(Fact::of_type(function.ty(*value)));
             Ranges::stated(function, place)
-                .filter(|_| self.trusts_promises)
+                .filter(|_| self.trusts_promises && !self.kernels.contains(function.name()))
                 .or_else(|| arguments?.get(place).copied())
                 .unwrap_or_else(unknown)
         };

@@ -23,6 +23,7 @@ impl Interpreter<'_> {
             function.kind(op).plain(),
             operands,
             &site,
+            regions.first().and_then(|body| function.combiner(*body)),
             &mut |index, arguments: &mut [Scalar]| {
                 match &mut runners[index] {
                     Some(run) => run(arguments),

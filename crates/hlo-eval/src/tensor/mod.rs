@@ -19,6 +19,7 @@ mod several;
 mod shape;
 mod sort_and_map;
 mod storage;
+mod total;
 mod triangular;
 mod view;
 mod window;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::elementwise::convert;
 use super::shape::transpose;
 use super::storage::{GRAIN, check_size, filled, tabulate};
+use super::total::Total;
 use crate::error::{EvalError, Result};
 use crate::scalar_body::ScalarBody;
 
@@ -39,12 +40,12 @@ impl Reduction {
         })
     }
 
-    /// If this is a sum of floats, the sum in `f64`: rounding at each step would lose the tail of a long row.
-    pub fn float_sum(&self, combiner: Option<Elementwise>) -> Option<Result<Literal>> {
-        let (input, initial, ty) = (&self.inputs[0], self.initial_values[0], &self.result_types[0]);
-        let sum = |row| self.row(row).fold(initial.to_f64(), |sum, position| sum + input.get(position).to_f64());
-        (combiner == Some(Elementwise::Add) && ty.element().is_float())
-            .then(|| tabulate(ty, |row| Scalar::from_f64(ty.element(), sum(row))))
+    /// The result, if it is a [`Total`].
+    pub fn total(&self, combiner: Option<Elementwise>) -> Option<Result<Literal>> {
+        let (input, initial) = (&self.inputs[0], self.initial_values[0]);
+        let start = Total::starting_at(initial, combiner)?;
+        let total = |row| self.row(row).fold(start, |total, position| total.with(input.get(position)));
+        Some(tabulate(&self.result_types[0], |row| total(row).rounded_like(initial)))
     }
 
     pub fn fold_in_parallel(&self, body: &ScalarBody) -> Result<Vec<Literal>> {

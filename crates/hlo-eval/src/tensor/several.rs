@@ -1,7 +1,7 @@
 //! The ops that have several results, or regions that take single elements.
 
 use hlo_ir::ops::Site;
-use hlo_ir::{Literal, OpKind, Scalar, Type};
+use hlo_ir::{Elementwise, Literal, OpKind, Scalar, Type};
 
 use super::{batch_norm, compute, random, scatter, sort_and_map, window};
 use crate::error::Result;
@@ -9,18 +9,19 @@ use crate::error::Result;
 /// Runs the op's region of this index, and writes its results over its first arguments.
 pub(super) type Regions<'a> = &'a mut dyn FnMut(usize, &mut [Scalar]) -> Result<()>;
 
-/// Like [`compute`], for any op on tensors.
+/// Like [`compute`], for any op on tensors. `combiner` is the one op that its first region applies, if so.
 pub(crate) fn compute_with_regions(
     kind: &OpKind,
     operands: &[Literal],
     site: &Site,
+    combiner: Option<Elementwise>,
     run: Regions,
 ) -> Result<Vec<Literal>> {
     let inferred = kind.infer(site)?;
     let types: Vec<_> = inferred.iter().filter_map(Type::as_tensor).collect();
     match kind {
         OpKind::Scatter(op) => scatter::scatter(op, operands, &types, run),
-        OpKind::ReduceWindow(op) => window::reduce_window(op, operands, &types, run),
+        OpKind::ReduceWindow(op) => window::reduce_window(op, operands, &types, combiner, run),
         OpKind::SelectAndScatter(op) => Ok(vec![window::select_and_scatter(op, operands, types[0], run)?]),
         OpKind::Sort(op) => {
             sort_and_map::sort(op.axis(types[0].rank()).expect("inference checks the axis"), operands, run)

@@ -1,12 +1,13 @@
 //! Windows that slide over a tensor. As in XLA, padding holds no elements to reduce or select.
 
 use hlo_ir::ops::{ReduceWindow, SelectAndScatter, WindowAxis};
-use hlo_ir::{Literal, TensorType};
+use hlo_ir::{Elementwise, Literal, Scalar, TensorType, Trait};
 
 use super::Regions;
 use super::cells::Cells;
 use super::reduce::initial_scalars;
 use super::storage::{check_size, splat};
+use super::total::Total;
 use super::view::View;
 use crate::error::Result;
 
@@ -67,24 +68,79 @@ pub(super) fn reduce_window(
     op: &ReduceWindow,
     operands: &[Literal],
     types: &[&TensorType],
+    combiner: Option<Elementwise>,
     run: Regions,
 ) -> Result<Vec<Literal>> {
     let (inputs, initial_values) = operands.split_at(types.len());
-    let initial_values = initial_scalars(initial_values, types.iter().copied())?;
-    let (window, whole) = (op.window()?, View::row_major(inputs[0].ty().shape()));
+    let (window, shape, count) = (op.window()?, inputs[0].ty().shape(), check_size(types[0])?);
+    let initial = initial_scalars(initial_values, types.iter().copied())?;
     let mut results = types.iter().map(|ty| Cells::new(ty)).collect::<Result<Vec<_>>>()?;
-    let mut arguments = initial_values.repeat(2);
-    for position in 0..check_size(types[0])? {
-        arguments[..types.len()].copy_from_slice(&initial_values);
-        for offset in under_window(&window, types[0].shape(), position, &whole, |_, _| ()).offsets() {
-            for ((element, input), ty) in arguments[types.len()..].iter_mut().zip(inputs).zip(types) {
-                *element = input.get(offset as usize).convert(ty.element());
+    let mut fold = Fold { inputs, arguments: initial.repeat(2), total: None, initial, combiner, run };
+    if let Some((axis, is_reversed)) = running_total(&window, shape, combiner).filter(|_| count > 0) {
+        let (length, stride) = (shape[axis] as usize, shape[axis + 1..].iter().product::<i64>() as usize);
+        for line in 0..count / length {
+            fold.restart();
+            for step in 0..length {
+                let along = if is_reversed { length - 1 - step } else { step };
+                let position = (line / stride * length + along) * stride + line % stride;
+                fold.take(position)?;
+                fold.write(&mut results, position);
             }
-            run(0, &mut arguments)?;
         }
-        results.iter_mut().zip(&arguments).for_each(|(result, value)| result.set(position, *value));
+    } else {
+        let whole = View::row_major(shape);
+        for position in 0..count {
+            fold.restart();
+            let covered = under_window(&window, types[0].shape(), position, &whole, |_, _| ());
+            covered.offsets().try_for_each(|offset| fold.take(offset as usize))?;
+            fold.write(&mut results, position);
+        }
     }
     results.into_iter().map(Cells::finish).collect()
+}
+
+/// The axis along which each window is the one before it and one more element, and whether that holds from the end.
+fn running_total(window: &[WindowAxis], shape: &[i64], combiner: Option<Elementwise>) -> Option<(usize, bool)> {
+    let single = WindowAxis { size: 1, stride: 1, low: 0, high: 0, base_dilation: 1, window_dilation: 1 };
+    let mut wide = window.iter().enumerate().filter(|(_, axis)| **axis != single);
+    let ((axis, &found), None) = (wide.next()?, wide.next()) else { return None };
+    let size = Some(found.size).filter(|size| *size >= shape[axis])?;
+    let commutes = combiner.is_some_and(|op| op.spec().traits.contains(&Trait::Commutative));
+    let is_reversed = commutes && found == WindowAxis { size, high: size - 1, ..single };
+    (is_reversed || found == WindowAxis { size, low: size - 1, ..single }).then_some((axis, is_reversed))
+}
+
+/// The state of one window's reduction.
+struct Fold<'a, 'r> {
+    inputs: &'a [Literal],
+    initial: Vec<Scalar>,
+    combiner: Option<Elementwise>,
+    run: Regions<'r>,
+    /// Those of the body: the accumulators, then the elements.
+    arguments: Vec<Scalar>,
+    /// Where there is one, it takes the place of the body.
+    total: Option<Total>,
+}
+
+impl Fold<'_, '_> {
+    fn restart(&mut self) {
+        self.arguments[..self.initial.len()].copy_from_slice(&self.initial);
+        self.total = Total::starting_at(self.initial[0], self.combiner);
+    }
+
+    fn take(&mut self, position: usize) -> Result<()> {
+        let elements = self.arguments[self.initial.len()..].iter_mut().zip(self.inputs).zip(&self.initial);
+        elements.for_each(|((element, input), initial)| *element = input.get(position).convert(initial.ty()));
+        self.total = self.total.map(|total| total.with(self.arguments[1]));
+        if self.total.is_some() { Ok(()) } else { (self.run)(0, &mut self.arguments) }
+    }
+
+    fn write(&self, results: &mut [Cells], position: usize) {
+        match self.total {
+            Some(total) => results[0].set(position, total.rounded_like(self.initial[0])),
+            None => results.iter_mut().zip(&self.arguments).for_each(|(result, value)| result.set(position, *value)),
+        }
+    }
 }
 
 pub(super) fn select_and_scatter(

@@ -6,7 +6,7 @@
 mod frame;
 mod graph;
 
-use hlo_ir::{Function, Op, OpKind, Region, SideTable, Value};
+use hlo_ir::{Function, Op, OpKind, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frame::{Frame, Kind};
@@ -38,7 +38,7 @@ pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>) -
         groups: Vec::new(),
         places: function.ops(region).zip(0..).collect(),
         makers: FxHashMap::default(),
-        last_readers: SideTable::default(),
+        last_readers: FxHashMap::default(),
         refusals: Vec::new(),
     };
     let absorbed: FxHashSet<Op> = fusions.iter().flat_map(|fusion| fusion.ops.iter().copied()).collect();
@@ -93,7 +93,7 @@ struct Merger<'a> {
     places: FxHashMap<Op, usize>,
     /// The node that puts each value in memory.
     makers: FxHashMap<Value, usize>,
-    last_readers: SideTable<Value, Option<usize>>,
+    last_readers: FxHashMap<Value, usize>,
     /// A value, the root of a fusion that reads it, and why the two did not join.
     refusals: Vec<(Value, Op, &'static str)>,
 }
@@ -137,7 +137,7 @@ impl Merger<'_> {
         }
         let work = frame.filter(|frame| frame.kind != Kind::Heavy).map(|frame| frame.rows * frame.terms());
         for input in by_gain.into_iter().filter(|input| Some(element_count(function, *input)) == work) {
-            if let Some(sibling) = self.last_readers[input].replace(node) {
+            if let Some(sibling) = self.last_readers.insert(input, node) {
                 _ = self.try_join(sibling, node);
             }
         }

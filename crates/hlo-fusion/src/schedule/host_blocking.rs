@@ -6,6 +6,8 @@ use crate::Product;
 
 /// The most terms between two visits to a sum, such that a strip of the left factor stays in the first cache.
 const MAX_DEPTH: i64 = 256;
+/// Past this many K blocks, their sums are added in groups, so that rounding errors do not build up.
+const MAX_ADDED_BLOCKS: i64 = 64;
 /// A packed block of the right factor fills about half of a small second cache.
 const RIGHT_BYTES: i64 = 256 << 10;
 /// With the packed block, the unfinished sums stay well inside a thread's stack.
@@ -28,6 +30,8 @@ pub struct HostBlocking {
     pub block_slots: i64,
     /// How many terms are packed at a time: a multiple of `lanes`.
     pub block_depth: i64,
+    /// For a long depth, how many K blocks are summed before that sum joins the total.
+    pub group: Option<i64>,
 }
 
 impl HostBlocking {
@@ -39,12 +43,25 @@ impl HostBlocking {
         let (tile_rows, tile_slots) = tile(product.rows, slots, if vector_bytes == 64 { 32 } else { 16 });
         let block_depth = share(product.depth, ceil_div(product.depth, MAX_DEPTH), lanes.max(4));
         let most_slots = (RIGHT_BYTES / (block_depth.max(64) * lanes * bytes) / tile_slots).max(1) * tile_slots;
+        let depth_blocks = ceil_div(product.depth, block_depth);
+        let group = (depth_blocks > MAX_ADDED_BLOCKS).then(|| depth_blocks.isqrt());
+        let levels = 1 + i64::from(group.is_some());
         let blockings = (0..24).flat_map(|more_across| {
             let block_slots = share(slots, ceil_div(slots, most_slots) + more_across, tile_slots);
-            let kept_bytes = if block_depth < product.depth { product.rows * block_slots * lanes * bytes } else { 1 };
+            let kept_bytes = if depth_blocks > 1 { levels * product.rows * block_slots * lanes * bytes } else { 1 };
             (0..48).map(move |more_down| {
                 let block_rows = share(product.rows, ceil_div(kept_bytes, SUMS_BYTES) + more_down, tile_rows);
-                Self { lanes: lanes as u32, run, slots, tile_rows, tile_slots, block_rows, block_slots, block_depth }
+                Self {
+                    lanes: lanes as u32,
+                    run,
+                    slots,
+                    tile_rows,
+                    tile_slots,
+                    block_rows,
+                    block_slots,
+                    block_depth,
+                    group,
+                }
             })
         });
         blockings.min_by(|a, b| a.time(product, cores).total_cmp(&b.time(product, cores))).expect("there are some")

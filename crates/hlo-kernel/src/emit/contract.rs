@@ -12,10 +12,9 @@ impl<'k> Emitter<'k> {
     pub(super) fn contract(&self, contraction: &Contraction, index: &[Expr]) -> Vec<Val<'k>> {
         let lanes = index.iter().map(|axis| self.lanes_of(axis)).max().unwrap_or(1);
         if let Some(combiner) = contraction.combiner() {
-            let step =
-                |term: &[Expr], sum: &[Val<'k>]| vec![self.accumulate(contraction, combiner, index, term, sum[0])];
-            let total = self.fold_terms(&contraction.shape, &[], &[self.identity(combiner, lanes)], &step);
-            return vec![self.conclude(contraction, combiner, total[0])];
+            let add = |term: &[Expr], sum| self.accumulate(contraction, combiner, index, term, sum);
+            let total = self.sum_terms((&contraction.shape, &[]), combiner, self.identity(combiner, lanes), &add);
+            return vec![self.conclude(contraction, combiner, total)];
         }
         let op = contraction.op();
         let initial: Vec<Val> = contraction.initial_values().iter().map(|x| self.exact_element(*x, &[])).collect();

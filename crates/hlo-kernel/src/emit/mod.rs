@@ -9,6 +9,7 @@ mod encoding;
 mod index;
 mod movement;
 mod product;
+mod summation;
 mod window;
 
 use std::cell::{Cell, RefCell};
@@ -27,15 +28,19 @@ pub(crate) use self::convert::{convert, exact, widen};
 pub(crate) use self::elementwise::compare;
 pub(crate) use self::encoding::low_bits;
 pub(crate) use self::movement::{all, mask};
+pub(crate) use self::summation::{Counters, block_rounds};
 use crate::ir::{Buffer, BufferId, Id, Prim, Space};
 use crate::{Builder, Val};
 
-/// An element of a narrow float type is held either as it is stored, or as an `F32` that has yet to be rounded.
+/// An element of a narrow float type is held either as it is stored, or as an `F32`. That is exact, except in `fast`.
 pub(crate) struct Emitter<'k> {
     pub k: &'k Builder,
     pub function: &'k Function,
     pub index_type: Prim,
     fp: FpMode,
+    /// Whether a narrow float may skip its rounding. Only the factor of a dot is ever computed in several kernels, where
+    /// its readers could see different bits.
+    may_skip_rounding: bool,
     /// The function's arguments, then its results.
     buffers: Vec<BufferId>,
     known: RefCell<FxHashMap<(Value, Vec<Expr>), Val<'k>>>,
@@ -70,11 +75,13 @@ impl<'k> Emitter<'k> {
         let buffers: Vec<BufferId> = inputs.chain(outputs).collect();
         let in_memory = |buffer: &BufferId| Source::Memory { buffer: *buffer, first: 0.into() };
         let sources = RefCell::new(arguments.iter().copied().zip(buffers.iter().map(in_memory)).collect());
+        let is_dot = |op| Contraction::of(function, op).is_some_and(|it| it.is_dot());
         Self {
             k,
             function,
             index_type,
             fp,
+            may_skip_rounding: fp == FpMode::Fast && !function.ops(function.body()).any(is_dot),
             buffers,
             known: RefCell::default(),
             sources,
@@ -223,9 +230,6 @@ impl<'k> Emitter<'k> {
 
     fn elementwise(&self, elementwise: Elementwise, op: Op, index: &[Expr]) -> Val<'k> {
         let operands = self.function.operands(op);
-        if let Some(fused) = self.multiply_add(elementwise, operands, index) {
-            return fused;
-        }
         if let Some(quotient) = self.plain_division(elementwise, operands, index) {
             return quotient;
         }
@@ -255,33 +259,17 @@ impl<'k> Emitter<'k> {
         }
     }
 
-    fn multiply_add(&self, op: Elementwise, operands: &[Value], index: &[Expr]) -> Option<Val<'k>> {
-        let is_sum = matches!(op, Elementwise::Add | Elementwise::Subtract) && self.prim(operands[0]).is_float();
-        if !is_sum || self.rounds_every_op(operands[0]) {
-            return None;
-        }
-        let (side, factors) = (0..2).find_map(|side| Some((side, self.sole_product(operands[side])?)))?;
-        let [a, b, c] = [factors[0], factors[1], operands[1 - side]].map(|value| widen(self.element(value, index)));
-        Some(match (op, side) {
-            (Elementwise::Add, _) => a.fma(b, c),
-            (_, 0) => a.fma(b, -c),
-            _ => (-a).fma(b, c),
-        })
-    }
-
-    /// The factors of `value`, if it is a product that nothing else reads and so need not be rounded.
-    fn sole_product(&self, value: Value) -> Option<&'k [Value]> {
-        let op = self.function.defining_op(value).filter(|_| self.function.uses(value).len() == 1)?;
-        (*self.function.kind(op) == Elementwise::Multiply.into()).then(|| self.function.operands(op))
-    }
-
-    /// Strict mode rounds a narrow float after every op. So does any mode where the type has very few bits.
-    fn rounds_every_op(&self, value: Value) -> bool {
-        self.fp == FpMode::Strict || self.prim(value).is_small()
-    }
-
+    /// Rounds a narrow float to its type. `fast` skips that for a value with one reader, unless the type has few bits.
     pub fn rounded(&self, element: Val<'k>, value: Value) -> Val<'k> {
-        if self.rounds_every_op(value) { exact(element, self.prim(value)) } else { element }
+        let is_read_once = || match self.function.uses(value) {
+            [first, others @ ..] => {
+                others.iter().all(|by| by.op == first.op)
+                    && matches!(self.function.kind(first.op), OpKind::Elementwise(_))
+            }
+            [] => true,
+        };
+        let prim = self.prim(value);
+        if self.may_skip_rounding && !prim.is_small() && is_read_once() { element } else { exact(element, prim) }
     }
 
     pub fn exact_element(&self, value: Value, index: &[Expr]) -> Val<'k> {

@@ -60,7 +60,7 @@ pub fn lower_tiled(
     }
     let sections = Section::all(function, target);
     let scratch_words = sections.iter().map(|section| match (&section.schedule, target) {
-        (Schedule::Split(split), _) => split::scratch_words(function, split),
+        (Schedule::Split(split), _) => split::scratch_words(function, split, target),
         (Schedule::Matmul(matmul), Target::Gpu(arch)) => {
             gpu_matmul::scratch_words(&matmul.product, &choose(matmul, arch))
         }

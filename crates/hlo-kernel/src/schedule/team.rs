@@ -9,7 +9,7 @@ use hlo_ir::{Op, Value};
 use super::words::{Array, shuffle};
 use super::{Grid, Site, TASK_WORK, ceil_div};
 use crate::Val;
-use crate::emit::{Emitter, Source};
+use crate::emit::{Counters, Emitter, Source};
 
 /// A contraction whose terms are shared out.
 pub(super) struct Hero<'a, 'k> {
@@ -25,6 +25,10 @@ impl<'a, 'k> Hero<'a, 'k> {
             Some(Self { emitter, combiner: contraction.combiner()?, contraction })
         };
         ops.iter().map(|op| hero(op).expect("only terms that commute are shared")).collect()
+    }
+
+    pub fn combiners(heroes: &[Self]) -> Vec<Combiner> {
+        heroes.iter().map(|hero| hero.combiner).collect()
     }
 
     pub fn identity(&self, lanes: u32) -> Val<'k> {
@@ -118,10 +122,10 @@ impl<'a, 'k> Team<'a, 'k> {
             Vec::new()
         };
         let (vectors, leftovers) = (length / i64::from(self.lanes), length % i64::from(self.lanes));
-        self.walk(0, vectors, self.lanes, Vec::new(), &step);
+        self.walk((0, vectors, self.lanes), &[], Vec::new(), &step);
         match self.size {
-            1 if leftovers > 0 => self.walk(length - leftovers, 1, leftovers as u32, Vec::new(), &step),
-            _ => self.walk(length - leftovers, leftovers, 1, Vec::new(), &step),
+            1 if leftovers > 0 => self.walk((length - leftovers, 1, leftovers as u32), &[], Vec::new(), &step),
+            _ => self.walk((length - leftovers, leftovers, 1), &[], Vec::new(), &step),
         };
     }
 
@@ -149,7 +153,7 @@ impl<'a, 'k> Team<'a, 'k> {
             }
             if [self.lanes, 1].contains(&lanes) || self.size == 1 && lanes == 8 {
                 let vectors = (terms - done) / i64::from(lanes);
-                partials = self.walk(done, vectors, lanes, partials, &step);
+                partials = self.walk((done, vectors, lanes), heroes, partials, &step);
                 done += vectors * i64::from(lanes);
             }
         }
@@ -172,7 +176,15 @@ impl<'a, 'k> Team<'a, 'k> {
     }
 
     /// Folds `step` over this member's share of `count` vectors, of which the first starts at `first`.
-    fn walk(&self, first: i64, count: i64, lanes: u32, state: Vec<Val<'k>>, step: &Step<'_, 'k>) -> Vec<Val<'k>> {
+    ///
+    /// `state` has a partial result for each of `heroes`.
+    fn walk(
+        &self,
+        (first, count, lanes): (i64, i64, u32),
+        heroes: &[Hero],
+        state: Vec<Val<'k>>,
+        step: &Step<'_, 'k>,
+    ) -> Vec<Val<'k>> {
         let (emitter, size) = (self.emitter, i64::from(self.size));
         let stop = |is_inside, vector: Expr| Stop { start: vector * lanes.into() + first, lanes, is_inside };
         if self.is_unrolled || count == 0 {
@@ -187,10 +199,10 @@ impl<'a, 'k> Team<'a, 'k> {
             1 => emitter.number(count),
             _ => emitter.index(&(start.clone() + share)).min(emitter.number(count)),
         };
-        // The counter's last value must fit too.
-        emitter.number(count + size);
-        emitter.k.count((emitter.index(&(start + self.member.clone())), end, size), &state, |counter, state| {
-            let stop = stop(None, emitter.variable(counter, Range::below(count)));
+        let start = emitter.index(&(start + self.member.clone()));
+        let counters = Counters { start, end, step: size, rounds: share / size, limit: count };
+        emitter.sum_in_blocks(counters, &Hero::combiners(heroes), &state, &|vector, state| {
+            let stop = stop(None, vector);
             if let Some((row, elements)) = &self.ahead {
                 emitter.prefetch(*elements, &(row.clone() + stop.start.clone()), lanes);
             }

@@ -25,7 +25,7 @@ pub struct Outcome {
     pub rule_counts: RuleCounts,
     /// For each pass of the pipeline, those of its last run, in the order of the text.
     pub remarks: Vec<Remark>,
-    /// What the options of passes asked them to show, and why any pass was skipped.
+    /// What the options of passes asked them to show, and why any pass was skipped or stopped.
     pub notes: Vec<Remark>,
 }
 
@@ -122,9 +122,9 @@ impl Run<'_, '_> {
         }
         busy.sort_unstable();
         busy.dedup();
-        let message =
-            format!("the pipeline does not converge; these rules and passes keep firing: {}", busy.join(", "));
-        Err(PassError::new(&Location::default(), message))
+        let message = format!("`repeat` was stopped, since these rules and passes keep firing: {}", busy.join(", "));
+        self.outcome.notes.push(Remark { location: Location::default(), message, pass: "pipeline" });
+        Ok(remarks.concat())
     }
 
     fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {
@@ -149,6 +149,10 @@ impl Run<'_, '_> {
 
         let mut entries = journal.entries();
         let (fired, mut remarks) = (std::mem::take(&mut entries.rule_counts), std::mem::take(&mut entries.remarks));
+        // A pass that is repeated says the same again.
+        let is_said =
+            |note: &Remark, said: &Remark| said.message == note.message && said.location.span == note.location.span;
+        entries.notes.retain(|note| !self.outcome.notes.iter().any(|said| is_said(note, said)));
         self.outcome.notes.append(&mut entries.notes);
         add_counts(&mut self.outcome.rule_counts, &fired);
         remarks.sort_by(|a, b| (a.location.span.start, &a.message).cmp(&(b.location.span.start, &b.message)));

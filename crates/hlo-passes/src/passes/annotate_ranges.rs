@@ -12,12 +12,16 @@ impl Pass for AnnotateRanges {
         let ranges = Ranges::of(module, options.fp);
         for_each_function(module, |function| {
             let found = |op| {
-                Some((op, Attribute::String(describe(function, op, &ranges[function.name()])?.into_bytes().into())))
+                let note = describe(function, op, &ranges[function.name()]);
+                (op, note.map(|note| Attribute::String(note.into_bytes().into())))
             };
-            let mut notes: Vec<_> = function.walk(function.body()).filter_map(found).collect();
-            notes.retain(|(op, note)| function.op_attributes(*op).get(names::RANGE) != Some(note));
+            let mut notes: Vec<_> = function.walk(function.body()).map(found).collect();
+            notes.retain(|(op, note)| function.op_attributes(*op).get(names::RANGE) != note.as_ref());
             for (op, note) in notes {
-                function.op_attributes_mut(op).insert(names::RANGE, note);
+                match note {
+                    Some(note) => _ = function.op_attributes_mut(op).insert(names::RANGE, note),
+                    None => _ = function.op_attributes_mut(op).remove(names::RANGE),
+                }
             }
             Ok(())
         })

@@ -14,25 +14,51 @@ mod symbol_dce;
 
 use std::sync::LazyLock;
 
+use hlo_ir::{FpMode, Module};
+
 pub use self::refine_shapes::refine_shapes;
 use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shape_rules};
-use crate::{PassInfo, RuleSet};
+use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, RuleSet, Settings};
 
 /// What `-O` runs. It ends at a fixed point, so running it again changes nothing.
 pub const STANDARD_PIPELINE: &str = "repeat(inline,dce,symbol-dce,dead-arguments,cse,simplify)";
 
-/// Upstream's names for its passes, each with the passes of ours that do that job.
+/// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
 pub const ALIASES: &[(&str, &str)] = &[
-    ("canonicalize", "repeat(simplify,dce)"),
-    ("stablehlo-aggressive-simplification", "repeat(simplify,dce)"),
-    ("stablehlo-aggressive-folder", "fold,dce"),
-    ("stablehlo-target-independent-optimization", "repeat(simplify,dce)"),
+    ("canonicalize", "repeat(simplify{strict=true},dce)"),
+    ("stablehlo-aggressive-simplification", "repeat(simplify{strict=true},dce)"),
+    ("stablehlo-aggressive-folder", "fold{strict=true},dce"),
+    ("stablehlo-target-independent-optimization", "repeat(simplify{strict=true},dce)"),
 ];
 
 // Indexing the rules takes longer than optimizing a small module, so a process does it once.
 static SIGN_SIMPLIFY: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(sign_rules(), sign_shape_rules()));
 static FOLD: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(Vec::new(), fold_rules()));
 static SIMPLIFY: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(all_rules(), all_shape_rules()));
+
+const STRICT: OptionInfo = OptionInfo {
+    name: "strict",
+    description: "Rewrite as --fp=strict does, whatever the mode",
+    default: OptionValue::Flag(false),
+};
+
+struct Rules {
+    set: &'static RuleSet,
+    is_strict: bool,
+}
+
+impl Rules {
+    fn new(set: &'static RuleSet, settings: &Settings) -> Self {
+        Self { set, is_strict: settings.flag(&STRICT) }
+    }
+}
+
+impl Pass for Rules {
+    fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
+        let fp = if self.is_strict { FpMode::Strict } else { options.fp };
+        self.set.run(module, &Options { fp, ..options.clone() })
+    }
+}
 
 /// Every pass that needs no target.
 pub fn passes() -> Vec<PassInfo> {
@@ -45,8 +71,12 @@ pub fn passes() -> Vec<PassInfo> {
             dead_arguments::DeadArguments
         }),
         PassInfo::new("sign-simplify", "Remove negations, and logic that restores a sign", &[], |_| &*SIGN_SIMPLIFY),
-        PassInfo::new("fold", "Compute what is known at compile time", &[], |_| &*FOLD),
-        PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[], |_| &*SIMPLIFY),
+        PassInfo::new("fold", "Compute what is known at compile time", &[STRICT], |settings| {
+            Rules::new(&FOLD, settings)
+        }),
+        PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[STRICT], |settings| {
+            Rules::new(&SIMPLIFY, settings)
+        }),
         PassInfo::new(
             "refine-shapes",
             "Specialise to the shapes of the arguments",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hlo_analysis::{Effects, Ranges, ZeroSigns};
+use hlo_analysis::{Detail, Effects, Observers, Ranges};
 use hlo_ir::ops::OpSpec;
 use hlo_ir::{Function, Module, Op, OpKind, Trait};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,41 @@ pub struct RuleSet {
     by_root: FxHashMap<Head, Vec<(Forms, Pattern, usize)>>,
     /// By the name of the root op. They are tried before the algebraic rules.
     shape_rules: FxHashMap<&'static str, Vec<ShapeRule>>,
+    /// The names of the ops that have a backward rule.
+    backward_roots: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sweep {
+    Forward,
+    Backward,
+}
+
+/// The rewrites of one function so far.
+struct Progress {
+    budget: usize,
+    rewrites: usize,
+    counts: RuleCounts,
+    /// Those that fired in the second half of the budget.
+    late_rules: BTreeSet<&'static str>,
+}
+
+impl Progress {
+    fn with_budget(budget: usize) -> Self {
+        Self { budget, rewrites: 0, counts: RuleCounts::new(), late_rules: BTreeSet::new() }
+    }
+
+    fn record(&mut self, rule: &'static str) {
+        *self.counts.entry(rule).or_default() += 1;
+        self.rewrites += 1;
+        if self.rewrites > self.budget / 2 {
+            self.late_rules.insert(rule);
+        }
+    }
+
+    fn is_looping(&self) -> bool {
+        self.rewrites > self.budget
+    }
 }
 
 impl RuleSet {
@@ -43,44 +78,69 @@ impl RuleSet {
             };
             (spec.name, shape_rules.iter().filter(|rule| rule.roots.iter().any(is_root)).cloned().collect())
         };
-        Self { rules, by_root, shape_rules: OpSpec::all().map(on_op).collect() }
+        let shape_rules: FxHashMap<_, Vec<ShapeRule>> = OpSpec::all().map(on_op).collect();
+        let backward = shape_rules.iter().filter(|(_, rules)| rules.iter().any(|rule| rule.is_backward));
+        Self { rules, by_root, backward_roots: backward.map(|(name, _)| *name).collect(), shape_rules }
     }
 
-    fn converge(&self, rewriter: &mut Rewriter, options: &Options, counts: &mut RuleCounts) -> Result<(), PassError> {
+    /// Rewrites until no rule fits, or until it is plain that some undo each other. Every step leaves a valid function.
+    fn converge(&self, rewriter: &mut Rewriter, options: &Options) -> Progress {
         let function = rewriter.function();
-        let budget = REWRITES_PER_OP * function.walk(function.body()).count();
-        let mut rewrites = 0;
-        let mut late_rules = BTreeSet::new();
+        let mut progress = Progress::with_budget(REWRITES_PER_OP * function.walk(function.body()).count());
         for _ in 0..MAX_SWEEPS {
-            let rewrites_before = rewrites;
+            let rewrites_before = progress.rewrites;
             rewriter.revisit_all();
-            while let Some(op) = rewriter.next_op().filter(|_| options.journal.may_step()) {
-                let Some(rule) = self.rewrite(op, rewriter, &options.disabled_rules) else { continue };
-                options.journal.record_step(Some(rule), rewriter.function().op_location(op));
-                *counts.entry(rule).or_default() += 1;
-                rewrites += 1;
-                if rewrites > budget / 2 {
-                    late_rules.insert(rule);
+            while let Some(op) = rewriter.next_op() {
+                self.step(op, Sweep::Forward, rewriter, options, &mut progress);
+            }
+            // Taken first to last, each slice of a chain would pass every op before it. Last to first, they merge.
+            let function = rewriter.function();
+            let mut backward =
+                Vec::from_iter(function.walk(function.body()).filter(|op| self.has_backward_rule(function, *op)));
+            while let Some(op) = backward.pop() {
+                if !rewriter.function().is_erased(op) {
+                    self.step(op, Sweep::Backward, rewriter, options, &mut progress);
                 }
-                if rewrites > budget {
-                    return Err(divergence(rewriter.function(), op, late_rules));
+                while let Some(op) = rewriter.next_op() {
+                    backward.extend(self.has_backward_rule(rewriter.function(), op).then_some(op));
                 }
             }
-            if rewrites == rewrites_before {
+            if progress.rewrites == rewrites_before {
                 break;
             }
         }
-        Ok(())
+        progress
+    }
+
+    fn has_backward_rule(&self, function: &Function, op: Op) -> bool {
+        function.kind(op).spec().is_some_and(|spec| self.backward_roots.contains(&spec.name))
+    }
+
+    fn step(&self, op: Op, sweep: Sweep, rewriter: &mut Rewriter, options: &Options, progress: &mut Progress) {
+        if !progress.is_looping()
+            && options.journal.may_step()
+            && let Some(rule) = self.rewrite(op, sweep, rewriter, &options.disabled_rules)
+        {
+            options.journal.record_step(Some(rule), rewriter.function().op_location(op));
+            progress.record(rule);
+        }
     }
 
     /// Gives the name of the rule that rewrote `op`.
-    fn rewrite(&self, op: Op, rewriter: &mut Rewriter, disabled: &BTreeSet<&str>) -> Option<&'static str> {
+    fn rewrite(
+        &self,
+        op: Op,
+        sweep: Sweep,
+        rewriter: &mut Rewriter,
+        disabled: &BTreeSet<&str>,
+    ) -> Option<&'static str> {
         let kind = rewriter.function().kind(op);
         // A replacement would lose attributes, such as a sharding.
         if matches!(kind, OpKind::Annotated(_)) || !rewriter.function().op_attributes(op).is_empty() {
             return None;
         }
-        let mut shape_rules = self.shape_rules.get(kind.spec()?.name)?.iter();
+        let shape_rules = self.shape_rules.get(kind.spec()?.name)?.iter();
+        let mut shape_rules = shape_rules.filter(|rule| !rule.is_backward || sweep == Sweep::Backward);
         if let Some(rule) =
             shape_rules.find(|rule| !disabled.contains(rule.name) && (rule.apply)(rewriter, op).is_some())
         {
@@ -96,22 +156,23 @@ impl RuleSet {
     }
 }
 
-fn divergence(function: &Function, op: Op, rules: BTreeSet<&str>) -> PassError {
-    let rules = Vec::from_iter(rules).join(", ");
-    let message = format!("rewriting `@{}` does not converge; these rules keep firing: {rules}", function.name());
-    PassError::internal(function.op_location(op), message)
-}
-
 impl Pass for RuleSet {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
-        let ((effects, zero_signs), ranges) =
-            rayon::join(|| (Effects::of(module), ZeroSigns::of(module)), || Ranges::of(module, options.fp));
+        let observers = || [Detail::ZeroSign, Detail::LastBit].map(|detail| Observers::of(module, detail, options.fp));
+        let ((effects, observers), ranges) =
+            rayon::join(|| (Effects::of(module), observers()), || Ranges::of(module, options.fp));
         let rewrite = |function: &mut Function| {
-            let (zero_signs, ranges) = (zero_signs[function.name()].clone(), ranges[function.name()].clone());
-            let mut rewriter = Rewriter::new(function, options.fp, &effects, zero_signs, ranges);
-            let mut counts = RuleCounts::new();
-            self.converge(&mut rewriter, options, &mut counts)?;
-            add_counts(&mut options.journal.entries().rule_counts, &counts);
+            let (observers, ranges) =
+                (observers.each_ref().map(|all| all[function.name()].clone()), ranges[function.name()].clone());
+            let mut rewriter = Rewriter::new(function, options.fp, &effects, observers, ranges);
+            let progress = self.converge(&mut rewriter, options);
+            add_counts(&mut options.journal.entries().rule_counts, &progress.counts);
+            if progress.is_looping() {
+                let (function, rules) = (rewriter.function(), Vec::from_iter(progress.late_rules).join(", "));
+                let message =
+                    format!("rewriting `@{}` was stopped, since these rules keep firing: {rules}", function.name());
+                options.journal.note(&function.location, message);
+            }
             for (op, message) in rewriter.remarks {
                 options.journal.remark(rewriter.function.op_location(op), message);
             }

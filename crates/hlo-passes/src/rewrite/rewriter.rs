@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hlo_analysis::{Effects, Fact, Ranges, ZeroSigns};
+use hlo_analysis::{Detail, Effects, Fact, Observers, Ranges};
 use hlo_ir::ops::Constant;
 use hlo_ir::{FpMode, Function, Literal, NewOp, Op, OpKind, Position, Region, SideTable, TensorType, Use, Value};
 
@@ -10,7 +10,8 @@ pub struct Rewriter<'a> {
     pub(super) function: &'a mut Function,
     fp: FpMode,
     pub(super) effects: &'a Effects,
-    zero_signs: ZeroSigns,
+    /// By [`Detail`].
+    observers: [Observers; 2],
     pub(super) ranges: Ranges,
     worklist: Worklist,
     /// Those of the latest sweep.
@@ -22,10 +23,10 @@ impl<'a> Rewriter<'a> {
         function: &'a mut Function,
         fp: FpMode,
         effects: &'a Effects,
-        zero_signs: ZeroSigns,
+        observers: [Observers; 2],
         ranges: Ranges,
     ) -> Self {
-        Self { function, fp, effects, zero_signs, ranges, worklist: Worklist::default(), remarks: Vec::new() }
+        Self { function, fp, effects, observers, ranges, worklist: Worklist::default(), remarks: Vec::new() }
     }
 
     pub fn function(&self) -> &Function {
@@ -36,8 +37,8 @@ impl<'a> Rewriter<'a> {
         self.fp
     }
 
-    pub fn zero_signs(&self) -> &ZeroSigns {
-        &self.zero_signs
+    pub fn is_seen(&self, detail: Detail, value: Value) -> bool {
+        self.observers[detail as usize].is_seen(value)
     }
 
     /// What the elements of `value` can be.
@@ -66,7 +67,7 @@ impl<'a> Rewriter<'a> {
     pub fn insert_op(&mut self, root: Op, new: NewOp) -> Op {
         let new = new.at(self.function.op_location(root));
         let op = self.function.insert(Position::Before(root), new);
-        self.zero_signs.op_added(self.function, op);
+        self.observers.iter_mut().for_each(|it| it.op_added(self.function, op));
         self.ranges.op_added(self.function, op);
         self.worklist.push(op);
         op
@@ -88,7 +89,7 @@ impl<'a> Rewriter<'a> {
         let original = source.first_op(source.body()).expect("it was outlined");
         let copy = function.copy_op(Position::Before(op), &source, original, &mut values);
         (0..).zip(operands).for_each(|(index, operand)| function.set_operand(Use { op: copy, index }, *operand));
-        self.zero_signs.op_added(self.function, copy);
+        self.observers.iter_mut().for_each(|it| it.op_added(self.function, copy));
         self.ranges.op_added(self.function, copy);
         self.worklist.push(copy);
         self.function.result(copy)
@@ -107,7 +108,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        self.zero_signs.value_replaced(self.function, old, new);
+        self.observers.iter_mut().for_each(|it| it.value_replaced(self.function, old, new));
         self.function.uses(old).iter().for_each(|by| self.worklist.push(by.op));
         self.function.replace_all_uses(old, new);
     }

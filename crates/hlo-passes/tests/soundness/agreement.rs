@@ -1,7 +1,7 @@
 //! How closely the two sides of a rule must agree in each mode.
 
 use hlo_generate::is_same;
-use hlo_ir::{Elementwise, FpMode, Literal, Module, Scalar};
+use hlo_ir::{FpMode, Literal, Module, Scalar};
 use hlo_passes::Condition;
 
 use crate::example::{Example, Rewritten, main};
@@ -14,18 +14,13 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
     let inputs = example.inputs();
     let [expected, found] = [&example.module, &after.module].map(|module| run(module, &inputs));
     let rounds = after.fp == FpMode::Safe && conditions.iter().any(|condition| condition.name == "may_round");
-    let zeros_may_differ = after.fp >= FpMode::Safe && !example.is_observed;
+    let zeros_may_differ = example.observer.is_blind_in(after.fp);
     let operands = |row| inputs.iter().map(move |input| input.get(row));
-    // An example may clamp an argument, which hands the rule the largest number in place of an infinity.
-    let function = main(&example.module);
-    let is_clamped = function.ops(function.body()).any(|op| *function.kind(op) == Elementwise::Clamp.into());
-    let is_extreme = |input: Scalar| is_at_end_of_range(input) || is_clamped && input.to_f64().is_infinite();
     let agree = |row: usize, a: Scalar, b: Scalar| {
         let (x, y) = (a.to_f64(), b.to_f64());
         is_same(a, b)
             || zeros_may_differ && x == 0.0 && y == 0.0
             || rounds && is_close(a, y, 0.0)
-            || rounds && conditions.iter().any(|it| it.name == "near_one") && operands(row).any(is_extreme)
             || after.fp == FpMode::Fast && agrees_if_finite(a, y, operands(row), &example.constants)
     };
     let differs = |row: &usize| {
@@ -39,14 +34,6 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
 
 pub fn run(module: &Module, inputs: &[Literal]) -> Literal {
     hlo_eval::evaluate(module, main(module), inputs).expect("it runs").remove(0)
-}
-
-/// Whether a factor of 16 can make it overflow or underflow, which merging scales may undo.
-fn is_at_end_of_range(input: Scalar) -> bool {
-    let (size, format) = (input.to_f64().abs(), input.ty().float_format().expect("only floats round"));
-    size.is_finite()
-        && size != 0.0
-        && !(format.smallest_normal() * 16.0..=format.largest_finite() / 16.0).contains(&size)
 }
 
 /// `scale` is the size of terms that may have cancelled.

@@ -5,7 +5,7 @@ use std::fmt;
 use hlo_ir::ops::{BitcastConvert, Constant};
 use hlo_ir::{
     Attribute, ElementType, Elementwise, FpMode, Function, Literal, Module, NewOp, Op, OpKind, Position, Scalar,
-    TensorType, Value, names,
+    TensorType, Value, Visibility, names,
 };
 use hlo_passes::{Options, Pass, Pattern, RuleSet};
 
@@ -14,12 +14,26 @@ use crate::values::{Dice, combinations, edge_values, many_values, ranges};
 pub struct Example {
     pub module: Module,
     pub constants: Vec<Scalar>,
-    /// Whether an op can see the sign of a zero in the result.
-    pub is_observed: bool,
+    pub observer: Observer,
     root: Op,
     /// The values that each argument may have.
     domains: Vec<Vec<Scalar>>,
     rows: usize,
+}
+
+/// Who can see the sign of a zero in the result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Observer {
+    /// The function is private, and nothing calls it.
+    Nobody,
+    Caller,
+    Bitcast,
+}
+
+impl Observer {
+    pub fn is_blind_in(self, fp: FpMode) -> bool {
+        self == Self::Nobody && fp >= FpMode::Safe || self == Self::Caller && fp == FpMode::Fast
+    }
 }
 
 /// What an example became, in the strictest mode that changed it.
@@ -50,7 +64,7 @@ impl Example {
         let domains: Vec<_> = variables.iter().zip(&knowledge).map(|(it, known)| known.allowed(values(it.1))).collect();
         let rows = domains.iter().map(Vec::len).product::<usize>().min(most_rows);
 
-        let function = Function::new("main".into());
+        let function = Function::new("example".into());
         let mut builder = Builder { function, rows, subject, dice, built: Vec::new(), constants: Vec::new() };
         for ((variable, element), known) in variables.into_iter().zip(knowledge) {
             let value = builder.argument(element, known);
@@ -58,14 +72,15 @@ impl Example {
         }
         let mut result = builder.build(spelling, element);
         let root = builder.function.defining_op(result).expect("a pattern is an op");
-        let is_observed = element.integer_bounds().is_none() && builder.dice.pick(&[false, false, true]);
-        if is_observed {
+        let observer = builder.dice.pick(&[Observer::Nobody, Observer::Nobody, Observer::Caller, Observer::Bitcast]);
+        builder.function.visibility = (observer == Observer::Nobody).then_some(Visibility::Private);
+        if observer == Observer::Bitcast && element.integer_bounds().is_none() {
             result = builder.append(BitcastConvert {}.into(), &[result], element);
         }
         builder.function.finish(&[result]);
         let mut module = Module::default();
         module.insert(builder.function);
-        Self { module, constants: builder.constants, is_observed, root, domains, rows }
+        Self { module, constants: builder.constants, observer, root, domains, rows }
     }
 
     pub fn inputs(&self) -> Vec<Literal> {
@@ -76,7 +91,7 @@ impl Example {
     pub fn rewritten(&self, rules: &RuleSet) -> Option<Rewritten> {
         let in_mode = |fp| {
             let mut module = self.module.clone();
-            rules.run(&mut module, &Options { fp, ..Options::default() }).expect("one rule converges");
+            rules.run(&mut module, &Options { fp, ..Options::default() }).unwrap();
             main(&module).is_erased(self.root).then_some(Rewritten { module, fp })
         };
         let rewritten = FpMode::ALL.into_iter().find_map(in_mode)?;
@@ -92,7 +107,7 @@ impl fmt::Display for Example {
 }
 
 pub fn main(module: &Module) -> &Function {
-    module.function("main").expect("an example has one")
+    module.functions().next().expect("an example has one")
 }
 
 impl Knowledge {

@@ -9,9 +9,7 @@ pub(crate) struct Key(blake3::Hash);
 impl Key {
     /// `Hash` may write other bytes in another build, as the compiler may write other code. So the build is in the key.
     pub fn of(recipe: &impl Hash) -> Self {
-        let mut digest = Digest(blake3::Hasher::new());
-        (buildid::build_id(), recipe).hash(&mut digest);
-        Self(digest.0.finalize())
+        Self(digest(&(buildid::build_id(), recipe)))
     }
 
     /// Covers the key too, so that an entry is void under any other name.
@@ -24,6 +22,12 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+pub(crate) fn digest(contents: &impl Hash) -> blake3::Hash {
+    let mut digest = Digest(blake3::Hasher::new());
+    contents.hash(&mut digest);
+    digest.0.finalize()
 }
 
 struct Digest(blake3::Hasher);

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use tracing::field::Empty;
 
 use self::folder::Folder;
-pub(crate) use self::key::Key;
+pub(crate) use self::key::{Key, digest};
 use crate::definition::Executables;
 use crate::{Error, ErrorKind, Result};
 

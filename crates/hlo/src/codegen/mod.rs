@@ -99,7 +99,7 @@ impl Pass for Codegen {
                 is_internal: error.kind() == ErrorKind::Internal,
                 ..PassError::new(&unit.function.location, error.message())
             })?;
-            Ok((unit.function.name().clone(), StoredKernel::new(target, options.fp, binary)))
+            Ok((unit.function.name().clone(), StoredKernel::new(unit.function, target, options.fp, binary)))
         };
         let compiled: Vec<_> = kernel_functions(module).into_par_iter().enumerate().map(compile).collect();
         for (name, stored) in compiled.into_iter().collect::<Result<Vec<_>, PassError>>()? {

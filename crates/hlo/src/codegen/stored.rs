@@ -1,18 +1,21 @@
-//! The attribute `hlo.kernel`, which carries a compiled kernel through text. `docs/kernels.md` gives its format.
+//! The attribute `hlo.kernel`, which carries a compiled kernel through text. `docs/gpu.md` gives its format.
 
 use hlo_fusion::{GpuArch, Target};
 use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, names};
 use serde::{Deserialize, Serialize};
 
-use super::Binary;
+use super::{Binary, Unit};
+use crate::cache::digest;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 
 #[derive(Clone)]
 pub(crate) struct StoredKernel {
     target: String,
     fp: FpMode,
+    /// See [`body_digest`].
+    body: String,
     /// Empty for the host, whose code depends on the processor that runs it.
     pub binary: Binary,
 }
@@ -27,21 +30,29 @@ pub(crate) struct Launch {
 }
 
 impl StoredKernel {
-    pub fn new(target: Target, fp: FpMode, binary: Binary) -> Self {
+    pub fn new(function: &Function, target: Target, fp: FpMode, binary: Binary) -> Self {
         let needed = match target {
             Target::Gpu(arch) => hlo_llvm::needed_arch(&binary.ptx, arch).name(),
             host => host.name(),
         };
-        Self { target: needed.to_owned(), fp, binary }
+        Self { target: needed.to_owned(), fp, body: body_digest(function), binary }
     }
 
-    /// The kernel that `function` carries, if this build can run it on `arch`. A strict run takes only strict kernels.
+    /// The kernel that `function` carries, if it was compiled from this body and this build can run it on `arch`.
+    ///
+    /// A strict run takes only strict kernels.
     pub fn of(function: &Function, arch: GpuArch, fp: FpMode) -> Option<Self> {
         let stored = Self::from_attribute(function.attributes.get(names::KERNEL)?.clone())?;
         let is_exact_enough = fp != FpMode::Strict || stored.fp == fp;
         let has_room = stored.binary.launches.iter().all(|launch| launch.shared_bytes <= arch.shared_bytes(1) as usize);
-        (GpuArch::from_name(&stored.target)? <= arch && has_room && is_exact_enough).then_some(stored)
+        let fits = GpuArch::from_name(&stored.target)? <= arch && has_room && is_exact_enough;
+        (fits && stored.body == body_digest(function)).then_some(stored)
     }
+}
+
+/// A hash of all that a kernel is compiled from, the ranges of its arguments included, and of the compiler's version.
+fn body_digest(function: &Function) -> String {
+    digest(&(env!("CARGO_PKG_VERSION"), Unit { function, overwrites: &[] })).to_string()
 }
 
 impl AttributeValue for StoredKernel {
@@ -56,6 +67,7 @@ impl AttributeValue for StoredKernel {
         Some(Self {
             target: fields.take("target").ok()?,
             fp: FpMode::from_name(&fields.take::<String>("fp").ok()?)?,
+            body: fields.take("body").ok()?,
             binary: Binary {
                 objects: Vec::new(),
                 ptx: fields.take("ptx").ok()?,
@@ -70,6 +82,7 @@ impl AttributeValue for StoredKernel {
         fields.put("version", &VERSION);
         fields.put("target", &self.target);
         fields.put("fp", &self.fp.name().to_owned());
+        fields.put("body", &self.body);
         fields.put("ptx", &self.binary.ptx);
         fields.put("launches", &self.binary.launches.iter().map(Launch::to_attribute).collect::<Option<Vec<_>>>()?);
         fields.put("scratch_bytes", &self.binary.scratch_bytes);

@@ -72,7 +72,7 @@ impl Compiler {
             return interpret(module.error_at(ErrorKind::Compile, &error.location, error.message));
         }
         // The optimizer may touch a decomposition, which still computes what its kernel does.
-        let stored = self.gpu.as_ref().map(|(_, arch)| StoredKernels::all_in(&module.ir, *arch, fp));
+        let stored = self.gpu.as_ref().map(|(_, arch)| StoredKernels::all_in(&mut module.ir, *arch, fp));
         let mut stored = stored.unwrap_or_default();
         Pipeline::parse(FLATTEN)?.then(Pipeline::standard()).run_as_stage(&mut module, options)?;
         module.check_calls([entry.as_str()])?;

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hlo_fusion::{GpuArch, Target};
-use hlo_ir::{FpMode, Function, Module, Symbol};
+use hlo_analysis::kernel_names;
+use hlo_fusion::{GpuArch, Target, state_bounds};
+use hlo_ir::{FpMode, Function, Module, Symbol, names};
 use hlo_llvm::HostCode;
 use hlo_runtime::{Cuda, Kernel, LaunchShape, RuntimeError};
 use indexmap::IndexMap;
@@ -17,7 +18,11 @@ use crate::{Error, ErrorKind, Options, Result};
 pub(super) struct StoredKernels(IndexMap<Symbol, StoredKernel>);
 
 impl StoredKernels {
-    pub fn all_in(module: &Module, arch: GpuArch, fp: FpMode) -> Self {
+    pub fn all_in(module: &mut Module, arch: GpuArch, fp: FpMode) -> Self {
+        // A kernel relies on the ranges of its arguments, which an edit to its callers may have outdated.
+        if module.functions().any(|function| function.attributes.get(names::KERNEL).is_some()) {
+            state_bounds(module, &kernel_names(module));
+        }
         let stored = |function: &Function| Some((function.name().clone(), StoredKernel::of(function, arch, fp)?));
         Self(module.functions().filter_map(stored).collect())
     }

@@ -18,6 +18,8 @@ const MAX_COMPUTED: i64 = 32;
 const MAX_STAGES: i64 = 4;
 /// The fewest steps that are worth a part of their own.
 const MIN_PART_STEPS: i64 = 4;
+/// How many times a float sum may be rounded in one part. Its error grows with that count.
+const MAX_PART_ROUNDINGS: i64 = 2048;
 
 /// In a clock, the bytes that one multiprocessor gets from the L2 cache, and that all get from memory.
 const CACHE_BYTES: f64 = 64.0;
@@ -52,7 +54,7 @@ impl Tiling {
         all.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("each engine has a shape that always fits")
     }
 
-    /// Every shape that fits, with the depth whole and, where that leaves the GPU half idle, split.
+    /// Every shape that fits, with as few parts as accuracy allows and, where that leaves the GPU half idle, more.
     pub fn all(function: &Function, matmul: &Matmul, arch: GpuArch, fp: FpMode) -> Vec<Self> {
         let (product, arithmetic) = (&matmul.product, Arithmetic::of(function, &matmul.product, fp));
         let fills_groups = product.rows >= 64 && product.columns >= 64 && product.depth >= 64;
@@ -76,11 +78,13 @@ impl Tiling {
         let lanes = lanes_dividing(work.lanes(element_count(function, function.result(product.op))), product.columns);
         let shaped = engine.shapes().iter().map(|&(size, warps)| {
             let tiling = Self { engine, arithmetic, size, depth, warps, stages: 0, parts: 1, lanes };
-            Self { stages: tiling.stages_in(arch), parts: tiling.parts_to_fill(product, arch), ..tiling }
+            Self { stages: tiling.stages_in(arch), ..tiling }.in_parts(product, tiling.parts_for_accuracy(product))
         });
         let possible = shaped.filter(|tiling| tiling.fits(matmul, is_computed, arch));
-        let split = possible.clone().filter(|tiling| tiling.parts > 1);
-        possible.map(|tiling| Self { parts: 1, ..tiling }).chain(split).collect()
+        let filling = possible.clone().filter_map(|tiling| {
+            Some(tiling.in_parts(product, tiling.parts_to_fill(product, arch))).filter(|it| it.parts > tiling.parts)
+        });
+        possible.chain(filling).collect()
     }
 
     pub fn threads(&self) -> i64 {
@@ -115,11 +119,25 @@ impl Tiling {
         MAX_STAGES.min(if paired >= 3 { paired } else { alone })
     }
 
-    /// No part is left without a step.
-    fn parts_to_fill(&self, product: &Product, arch: GpuArch) -> i64 {
+    /// With about this many `parts`, of which none is left without a step.
+    fn in_parts(self, product: &Product, parts: i64) -> Self {
         let steps = self.steps(product);
-        let parts = (arch.multiprocessors() / self.tiles(product)).min(steps / MIN_PART_STEPS).max(1);
-        ceil_div(steps, ceil_div(steps, parts))
+        Self { parts: ceil_div(steps, ceil_div(steps, parts.max(1))), ..self }
+    }
+
+    fn parts_to_fill(&self, product: &Product, arch: GpuArch) -> i64 {
+        (arch.multiprocessors() / self.tiles(product)).min(self.steps(product) / MIN_PART_STEPS)
+    }
+
+    /// The parts' sums have at most a quarter as many elements as the factors, so they add little memory or traffic.
+    fn parts_for_accuracy(&self, product: &Product) -> i64 {
+        if self.arithmetic.sum.integer_bounds().is_some() {
+            return 1;
+        }
+        // A matrix instruction takes 32 bytes of each line, and rounds once.
+        let terms_at_once = if self.engine == Engine::Threads { 1 } else { 32 / self.arithmetic.factor_bytes() };
+        let affordable = product.depth / (4 * product.rows.min(product.columns));
+        ceil_div(product.depth / terms_at_once, MAX_PART_ROUNDINGS).min(affordable)
     }
 
     fn fits(&self, matmul: &Matmul, is_computed: [bool; 2], arch: GpuArch) -> bool {

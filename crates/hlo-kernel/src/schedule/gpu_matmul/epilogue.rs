@@ -1,7 +1,8 @@
 //! From the sums that threads hold to the results, or to scratch memory where the depth is split.
 
-use hlo_fusion::{Loop, Product, Tiling};
+use hlo_fusion::{Combiner, Loop, Product, Tiling};
 use hlo_index::{Expr, Range};
+use hlo_ir::{Elementwise, Scalar};
 
 use super::tile::{BANK_BYTES, PIECE_BYTES};
 use super::{Block, Share};
@@ -102,9 +103,12 @@ pub(in crate::schedule) fn join_parts(site: &Site, product: &Product, tiling: &T
     let (emitter, parts, elements) = (site.emitter, parts(site, product, tiling), element_count(product));
     let spread = Loop { elements, lanes: part_lanes(tiling), run: elements, terms: tiling.parts };
     elements::spread(site, &[spread], |_, start, lanes| {
-        let part =
-            |part: i64| parts.load(emitter, &in_part(product, &part.into(), &(start.clone() + emitter.lane(lanes))));
-        let total = (1..tiling.parts).map(part).fold(part(0), add);
+        let position = start.clone() + emitter.lane(lanes);
+        let sum = Combiner { op: Elementwise::Add, identity: Scalar::zero(tiling.arithmetic.sum) };
+        let add_part =
+            |part: Expr, total: &[_]| vec![add(total[0], parts.load(emitter, &in_part(product, &part, &position)))];
+        let zeros = [emitter.identity(sum, lanes)];
+        let total = emitter.sum_in_blocks(emitter.counters_below(tiling.parts), &[sum], &zeros, &add_part)[0];
         emitter.store_from_sums(product, places, &start, narrowed(emitter, product, total));
     })
 }

@@ -10,7 +10,7 @@ use hlo_index::{Expr, Range, delinearize};
 
 use super::{Grid, Site, ceil_div};
 use crate::Val;
-use crate::emit::{Emitter, multiply_add};
+use crate::emit::{Emitter, add, multiply_add};
 use crate::ir::{BufferId, Prim, Space};
 
 pub(super) fn emit(site: &Site, matmul: &Matmul, places: &[usize], vector_bytes: u32, cores: u32) -> Grid {
@@ -21,6 +21,7 @@ pub(super) fn emit(site: &Site, matmul: &Matmul, places: &[usize], vector_bytes:
     let blocks = grid.iter().product();
     let (width, buffer) =
         (blocking.block_slots * i64::from(blocking.lanes), |len| emitter.k.buffer(Space::Shared, prim, len));
+    let sums = buffer(if stretches > 1 { blocking.block_rows } else { blocking.tile_rows } * width);
     let task = Task {
         site,
         emitter,
@@ -33,7 +34,8 @@ pub(super) fn emit(site: &Site, matmul: &Matmul, places: &[usize], vector_bytes:
         block: delinearize(&site.block(blocks), &grid).try_into().expect("the grid has three axes"),
         left: buffer(blocking.tile_rows * blocking.block_depth),
         right: buffer(blocking.block_depth * width),
-        sums: buffer(if stretches > 1 { blocking.block_rows } else { blocking.tile_rows } * width),
+        sums,
+        totals: if blocking.group.is_some() { buffer(blocking.block_rows * width) } else { sums },
     };
     site.for_each_in_chunk(0.into(), stretches, stretches, |stretch| {
         task.pack_right(&stretch);
@@ -45,6 +47,12 @@ pub(super) fn emit(site: &Site, matmul: &Matmul, places: &[usize], vector_bytes:
             let sums = if stretches > 1 { place * (blocking.tile_rows * width) } else { 0.into() };
             task.pack_left(&stretch, &first_row);
             task.multiply_strip(&stretch, &sums);
+            if let Some(group) = blocking.group {
+                let ends_group = emitter.index(&stretch.modulo(group)).eq(group - 1);
+                emitter.k.when(ends_group | emitter.index(&stretch).eq(stretches - 1), || {
+                    task.add_to_totals(&sums, emitter.index(&stretch).lt(group))
+                });
+            }
             site.when_within(&stretch, Range::exactly(stretches - 1), |_| {
                 task.finish_strip(places, &first_row, &own_rows, &sums)
             });
@@ -67,28 +75,46 @@ struct Task<'a, 'k> {
     right: BufferId,
     /// By row, then by slot.
     sums: BufferId,
+    /// The sums of all finished groups, if the depth is summed in groups, and otherwise `sums`.
+    totals: BufferId,
 }
 
 impl<'k> Task<'_, 'k> {
-    /// Adds one stretch of terms to the strip of sums that starts at `sums`.
+    /// Sums one stretch of terms from zero, and adds that to the strip of sums that starts at `sums`.
     fn multiply_strip(&self, stretch: &Expr, sums: &Expr) {
         let HostBlocking { lanes, slots, tile_rows, tile_slots, block_slots, .. } = self.blocking;
         let (emitter, lane) = (self.emitter, self.emitter.lane(lanes));
         self.for_each_of_block(&self.block[2], block_slots / tile_slots, ceil_div(slots, tile_slots), |_, tile| {
             let cells = (0..tile_rows).flat_map(|row| (0..tile_slots).map(move |slot| (row, slot)));
             let place = |(row, slot): (i64, i64)| self.sums_at(sums, &row.into(), &(tile.clone() * tile_slots + slot));
-            let initial = emitter.k.either(emitter.index(stretch).eq(0), |is_first| {
-                let initial = |cell| match is_first {
-                    true => self.zeros(lanes),
-                    false => emitter.load(self.sums, &(place(cell) + lane.clone())),
-                };
-                cells.clone().map(initial).collect()
-            });
-            let totals = self.fold_depth(stretch, self.unrolled(), &initial, |first, state| {
+            let zeros = vec![self.zeros(lanes); cells.clone().count()];
+            let totals = self.fold_depth(stretch, self.unrolled(), &zeros, |first, state| {
                 (0..self.unrolled())
                     .fold(state.to_vec(), |state, step| self.add_term(&tile, &(first.clone() + step), state))
             });
-            cells.zip(totals).for_each(|(cell, total)| emitter.store(self.sums, &place(cell), total));
+            let in_group = self.blocking.group.map_or(stretch.clone(), |group| stretch.modulo(group));
+            emitter.k.either(emitter.index(&in_group).eq(0), |is_first| {
+                for (cell, total) in cells.clone().zip(&totals) {
+                    let earlier = || emitter.load(self.sums, &(place(cell) + lane.clone()));
+                    emitter.store(self.sums, &place(cell), if is_first { *total } else { add(earlier(), *total) });
+                }
+                Vec::new()
+            });
+        });
+    }
+
+    /// Adds the strip of a group's sums that starts at `sums` to the totals.
+    fn add_to_totals(&self, sums: &Expr, is_first_group: Val<'k>) {
+        let (emitter, HostBlocking { lanes, tile_rows, .. }) = (self.emitter, self.blocking);
+        self.site.for_each_in_chunk(0.into(), tile_rows, tile_rows, |row| {
+            self.for_each_slot(|slot, _, _| {
+                let start = self.sums_at(sums, &row, slot);
+                let read = |buffer| emitter.load(buffer, &(start.clone() + emitter.lane(lanes)));
+                let total = emitter.k.either(is_first_group, |is_first| {
+                    vec![if is_first { read(self.sums) } else { add(read(self.totals), read(self.sums)) }]
+                });
+                emitter.store(self.totals, &start, total[0]);
+            });
         });
     }
 
@@ -112,7 +138,7 @@ impl<'k> Task<'_, 'k> {
         emitter.k.count((repeated, emitter.number(tile_rows), 1), &[], |row, _| {
             let row = emitter.variable(row, Range::below(tile_rows));
             self.for_each_slot(|slot, column, lanes| {
-                let totals = emitter.load(self.sums, &(self.sums_at(sums, &row, slot) + emitter.lane(lanes)));
+                let totals = emitter.load(self.totals, &(self.sums_at(sums, &row, slot) + emitter.lane(lanes)));
                 let start = product.position(&self.block[0], &(first_row.clone() + row.clone()), column);
                 emitter.store_from_sums(product, places, &start, totals);
             });

@@ -1,6 +1,7 @@
 //! The ops that have launches of their own. Their operands are still computed in place, at whatever index is wanted.
 
 mod bitonic;
+mod carry;
 mod in_place;
 mod merge_sort;
 mod random;

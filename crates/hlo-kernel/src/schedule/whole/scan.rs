@@ -7,6 +7,7 @@ use hlo_fusion::{Combiner, Contraction, GpuArch};
 use hlo_index::{Expr, Range, delinearize};
 use hlo_ir::{Op, Value};
 
+use super::carry::Carry;
 use super::{GPU_THREADS, Lowering, Site, store_all};
 use crate::Val;
 use crate::emit::{Emitter, mask, widen};
@@ -20,6 +21,7 @@ const LONG_LINE: i64 = 64;
 struct Scan<'a> {
     contraction: Contraction<'a>,
     combiner: Combiner,
+    carry: Carry,
     is_reversed: bool,
     length: i64,
     /// From one element of a line to the next.
@@ -41,16 +43,16 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op, axis: usize, is_reversed: b
     let all_rounds = ceil_div(length, team);
     let is_cut = lowering.is_for_gpu() && all_rounds >= LONG_LINE;
     let parts = if is_cut { (GPU_THREADS / (lines * team)).clamp(1, all_rounds.isqrt()) } else { 1 };
-    let scan =
-        Scan { contraction, combiner, is_reversed, length, stride, team, parts, rounds: ceil_div(all_rounds, parts) };
+    let (prim, rounds) = (lowering.prim(result).widened(), ceil_div(all_rounds, parts));
+    let carry = Carry::new(combiner, prim, all_rounds);
+    let scan = Scan { contraction, combiner, carry, is_reversed, length, stride, team, parts, rounds };
 
-    let prim = lowering.prim(result).widened();
     let totals = (parts > 1).then(|| lowering.reserve(prim, lines * parts));
     let spread =
         lowering.loop_over(lines * parts * team, if team == 1 && stride > 1 { stride } else { 1 }, scan.rounds);
     let sum_parts = totals.map(|totals| {
         lowering.each(spread, |site, number, lanes| {
-            let total = scan.walk(site, &number, site.emitter.identity(combiner, lanes), &|_, _| ());
+            let total = scan.walk(site, &number, &carry.start(site.emitter, lanes), &|_, _| ());
             site.when_within(&number.modulo(team), Range::exactly(0), |_| {
                 totals.open(site).store(site.emitter, &number.floor_div(team), total);
             });
@@ -58,15 +60,15 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op, axis: usize, is_reversed: b
     });
     let finish = lowering.each(spread, |site, number, lanes| {
         let (emitter, (outer, part, inner)) = (site.emitter, scan.locate(&number));
-        let identity = emitter.identity(combiner, lanes);
-        let before = totals.map_or(identity, |totals| {
-            emitter.k.count((emitter.number(0), emitter.index(&part), 1), &[identity], |earlier, total| {
+        let nothing = carry.start(emitter, lanes);
+        let before = totals.map_or(nothing.clone(), |totals| {
+            emitter.k.count((emitter.number(0), emitter.index(&part), 1), &nothing, |earlier, total| {
                 let line = outer.clone() * parts + emitter.variable(earlier, Range::below(parts));
                 let slot = line * stride + inner.clone() + emitter.lane(lanes);
-                vec![Emitter::combine(combiner, total[0], totals.open(site).load(emitter, &slot))]
-            })[0]
+                carry.add(total, totals.open(site).load(emitter, &slot))
+            })
         });
-        scan.walk(site, &number, before, &|start, total| {
+        scan.walk(site, &number, &before, &|start, total| {
             emitter.store_result(0, start, emitter.conclude(&scan.contraction, combiner, total), false);
         });
     });
@@ -102,11 +104,17 @@ impl Scan<'_> {
     }
 
     /// Gives `visit` each position of one part with the total up to it, and returns the last total.
-    fn walk<'k>(&self, site: &Site<'_, 'k>, number: &Expr, before: Val<'k>, visit: &dyn Fn(&Expr, Val<'k>)) -> Val<'k> {
-        let (emitter, op, lanes) = (site.emitter, self.contraction.op(), before.lanes());
+    fn walk<'k>(
+        &self,
+        site: &Site<'_, 'k>,
+        number: &Expr,
+        before: &[Val<'k>],
+        visit: &dyn Fn(&Expr, Val<'k>),
+    ) -> Val<'k> {
+        let (emitter, op, lanes) = (site.emitter, self.contraction.op(), before[0].lanes());
         let ((outer, part, inner), member) = (self.locate(number), number.modulo(self.team));
         let (input, combine) = (emitter.function.operands(op)[0], |a, b| Emitter::combine(self.combiner, a, b));
-        emitter.fold_terms(&[self.rounds], &[], &[before], &|round, before| {
+        let after = emitter.fold_terms(&[self.rounds], &[], before, &|round, before| {
             let step = (part.clone() * self.rounds + round[0].clone()) * self.team + member.clone();
             let (is_inside, step) = emitter.confine(&step, Range::below(self.length));
             let along = if self.is_reversed { Expr::from(self.length - 1) - step } else { step };
@@ -121,8 +129,9 @@ impl Scan<'_> {
                 total = combine(total, other);
             }
             let is_inside = is_inside.unwrap_or_else(|| emitter.k.int(Prim::Bool, 1));
-            emitter.k.when(is_inside, || visit(&start, combine(before[0], prefix)));
-            vec![combine(before[0], total)]
-        })[0]
+            emitter.k.when(is_inside, || visit(&start, self.carry.total(&self.carry.add(before, prefix))));
+            self.carry.add(before, total)
+        });
+        self.carry.total(&after)
     }
 }

@@ -6,7 +6,7 @@ use hlo_ir::{
     TensorType, Type, Visibility, names,
 };
 
-use super::scale::Scaling;
+use crate::scaling::Scaling;
 
 const ALPHA: &str = "alpha";
 

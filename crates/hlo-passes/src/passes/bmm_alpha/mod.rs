@@ -2,29 +2,29 @@
 
 mod decompositions;
 mod gemm;
-mod scale;
 
-use hlo_analysis::{Effects, kernel_names};
-use hlo_ir::{Function, Module, NewOp, Op, Position, Symbol};
+use hlo_analysis::{Detail, Effects, Observers, kernel_names};
+use hlo_ir::{FpMode, Function, Module, NewOp, Op, Position, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::decompositions::{Decompositions, erase_unreached};
 pub(super) use self::gemm::{Gemm, composite};
-pub(super) use self::scale::Scaling;
 use crate::rewrite::erase_if_dead;
+use crate::scaling::{CHANGES_ROUNDING, Scaling, keeps_overflow_and_underflow};
 use crate::{Options, Pass, PassError};
 
 pub struct BmmAlpha;
 
 impl Pass for BmmAlpha {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
-        let effects = Effects::of(module);
+        let (effects, last_bits) = (Effects::of(module), Observers::of(module, Detail::LastBit, options.fp));
         let kernels = kernel_names(module);
         let outside_kernels = module.par_functions().filter(|function| !kernels.contains(function.name()));
         let folds: Vec<Fold> = outside_kernels
             .flat_map_iter(|function| {
-                function.walk(function.body()).filter_map(|op| Fold::at(module, function, op, &effects, options))
+                let fold = |op| Fold::at(module, function, op, &effects, &last_bits[function.name()], options);
+                function.walk(function.body()).filter_map(fold)
             })
             .collect();
 
@@ -50,18 +50,24 @@ struct Fold {
 }
 
 impl Fold {
-    fn at(module: &Module, function: &Function, product: Op, effects: &Effects, options: &Options) -> Option<Self> {
+    fn at(
+        module: &Module,
+        function: &Function,
+        product: Op,
+        effects: &Effects,
+        last_bits: &Observers,
+        options: &Options,
+    ) -> Option<Self> {
         let mut gemm = Gemm::of(module, function, product).filter(|_| effects.is_pure(function, product))?;
         let mut last_scale = product;
         while let uses = function.uses(function.result(last_scale))
             && let Some(scaling) = uses.iter().find_map(|by| Scaling::of_use(function, *by))
         {
-            let is_shared = uses.len() > 1;
-            match if is_shared {
-                Err("the product has another use")
-            } else {
-                scaling.merged_into(gemm.alpha, options.fp)
-            } {
+            let merged = match uses.len() {
+                1 => fold_scale(&scaling, gemm.alpha, options.fp, last_bits.is_seen(function.result(scaling.op))),
+                _ => Err("the product has another use"),
+            };
+            match merged {
                 Ok(alpha) => (gemm.alpha, last_scale) = (alpha, scaling.op),
                 Err(reason) => {
                     let message = format!("this scale is not folded into the matmul: {reason}");
@@ -81,5 +87,19 @@ impl Fold {
         let result = function.insert_value(Position::Before(self.product), composite);
         function.replace_all_uses(scaled, result);
         erase_if_dead(function, self.last_scale, effects);
+    }
+}
+
+/// The alpha that also does `scaling`, or why `fp` allows none.
+fn fold_scale(scaling: &Scaling, alpha: f64, fp: FpMode, is_last_bit_seen: bool) -> Result<f64, &'static str> {
+    let merged = scaling.merged_into(alpha)?;
+    match fp {
+        _ if scaling.merges_exactly_into(alpha) => Ok(merged),
+        FpMode::Strict => Err(CHANGES_ROUNDING),
+        FpMode::Safe if is_last_bit_seen => Err("the result reaches an op, such as a floor, that sees its last bit"),
+        FpMode::Safe if !keeps_overflow_and_underflow(scaling.constant.ty(), None, alpha, scaling.factor()) => {
+            Err("that could hide an overflow or an underflow")
+        }
+        FpMode::Safe | FpMode::Fast => Ok(merged),
     }
 }

@@ -1,10 +1,10 @@
 //! Finding the vector behind a tensor whose rows are all alike.
 
-use hlo_ir::{FpMode, Function, Op, OpKind, Value};
+use hlo_ir::{Function, Op, OpKind, Value};
 
 use super::activation::constant;
 use super::keeps_numbers;
-use crate::passes::bmm_alpha::Scaling;
+use crate::scaling::Scaling;
 
 /// How many ops may stand between a vector and the sum.
 const MAX_OPS: usize = 16;
@@ -42,7 +42,7 @@ fn look_past(function: &Function, op: Op, scale: f64) -> Option<(Value, f64)> {
     }
     (0..).zip(function.operands(op)).find_map(|(index, operand)| {
         let scaling = Scaling::of_use(function, hlo_ir::Use { op, index })?;
-        Some((*operand, scaling.merged_into(scale, FpMode::Safe).ok()?))
+        Some((*operand, scaling.merged_into(scale).ok()?))
     })
 }
 

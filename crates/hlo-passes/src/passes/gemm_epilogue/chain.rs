@@ -1,12 +1,12 @@
 //! Following a product through its users, as far as the table has a name for what they do.
 
-use hlo_ir::{Elementwise, FpMode, Function, Module, Op, OpKind, Use, Value};
+use hlo_ir::{Elementwise, Function, Module, Op, OpKind, Use, Value};
 
 use super::activation::{activations_of, constant};
 use super::bias::Bias;
 use super::keeps_numbers;
 use super::table::{EPILOGUES, Step};
-use crate::passes::bmm_alpha::Scaling;
+use crate::scaling::Scaling;
 
 /// How many chains one product tries, so that a long run of scales or reshapes takes linear time.
 const MAX_TRIES: usize = 64;
@@ -83,7 +83,7 @@ impl Search<'_> {
     fn scaled(&self, chain: &Chain, by: Use) -> Option<Chain> {
         let scaling = Scaling::of_use(self.function, by)?;
         // The decomposition keeps the ops, so a merged scale only describes them and rounds nothing.
-        let merged = |scale| scaling.merged_into(scale, FpMode::Safe).ok();
+        let merged = |scale| scaling.merged_into(scale).ok();
         let beta = match chain.steps[..] {
             [] => chain.beta,
             [Step::Bias] => merged(chain.beta)?,

@@ -8,11 +8,6 @@ use crate::rules::{FLOATS, NUMBERS, ORDERED, REALS};
 
 pub(super) fn rules() -> Vec<Rule> {
     rules! {
-        /// x + 0 = x
-        ///
-        /// -0 + 0 is +0.
-        add_zero: (add x 0) => x, for NUMBERS, if zero_sign_unseen(root) || never_negative_zero(x);
-
         /// x + (-0) = x
         add_negative_zero: (add x C) => x, for FLOATS, if is_zero(C) && never_positive_zero(C);
 

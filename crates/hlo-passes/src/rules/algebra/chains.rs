@@ -2,8 +2,8 @@
 
 use crate::rewrite::{Rule, rules};
 use crate::rules::conditions::{
-    finite_sum, integral, may_round, near_one, normal_product, normal_quotient, normal_reciprocal, power_of_two,
-    reassociates, scale_alike, scale_oppositely,
+    finite_sum, hides_no_overflow, integral, may_round, normal_product, normal_quotient, normal_reciprocal,
+    power_of_two, reassociates,
 };
 use crate::rules::{FLOATS, REALS};
 
@@ -39,25 +39,22 @@ pub(super) fn rules() -> Vec<Rule> {
         /// With C = 1e30 and D = 1e-30 the left side overflows.
         scale_twice: (multiply (multiply x C) D) => (multiply x (multiply C D)), for REALS,
             if integral(root)
-            || may_round(root) && scale_alike(C, D) && normal_product(C, D)
-            || may_round(root) && near_one(C) && normal_product(C, D)
+            || may_round(root) && hides_no_overflow(x, root) && normal_product(C, D)
             || reassociates(root) && normal_product(C, D);
 
         /// (x * C) / D = x * (C / D)
         divide_after_scale: (divide (multiply x C) D) => (multiply x (divide C D)), for FLOATS,
-            if may_round(root) && scale_oppositely(C, D) && normal_quotient(C, D)
-            || may_round(root) && near_one(C) && normal_quotient(C, D)
+            if may_round(root) && hides_no_overflow(x, root) && normal_quotient(C, D)
             || reassociates(root) && normal_quotient(C, D);
 
         /// (x / C) * D = x * (D / C)
         scale_after_divide: (multiply (divide x C) D) => (multiply x (divide D C)), for FLOATS,
-            if may_round(root) && scale_oppositely(C, D) && normal_quotient(D, C)
-            || may_round(root) && near_one(C) && normal_quotient(D, C)
+            if may_round(root) && hides_no_overflow(x, root) && normal_quotient(D, C)
             || reassociates(root) && normal_quotient(D, C);
 
         /// (x / C) / D = x / (C * D)
         divide_twice: (divide (divide x C) D) => (divide x (multiply C D)), for FLOATS,
-            if may_round(root) && scale_alike(C, D) && normal_product(C, D)
+            if may_round(root) && hides_no_overflow(x, root) && normal_product(C, D)
             || reassociates(root) && normal_product(C, D);
 
         /// x / C = x * (1 / C)

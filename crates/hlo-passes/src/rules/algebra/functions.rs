@@ -1,7 +1,7 @@
 //! Powers, and functions that combine or undo each other.
 
 use crate::rewrite::{Rule, rules};
-use crate::rules::conditions::{may_round, never_negative, never_negative_zero, reassociates};
+use crate::rules::conditions::{may_approximate, never_negative, never_negative_zero, reassociates};
 use crate::rules::{FLOATS, REALS};
 
 pub(super) fn rules() -> Vec<Rule> {
@@ -24,12 +24,12 @@ pub(super) fn rules() -> Vec<Rule> {
         power_half: (power x 0.5) => (sqrt x), for FLOATS, if never_negative(x) && never_negative_zero(x);
 
         /// 1 / sqrt(x) = rsqrt(x)
-        reciprocal_of_root: (divide 1 (sqrt x)) => (rsqrt x), for FLOATS, if may_round(root);
+        reciprocal_of_root: (divide 1 (sqrt x)) => (rsqrt x), for FLOATS, if may_approximate(root);
 
         /// 1 / (1 + exp(x)) = logistic(-x), which is how JAX spells it
         ///
-        /// Where exp(x) overflows, the left side is zero and the right at most subnormal.
-        spelt_out_logistic: (divide 1 (add 1 (exponential x))) => (logistic (negate x)), for FLOATS, if may_round(root);
+        /// Where exp(x) overflows, the left side is zero and the right subnormal.
+        spelt_out_logistic: (divide 1 (add 1 (exponential x))) => (logistic (negate x)), for FLOATS, if may_approximate(root);
 
         /// log(exp(x)) = exp(log(x)) = x
         ///

@@ -51,8 +51,8 @@ pub(super) fn rules() -> Vec<Rule> {
         select_smaller: (select [(lt x y) (le x y)] x y) => (minimum x y),
             for REALS, if never_nan(x) && zero_sign_unseen(root);
 
-        /// (p ? x : 0) + (p ? 0 : y) = (p ? x : y), which is how JAX differentiates a select
-        add_masked_halves: (add (select p x 0) (select p 0 y)) => (select p x y), for NUMBERS, if zero_sign_unseen(root);
+        /// (p ? x : C) + (p ? C : y) = (p ? x : y) + C, which with C = 0 is how JAX differentiates a select
+        add_masked_halves: (add (select p x C) (select p C y)) => (add (select p x y) C), for NUMBERS;
 
         /// (p ? C : D) * E = (p ? C * E : D * E)
         scale_choices: (multiply (select p C D) E) => (select p (multiply C E) (multiply D E)), for REALS;

@@ -46,22 +46,10 @@ pub fn normal_quotient(rewriter: &Rewriter, values: &[Value]) -> bool {
     is_normal(c.to_f64() / d.to_f64(), c.ty())
 }
 
-/// `(C, D)`: both enlarge or both shrink, so the second cannot undo an overflow or underflow of the first.
-pub fn scale_alike(rewriter: &Rewriter, values: &[Value]) -> bool {
-    let [c, d] = constants(rewriter, values).map(|scale| scale.to_f64().abs());
-    c >= 1.0 && d >= 1.0 || c <= 1.0 && d <= 1.0
-}
-
-/// `(C)`: within a factor of 16 of one, so `x * C` overflows or underflows only at the very ends of the range.
-pub fn near_one(rewriter: &Rewriter, values: &[Value]) -> bool {
+/// `(C)`: `|C|` is at least one.
+pub fn enlarges(rewriter: &Rewriter, values: &[Value]) -> bool {
     let [c] = constants(rewriter, values);
-    (0.0625..=16.0).contains(&c.to_f64().abs())
-}
-
-/// `(C, D)`: one enlarges and the other shrinks, so multiplying by one and dividing by the other scale alike.
-pub fn scale_oppositely(rewriter: &Rewriter, values: &[Value]) -> bool {
-    let [c, d] = constants(rewriter, values).map(|scale| scale.to_f64().abs());
-    c >= 1.0 && d <= 1.0 || c <= 1.0 && d >= 1.0
+    c.to_f64().abs() >= 1.0
 }
 
 /// `(C, D)`: integers, or floats whose sum and difference are finite.

@@ -1,5 +1,6 @@
 //! What `--fp` allows.
 
+use hlo_analysis::Detail;
 use hlo_ir::{ElementType, FpMode, Value};
 
 use super::finite;
@@ -16,13 +17,24 @@ pub fn integral(rewriter: &Rewriter, values: &[Value]) -> bool {
 
 /// `(x)`: a rewrite may change the sign of a zero in `x`. An integer has only one zero.
 pub fn zero_sign_unseen(rewriter: &Rewriter, values: &[Value]) -> bool {
-    integral(rewriter, values) || rewriter.fp() >= FpMode::Safe && !rewriter.zero_signs().is_seen(values[0])
+    integral(rewriter, values) || rewriter.fp() >= FpMode::Safe && !rewriter.is_seen(Detail::ZeroSign, values[0])
 }
 
-/// `(x)`: a rewrite may round `x` differently. Below f32, one rounding less shows in the outputs of a model.
+/// `(x)`: a rewrite may round `x` differently, since no op such as a floor depends on it. Below f32, one rounding less
+/// shows in the outputs of a model.
 pub fn may_round(rewriter: &Rewriter, values: &[Value]) -> bool {
     let element = element_of(rewriter, values[0]);
-    rewriter.fp() >= FpMode::Safe && element.is_float() && element.bits() >= 32
+    let is_allowed = match rewriter.fp() {
+        FpMode::Strict => false,
+        FpMode::Safe => !rewriter.is_seen(Detail::LastBit, values[0]),
+        FpMode::Fast => true,
+    };
+    is_allowed && element.is_float() && element.bits() >= 32
+}
+
+/// `(x)`: a rewrite may compute `x` by another formula, which only `fast` allows.
+pub fn may_approximate(rewriter: &Rewriter, values: &[Value]) -> bool {
+    rewriter.fp() == FpMode::Fast && may_round(rewriter, values)
 }
 
 /// `(x)`: what makes `x` obeys the laws of a ring. Integers do as they wrap; `fast` pretends that floats do, unless

@@ -4,7 +4,6 @@ use hlo_analysis::uniform_constant;
 use hlo_ir::ops::Direction;
 use hlo_ir::{Elementwise, Function, Value};
 
-use super::zero_sign_unseen;
 use crate::rewrite::{Head, Rewriter};
 
 /// How far [`cancels_abs`] looks into a product.
@@ -15,11 +14,10 @@ pub fn distinct(_: &Rewriter, values: &[Value]) -> bool {
     values[0] != values[1]
 }
 
-/// `(root, p, y)`: `p` tests the sign of some `x` and `y` is a multiple of `|x|`, so a select moved into `y` vanishes.
+/// `(p, y)`: `p` tests the sign of some `x` and `y` is a multiple of `|x|`, so a select moved into `y` vanishes.
 pub fn cancels_abs(rewriter: &Rewriter, values: &[Value]) -> bool {
     let function = rewriter.function();
-    zero_sign_unseen(rewriter, values)
-        && sign_tested_by(function, values[1]).is_some_and(|x| has_abs_factor(function, values[2], x, MAX_FACTOR_DEPTH))
+    sign_tested_by(function, values[0]).is_some_and(|x| has_abs_factor(function, values[1], x, MAX_FACTOR_DEPTH))
 }
 
 fn sign_tested_by(function: &Function, predicate: Value) -> Option<Value> {

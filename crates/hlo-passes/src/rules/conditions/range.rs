@@ -1,9 +1,10 @@
 //! What the range analysis has found.
 
-use hlo_analysis::{Fact, IntRange, uniform_constant};
-use hlo_ir::{FpMode, Value};
+use hlo_analysis::{Fact, IntRange, is_never_negative_zero, uniform_constant};
+use hlo_ir::{FpMode, Use, Value};
 
 use crate::rewrite::Rewriter;
+use crate::scaling::{Scaling, keeps_overflow_and_underflow};
 
 /// `(p)`: every element is true.
 pub fn always_true(rewriter: &Rewriter, values: &[Value]) -> bool {
@@ -32,7 +33,7 @@ pub fn never_zero(rewriter: &Rewriter, values: &[Value]) -> bool {
 
 /// `(x)`: no element is -0.
 pub fn never_negative_zero(rewriter: &Rewriter, values: &[Value]) -> bool {
-    !may_be_zero(rewriter, values[0], -0.0)
+    !may_be_zero(rewriter, values[0], -0.0) || is_never_negative_zero(rewriter.function(), values[0])
 }
 
 /// `(x)`: no element is +0.
@@ -101,6 +102,22 @@ pub fn are_digits(rewriter: &Rewriter, values: &[Value]) -> bool {
     integers(rewriter, values).is_some_and(|[x, base, y]| {
         let largest = x.max.saturating_mul(base.max).saturating_add(y.max);
         x.min >= 0 && y.min >= 0 && y.max < base.min && IntRange::any(x.element).contains(largest)
+    })
+}
+
+/// `(x, root)`: `root` is `x` scaled twice, and one scale in their place would hide no overflow or underflow.
+pub fn hides_no_overflow(rewriter: &Rewriter, values: &[Value]) -> bool {
+    let function = rewriter.function();
+    let scaling_that_makes = |value: Value| {
+        let op = function.defining_op(value)?;
+        (0..2).find_map(|index| {
+            Some((Scaling::of_use(function, Use { op, index })?, function.operands(op)[index as usize]))
+        })
+    };
+    let scalings = scaling_that_makes(values[1]).and_then(|(second, inner)| Some((scaling_that_makes(inner)?, second)));
+    scalings.is_some_and(|((first, x), second)| {
+        let range = rewriter.fact(x).as_float();
+        x == values[0] && keeps_overflow_and_underflow(first.constant.ty(), range, first.factor(), second.factor())
     })
 }
 

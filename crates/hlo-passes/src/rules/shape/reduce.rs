@@ -8,7 +8,7 @@ use hlo_ir::{FpMode, Function, NewOp, Op, OpKind, Position, Scalar, Value};
 use super::movement::{Movement, freed, place};
 use super::node::{Node, dies_with, same_value, shape_of, splat};
 use crate::rewrite::{Rewriter, ShapeRule, shape_rules};
-use crate::rules::conditions::may_round;
+use crate::rules::conditions::may_approximate;
 
 pub(super) fn rules() -> Vec<ShapeRule> {
     shape_rules! {
@@ -39,7 +39,7 @@ pub(super) fn rules() -> Vec<ShapeRule> {
             }";
 
         /// The sum of all the products of two tensors is their inner product, at full precision. A product is then not
-        /// rounded before it is added.
+        /// rounded before it is added, so it takes `--fp=fast`.
         inner_product on reduce, "
             func.func @main(%x: tensor<2x3xf32>, %y: tensor<2x3xf32>) -> tensor<f32> {
               %zero = stablehlo.constant dense<0.0> : tensor<f32>
@@ -177,7 +177,7 @@ fn inner_product(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     // A scale is better moved after the sum.
     let is_scale = factors.iter().any(|factor| uniform_constant(function, *factor).is_some());
     let starts_at_zero = uniform_constant(function, sum.initial) == Some(Scalar::zero(sum.node.ty.element()));
-    if is_scale || !starts_at_zero || !may_round(rewriter, &factors) {
+    if is_scale || !starts_at_zero || !may_approximate(rewriter, &factors) {
         return None;
     }
     let axes: Vec<usize> = (0..product.ty.rank()).collect();

@@ -58,7 +58,7 @@ pub(super) fn rules() -> Vec<ShapeRule> {
             }";
 
         /// A slice goes before an elementwise op of one tensor and constants, if nothing else needs the rest.
-        slice_of_elementwise on slice, "
+        slice_of_elementwise [backward] on slice, "
             func.func @main(%x: tensor<5xf32>) -> tensor<2xf32> {
               %two = stablehlo.constant dense<2.0> : tensor<5xf32>
               %0 = stablehlo.subtract %two, %x : tensor<5xf32>

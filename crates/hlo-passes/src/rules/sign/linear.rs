@@ -92,13 +92,19 @@ fn is_sum(kind: &OpKind) -> bool {
 /// Whether negating this operand does no more than negate the result.
 fn is_linear(rewriter: &Rewriter, by: Use) -> bool {
     let function = rewriter.function();
+    is_odd(rewriter, by) && (!is_sum(function.kind(by.op)) || zero_sign_unseen(rewriter, &[function.result(by.op)]))
+}
+
+/// As [`is_linear`], but a sum that cancels may stay +0.
+fn is_odd(rewriter: &Rewriter, by: Use) -> bool {
+    let function = rewriter.function();
     let (kind, operands) = (function.kind(by.op), function.operands(by.op));
     // A wider integer does not wrap where the operand did, and the small floats lack a zero or a sign.
     let keeps_sign = || {
         let [from, to] = [operands[by.index as usize], function.result(by.op)].map(|value| element_of(rewriter, value));
         from == to && from.is_integer() || [from, to].iter().all(|element| element.is_float() && element.bits() >= 16)
     };
-    let is_odd = match kind {
+    let negates = match kind {
         OpKind::BroadcastInDim(_) | OpKind::Reshape(_) | OpKind::Reverse(_) | OpKind::Slice(_) => true,
         OpKind::Transpose(_) | OpKind::DotGeneral(_) | OpKind::Convolution(_) => true,
         OpKind::DynamicSlice(_) | OpKind::Gather(_) => by.index == 0,
@@ -112,7 +118,7 @@ fn is_linear(rewriter: &Rewriter, by: Use) -> bool {
         }
         _ => false,
     };
-    is_odd && keeps_sign() && (!is_sum(kind) || zero_sign_unseen(rewriter, &[function.result(by.op)]))
+    negates && keeps_sign()
 }
 
 /// Copies the ops of `path` onto the operand of `negation`.
@@ -150,7 +156,7 @@ impl Taker {
             OpKind::Elementwise(Add) => Some(Self::Sum(Subtract, other())),
             OpKind::Elementwise(Subtract) if by.index == 1 => Some(Self::Sum(Add, other())),
             OpKind::Elementwise(Multiply | Divide) | OpKind::DotGeneral(_) | OpKind::Convolution(_) => {
-                let is_bilinear = is_linear(rewriter, by) && is_linear(rewriter, Use { index: 1 - by.index, ..by });
+                let is_bilinear = is_odd(rewriter, by) && is_odd(rewriter, Use { index: 1 - by.index, ..by });
                 is_bilinear.then(|| Factor::opposite_of(rewriter, other()))?.map(Self::Factor)
             }
             _ => None,
