@@ -20,7 +20,7 @@
 // RUN: hlo-opt %s --emit=llvm --target=cpu --dump-dir=%t.emit > %t.ll
 // RUN: diff %t.ll %t.emit/*-kernels-cpu/*.ll
 
-// RUN: %exits 1 hlo-opt %s --dump-dir=%t.mlir/dump 2>&1 | grep 'cannot write .*000-input.mlir'
+// RUN: %exits 1 hlo-opt %s --dump-dir=%t.mlir/dump 2>&1 | grep 'cannot write .*dump: Not a directory'
 func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
   %0 = stablehlo.composite "hlo.fusion" %x {decomposition = @"../../a b\0A\22{}"} : (tensor<8xf32>) -> tensor<8xf32>
   return %0 : tensor<8xf32>

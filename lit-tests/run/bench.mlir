@@ -1,7 +1,7 @@
-// RUN: hlo-run %s --device=interp --random-inputs --bench --compare=interp > %t 2> %t.notes
+// RUN: hlo-run %s --device=interp --random-inputs --bench --compare=cpu > %t 2> %t.notes
 // RUN: FileCheck %s --match-full-lines < %t
 // RUN: count 1 < %t
-// RUN: grep -x 'interp agrees with interp' %t.notes
+// RUN: grep -x 'interp agrees with cpu' %t.notes
 
 // CHECK: {"device":"interp","compile_s":{{[0-9.e-]+}},"run_s":{{[0-9.e-]+}},"launches":0,"bytes":0,"cache_hits":0,"cache_misses":0}
 func.func @main(%x: tensor<1000xf32>) -> tensor<1000xf32> {

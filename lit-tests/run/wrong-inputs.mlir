@@ -9,7 +9,6 @@
 // RUN: %{run} --input=x.npy 2>> %t
 // RUN: %{run} --input=@%t.absent.npy 2>> %t
 // RUN: %{run} --inputs=%testdata/tensors/named.npz 2>> %t
-// RUN: %{run} --random-inputs 2>> %t
 // RUN: FileCheck %s < %t
 // RUN: %exits 2 hlo-run %s --random-inputs %{grid}
 
@@ -23,7 +22,6 @@
 // CHECK: a file is given as --input=@x.npy
 // CHECK: cannot read {{.*}}absent.npy
 // CHECK: it has an array `weights` and no `arr_0`
-// CHECK: argument 1 of `@main`: cannot make a random input: a tensor<?xi32> has a size that is unknown
 func.func @main(%x: tensor<2x3xf32>, %n: tensor<?xi32>) {
   return
 }

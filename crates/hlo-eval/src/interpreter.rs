@@ -2,6 +2,7 @@
 
 mod element_regions;
 mod frame;
+mod perturbed;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -14,14 +15,15 @@ use self::frame::Frame;
 use crate::datum::{Datum, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
 use crate::liveness::{LastUses, last_uses};
+use crate::perturb::Perturbation;
 use crate::scalar_body::ScalarBody;
 use crate::tensor::{self, Reduction};
 use crate::{custom_call, devices, quantized};
 
 /// How deep calls and regions may nest at run time.
 const MAX_DEPTH: usize = 10_000;
-const STACK_RED_ZONE: usize = 256 << 10;
-const STACK_SEGMENT: usize = 4 << 20;
+pub(crate) const STACK_RED_ZONE: usize = 256 << 10;
+pub(crate) const STACK_SEGMENT: usize = 4 << 20;
 
 /// Runs a function of a verified module, whose arguments and results are tensors.
 pub fn evaluate(module: &Module, function: &Function, inputs: &[Literal]) -> Result<Vec<Literal>> {
@@ -30,7 +32,7 @@ pub fn evaluate(module: &Module, function: &Function, inputs: &[Literal]) -> Res
 
 /// Like [`evaluate`], and fails once the rounds of all loops and the recursive calls together are more than `rounds`.
 pub fn evaluate_within(module: &Module, function: &Function, inputs: &[Literal], rounds: u64) -> Result<Vec<Literal>> {
-    let results = call_within(module, function, from_tensors(inputs.iter().cloned()), rounds, &mut 0)?;
+    let results = call_within(module, function, from_tensors(inputs.iter().cloned()), &mut { rounds }, &mut 0, None)?;
     into_tensors(results).map_err(|_| {
         let results = Type::display_list(&function.result_types);
         EvalError::new(format!("returns {results}, not only tensors"))
@@ -50,15 +52,16 @@ pub fn call_as_part(
     arguments: Vec<Datum>,
     draws: &mut u64,
 ) -> Result<Vec<Datum>> {
-    call_within(module, function, arguments, u64::MAX, draws)
+    call_within(module, function, arguments, &mut { u64::MAX }, draws, None)
 }
 
-fn call_within(
+pub(crate) fn call_within(
     module: &Module,
     function: &Function,
     arguments: Vec<Datum>,
-    rounds_left: u64,
+    rounds_left: &mut u64,
     draws: &mut u64,
+    perturbation: Option<Perturbation>,
 ) -> Result<Vec<Datum>> {
     let blame = |error: EvalError| error.blame(&format!("@{}", function.name()), &function.location);
     let fail = |problem: String| Err(blame(EvalError::new(problem)));
@@ -76,6 +79,7 @@ fn call_within(
         depth: 0,
         draws,
         rounds_left,
+        perturbation,
     };
     // `function` need not be the module's own of that name, so its last uses are not kept under the name.
     let mut frame = Frame::new(function, last_uses(function).into());
@@ -90,7 +94,8 @@ struct Interpreter<'a> {
     depth: usize,
     /// How often `stablehlo.rng` has run.
     draws: &'a mut u64,
-    rounds_left: u64,
+    rounds_left: &'a mut u64,
+    perturbation: Option<Perturbation<'a>>,
 }
 
 impl Interpreter<'_> {
@@ -108,7 +113,7 @@ impl Interpreter<'_> {
     }
 
     fn take_round(&mut self) -> Result<()> {
-        self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(|| EvalError::new("runs too long"))?;
+        *self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(|| EvalError::new("runs too long"))?;
         Ok(())
     }
 
@@ -143,11 +148,11 @@ impl Interpreter<'_> {
         let operands: Vec<Datum> = function.operands(op).iter().map(|operand| frame.get(*operand)).collect();
         let working = quantized::WorkingTypes::of(function, op)?;
         if working.operands.is_empty() && working.results.is_empty() {
-            return self.plain_op(frame, op, operands);
+            return self.perturbed_op(frame, op, operands);
         }
         let operands = operands.into_iter().zip(function.operands(op)).zip(&working.operands);
         let operands = operands.map(|((datum, value), own)| quantized::carry(datum, function.ty(*value), own));
-        let results = self.plain_op(frame, op, operands.collect::<Result<_>>()?)?;
+        let results = self.perturbed_op(frame, op, operands.collect::<Result<_>>()?)?;
         let results = results.into_iter().zip(function.results(op)).zip(&working.results);
         results.map(|((datum, value), own)| quantized::carry(datum, own, function.ty(value))).collect()
     }

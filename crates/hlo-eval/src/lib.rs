@@ -1,7 +1,8 @@
 //! The reference interpreter, which is also the constant folder.
 //!
 //! Start at [`evaluate`], which runs a function. [`evaluate_op`] runs one op on literals, and [`evaluate_scalar`] and
-//! [`compare_scalars`] give the meaning of the elementwise ops on one element.
+//! [`compare_scalars`] give the meaning of the elementwise ops on one element. [`PerturbedRuns`] tell how far
+//! rounding can move each result.
 //!
 //! # Invariants
 //!
@@ -22,6 +23,7 @@ mod devices;
 mod error;
 mod interpreter;
 mod liveness;
+mod perturb;
 mod quantized;
 mod scalar;
 mod scalar_body;
@@ -30,6 +32,7 @@ mod tensor;
 pub use datum::Datum;
 pub use error::EvalError;
 pub use interpreter::{call, call_as_part, evaluate, evaluate_within};
+pub use perturb::{Leeway, Multiplier, PerturbedRuns};
 pub use quantized::WorkingTypes;
 pub use scalar::{compare_scalars, evaluate_scalar};
 pub use tensor::{allocate, evaluate_op};

@@ -7,9 +7,12 @@
 //! - An internal error leaves a reproducer, and its status is none of those.
 //! - A closed pipe ends a program quietly.
 //! - A failed run leaves an existing output file as it was, and an interrupted one leaves no part of a file.
+//! - No output takes the place of another file of the run, except that a module may be rewritten.
 
 #![doc(hidden)]
 
+mod destination;
+mod file_uses;
 mod files;
 mod generate;
 mod reproducer;
@@ -29,6 +32,7 @@ use clap::{ArgMatches, Parser};
 use hlo::{Cache, Dump, ErrorKind, FpMode, Module, Options};
 use miette::{IntoDiagnostic, MietteHandlerOpts, Report, Result, WrapErr};
 
+pub use self::file_uses::FileUses;
 pub use self::files::{read_file, write_output};
 use self::generate::Generated;
 use self::trace::Trace;
@@ -91,17 +95,26 @@ pub fn take_arguments<Args: Parser>(matches: ArgMatches) -> Args {
 }
 
 impl CommonArgs {
-    /// Runs `program` with the threads and the options that were asked for, and reports its error.
-    pub fn run(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> ExitCode {
+    /// Checks the files, runs `program` with the threads and the options that were asked for, and reports its error.
+    pub fn run(
+        &self,
+        files: impl FnOnce() -> Result<FileUses>,
+        program: impl FnOnce(&Options) -> Result<()> + Send,
+    ) -> ExitCode {
         // Unwrapped, a message stays whole for `grep`. Only a second hook is refused, and this is the first.
         let _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
-        let succeeded = self.run_traced(program).inspect_err(note_error).unwrap_or(false);
+        let succeeded = self.run_traced(files, program).inspect_err(note_error).unwrap_or(false);
         ExitCode::from(if reproducer::was_needed() { INTERNAL_ERROR } else { u8::from(!succeeded) })
     }
 
-    /// Tells whether `program` succeeded. An error is one of the threads or the trace.
-    fn run_traced(&self, program: impl FnOnce(&Options) -> Result<()> + Send) -> Result<bool> {
+    /// Tells whether `program` succeeded. An error is one of the threads, the files or the trace.
+    fn run_traced(
+        &self,
+        files: impl FnOnce() -> Result<FileUses>,
+        program: impl FnOnce(&Options) -> Result<()> + Send,
+    ) -> Result<bool> {
         self.start_threads()?;
+        files()?.check(self.input_path(), self.trace.as_deref(), self.dump_dir.as_deref())?;
         let (trace, options) = (self.trace.as_deref().map(Trace::start).transpose()?, self.options());
         // A panic has been reported by the time it is caught.
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| rayon::scope(|_| program(&options))));
@@ -121,8 +134,17 @@ impl CommonArgs {
 
     /// The name of the input, and its bytes.
     pub fn read_input(&self) -> Result<(String, Vec<u8>)> {
-        let path = self.file.as_deref().unwrap_or(Path::new("-"));
+        let path = self.input_path();
         files::read_input(path).inspect(|(_, bytes)| reproducer::keep_input(path, bytes))
+    }
+
+    /// Whether `output` is the module's own file, under any name.
+    pub fn is_input(&self, output: &Path) -> bool {
+        file_uses::is_module(output, self.input_path())
+    }
+
+    fn input_path(&self) -> &Path {
+        self.file.as_deref().unwrap_or(Path::new("-"))
     }
 
     fn options(&self) -> Options {

@@ -3,30 +3,35 @@
 use std::backtrace::Backtrace;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::io::{Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Once, OnceLock};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::{env, fs, io, panic};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
+use tempfile::SpooledTempFile;
 
 use crate::note;
 
 /// The arguments that write or remove files, which a replay must not.
-const LEFT_OUT: [&str; 5] = ["output", "outputs", "trace", "dump_dir", "cache_reset"];
+const LEFT_OUT: [&str; 6] = ["output", "outputs", "named_outputs", "trace", "dump_dir", "cache_reset"];
+
+/// A longer input from a pipe waits in a file that has no name.
+const MOST_IN_MEMORY: usize = 16 << 20;
 
 /// The definition of the program's arguments, and those that it was given.
 static ARGUMENTS: OnceLock<(fn() -> Command, ArgMatches)> = OnceLock::new();
-static INPUT: OnceLock<Input> = OnceLock::new();
+static INPUT: OnceLock<io::Result<Input>> = OnceLock::new();
 static REPORTED: Once = Once::new();
 static SAVED: Once = Once::new();
 
 enum Input {
     File(PathBuf),
     /// What came through a pipe, which cannot be read twice.
-    Bytes(Vec<u8>),
+    Copy(Mutex<SpooledTempFile>),
 }
 
 /// From here on, a panic on any thread leaves a reproducer.
@@ -44,8 +49,12 @@ pub fn arm(command: fn() -> Command, matches: ArgMatches) {
 }
 
 pub fn keep_input(path: &Path, bytes: &[u8]) {
-    let is_file = path != "-" && path.is_file();
-    INPUT.get_or_init(|| if is_file { Input::File(path.to_owned()) } else { Input::Bytes(bytes.to_vec()) });
+    let copy = || {
+        let mut copy = SpooledTempFile::new(MOST_IN_MEMORY);
+        copy.write_all(bytes).map(|()| Input::Copy(copy.into()))
+    };
+    // A full disk costs only the reproducer.
+    let _ = INPUT.set(if path != "-" && path.is_file() { Ok(Input::File(path.to_owned())) } else { copy() });
 }
 
 /// Only the first internal error of a run is saved.
@@ -70,8 +79,13 @@ fn save(error: &str) -> io::Result<(PathBuf, Vec<u8>)> {
     let folder = tempfile::Builder::new().prefix("hlo-reproducer-").permissions(private).tempdir()?;
     let input = folder.path().join("input.mlir");
     match INPUT.get() {
-        Some(Input::File(path)) => fs::write(&input, fs::read(path)?)?,
-        Some(Input::Bytes(bytes)) => fs::write(&input, bytes)?,
+        Some(Ok(Input::File(path))) => fs::write(&input, fs::read(path)?)?,
+        Some(Ok(Input::Copy(copy))) => {
+            let mut copy = copy.lock().unwrap_or_else(PoisonError::into_inner);
+            copy.rewind()?;
+            io::copy(&mut *copy, &mut fs::File::create(&input)?)?;
+        }
+        Some(Err(error)) => return Err(error.kind().into()),
         None => fs::write(&input, "")?,
     }
     let words = Vec::from_iter(env::args_os().take(1).chain(flags()).chain([input.into()]));

@@ -12,7 +12,7 @@ use tracing_chrome::{ChromeLayerBuilder, EventOrSpan, FlushGuard};
 use tracing_subscriber::layer::{Context, Layered, SubscriberExt};
 use tracing_subscriber::{Layer, Registry};
 
-use crate::files::{check_output, write_output};
+use crate::files::write_output;
 
 /// Records the spans of every thread, from its start.
 pub struct Trace<'a> {
@@ -23,8 +23,6 @@ pub struct Trace<'a> {
 
 impl<'a> Trace<'a> {
     pub fn start(path: &'a Path) -> Result<Self> {
-        // A path that cannot be written should stop the run before it replaces any output.
-        check_output(path)?;
         let text = Buffer::default();
         let builder = ChromeLayerBuilder::new().writer(text.clone()).include_args(true).include_locations(false);
         let (chrome, writer) = builder.name_fn(Box::new(title)).build();

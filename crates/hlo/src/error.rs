@@ -97,6 +97,12 @@ impl Error {
         self
     }
 
+    /// Says what part of a file it is about.
+    pub(crate) fn within(mut self, part: impl fmt::Display) -> Self {
+        self.0.message = format!("{part}: {}", self.0.message);
+        self
+    }
+
     pub(crate) fn followed_by(mut self, other: Self) -> Self {
         self.0.others.push(other);
         self

@@ -9,6 +9,7 @@ mod load;
 mod memory;
 mod profile;
 mod queue;
+mod results;
 mod signature;
 
 use std::fmt;
@@ -24,8 +25,8 @@ use self::interpreter::Interpreter;
 pub(crate) use self::load::device_error;
 pub(crate) use self::memory::check_room;
 pub use self::profile::KernelProfile;
-pub(crate) use self::signature::Origin;
 use self::signature::Signature;
+pub(crate) use self::signature::{Origin, entry_of};
 use crate::options::spelled_by_name;
 use crate::{DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
 
@@ -144,11 +145,11 @@ impl Executable {
     pub fn run(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
         let mut bound = self.bind(inputs)?;
         bound.run()?;
-        bound.outputs()
+        bound.into_outputs()
     }
 
     /// Runs once on tensors that are on the device, and leaves the results there. Neither is copied, unless the whole
-    /// function is interpreted.
+    /// function is interpreted or an argument has an `hlo.range` to check.
     ///
     /// ```
     /// use hlo::{Device, Executable, Module, Options, Tensor};
@@ -175,12 +176,21 @@ impl Executable {
             let problem = format!("expected a tensor on {wanted}, found one on {found}");
             return Err(self.signature.argument_error(index, &problem));
         }
+        inputs
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, input)| self.signature.check_range(index, || input.to_host()))?;
         Arc::clone(&self.backend).specialize(&types)?.run_on(&self.device, inputs)
     }
 
-    /// Puts `inputs` on the device, to be run on any number of times.
+    /// Puts `inputs` on the device, to be run on any number of times. One outside its argument's `hlo.range` is an
+    /// error.
     pub fn bind(&self, inputs: &[Tensor]) -> Result<Bound<'_>> {
         self.signature.check(&Vec::from_iter(inputs.iter().map(Tensor::ty)))?;
+        inputs
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, input)| self.signature.check_range(index, || Ok(input.clone())))?;
         let binding = Arc::clone(&self.backend).bind(inputs.iter().map(|input| input.0.clone()).collect())?;
         Ok(Bound { binding, has_results: false, executable: PhantomData })
     }
@@ -195,7 +205,8 @@ impl Executable {
         self.signature.input_name(index)
     }
 
-    /// Inputs that depend only on `seed` and their types: floats 0.5 * N(0, 1), integers in [0, 4), fair booleans.
+    /// Inputs that depend only on `seed` and the function: floats 0.5 * N(0, 1), integers in [0, 4), fair booleans.
+    /// They keep within each `hlo.range`, and dynamic sizes are such as the function's shape assertions accept.
     pub fn random_inputs(&self, seed: u64) -> Result<Vec<Tensor>> {
         self.signature.random_inputs(seed)
     }
@@ -251,10 +262,19 @@ impl Bound<'_> {
 
     /// Brings the results of the last run to the host.
     pub fn outputs(&self) -> Result<Vec<Tensor>> {
-        if !self.has_results {
-            return Err(Error::new(ErrorKind::Usage, "there are no outputs until a run succeeds"));
-        }
+        self.check_has_results()?;
         Ok(self.binding.outputs()?.into_iter().map(Tensor).collect())
+    }
+
+    /// Like [`Bound::outputs`], and frees the inputs and the working memory first.
+    pub fn into_outputs(self) -> Result<Vec<Tensor>> {
+        self.check_has_results()?;
+        Ok(self.binding.into_outputs()?.into_iter().map(Tensor).collect())
+    }
+
+    fn check_has_results(&self) -> Result<()> {
+        let early = || Error::new(ErrorKind::Usage, "there are no outputs until a run succeeds");
+        self.has_results.then_some(()).ok_or_else(early)
     }
 }
 

@@ -8,6 +8,8 @@ use std::sync::RwLock;
 
 use tempfile::{Builder, NamedTempFile};
 
+pub use crate::dump::is_dump_name;
+
 /// Shared by all who have a temporary file.
 static WRITERS: RwLock<()> = RwLock::new(());
 

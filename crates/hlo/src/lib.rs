@@ -37,6 +37,7 @@
 
 mod cache;
 mod codegen;
+mod comparison;
 mod definition;
 mod dot;
 mod dump;
@@ -49,12 +50,14 @@ mod module;
 mod options;
 mod pipeline;
 mod report;
+mod sizes;
 mod source;
 mod tensor;
 mod validate;
 
 pub use cache::{Cache, CacheStatistics};
 pub use codegen::Form;
+pub use comparison::Verdict;
 pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};

@@ -50,6 +50,7 @@ pub enum LocationStyle {
 
 impl Module {
     /// Reads and verifies StableHLO text: UTF-8, or UTF-16 with a byte order mark. Errors call it `name`.
+    /// A text with neither a module nor a function is an error.
     ///
     /// ```
     /// let error = hlo::Module::parse("bad.mlir", "func.func @main() {\n  return %x : tensor<f32>\n}").unwrap_err();
@@ -94,6 +95,17 @@ impl Module {
             most_elements: options.most_elements,
         };
         hlo_syntax::print_with(&self.ir, options)
+    }
+
+    /// Whether anything has a `loc(...)` other than `unknown`, which printing it by default would lose.
+    pub fn has_locations(&self) -> bool {
+        let is_stated = |location: &Location| location.origin.is_some() && !location.is_unknown();
+        let has_any = |function: &hlo_ir::Function| {
+            let ops = function.walk(function.body()).map(|op| function.op_location(op));
+            let arguments = function.arguments(function.body()).iter().map(|it| function.value_location(*it));
+            [&function.location].into_iter().chain(arguments).chain(ops).any(is_stated)
+        };
+        is_stated(&self.ir.location) || self.ir.functions().any(has_any)
     }
 
     /// How many ops of each name the functions hold, returns aside.

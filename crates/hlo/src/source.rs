@@ -10,10 +10,14 @@ use crate::{Error, ErrorKind, Position, Result};
 /// How much of a line is quoted on each side of a fault, in bytes. A literal can make one line megabytes long.
 const REACH: usize = 100;
 
+/// A literal that is longer than this is not kept as text.
+const LONGEST_KEPT: usize = 64 << 10;
+
 const EXPORT_TEXT: &str = "export StableHLO text: in JAX, `jax.jit(f).lower(*args).as_text()`";
 
 pub(crate) struct Source {
     pub name: String,
+    /// Without the inside of long literals.
     pub text: String,
 }
 
@@ -24,10 +28,17 @@ impl Source {
         let mut source = Self::new(name, "");
         let parsed = rayon::in_place_scope(|scope| {
             // A large text takes a while to copy.
-            scope.spawn(|_| source.text.push_str(&text));
+            scope.spawn(|_| source.text = without_literals(&text));
             hlo_syntax::parse(&text)
         });
-        let module = parsed.map_err(|error| source.error(ErrorKind::Syntax, error.span, error.message))?;
+        let module =
+            parsed.map_err(|error| Self::new(name, &text).error(ErrorKind::Syntax, error.span, error.message))?;
+        let has_wrapper = module.location.span != Span::default();
+        if !has_wrapper && module.functions().len() == 0 && module.globals.is_declaration() {
+            let state = if text.trim().is_empty() { "is empty" } else { "has no module and no function" };
+            let error = Error::new(ErrorKind::Syntax, format!("{name} {state}"));
+            return Err(error.with_help("if a program wrote it, that may have failed"));
+        }
         Ok((source, module))
     }
 
@@ -75,6 +86,32 @@ impl Source {
         let blamed = (opening.len() + head.len(), tail.floor_char_boundary(span.len as usize)).into();
         Some(Excerpt { position, line, blamed })
     }
+}
+
+/// A copy with zeros for the inside of each long literal, which no error quotes once it has been read.
+///
+/// Every offset, line and column stays as it was, and the pages that are never written take no memory.
+fn without_literals(text: &str) -> String {
+    let mut gaps = Vec::new();
+    for (opening, closing) in [("dense<[", '>'), ("\"0x", '"')] {
+        let mut end = 0;
+        while let Some(start) = text[end..].find(opening).map(|at| end + at + opening.len()) {
+            end = text[start..].find(closing).map_or(text.len(), |at| start + at);
+            // A comment or a string may only look like the start of one.
+            let is_data = |data: &str| data.is_ascii() && !data.contains('\n') && !data.contains('%');
+            if end - start > LONGEST_KEPT && is_data(&text[start..end]) {
+                gaps.push((start + REACH, end - REACH));
+            }
+        }
+    }
+    gaps.sort_unstable();
+    let (mut copy, mut kept) = (vec![0; text.len()], 0);
+    for (start, end) in gaps.into_iter().chain([(text.len(), text.len())]) {
+        let stretch = kept..start.max(kept);
+        copy[stretch.clone()].copy_from_slice(&text.as_bytes()[stretch]);
+        kept = kept.max(end);
+    }
+    String::from_utf8(copy).expect("only ASCII was replaced")
 }
 
 /// One line of a [`Source`], or the part of it around a fault.

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hlo::{Cache, Device, Executable, Form, FpMode, Module, Options, Pipeline, Target};
+use hlo::{Cache, Device, Executable, Form, FpMode, Module, Options, Pipeline, Target, Verdict};
 use tempfile::{TempDir, tempdir};
 
 const HIT: (usize, usize) = (1, 0);
@@ -68,7 +68,7 @@ fn run_with(options: &Options, text: &str) -> (usize, usize) {
     let inputs = compiled.random_inputs(0).unwrap();
     let (found, expected) = (compiled.run(&inputs).unwrap(), reference.run(&inputs).unwrap());
     if text.contains("reduce") {
-        assert_eq!(found[0].difference(&expected[0]), None, "{text}");
+        assert_eq!(module.compare("main", &inputs, &found, &expected, options).unwrap(), [Verdict::Agrees], "{text}");
     } else {
         assert_eq!(found, expected, "{text}");
     }

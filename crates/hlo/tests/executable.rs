@@ -48,3 +48,47 @@ fn random_inputs_depend_on_the_seed_and_not_on_threads() {
     openings.sort_unstable();
     assert!(openings.windows(2).all(|pair| pair[0] != pair[1]), "two stretches of input repeat each other");
 }
+
+fn ranged(ty: &str, range: &str) -> Executable {
+    let text = format!("func.func @main(%x: {ty} {{hlo.range = {range}}}) -> {ty} {{ return %x : {ty} }}");
+    Executable::compile(&Module::parse("ranged", text).unwrap(), "main", Device::Cpu, &Options::default()).unwrap()
+}
+
+#[test]
+fn an_input_outside_its_range_is_refused_by_every_way_to_run() {
+    let floats = ranged("tensor<?xf32>", "[0.0, 0.1]");
+    let pair = |last: f32| Tensor::from_slice(&[2], &[0.0, last]).unwrap();
+    // The nearest f32 is a little more than 0.1.
+    assert_eq!(floats.run(&[pair(0.1)]).unwrap(), [pair(0.1)]);
+    let integers = ranged("tensor<i64>", "[0, 9007199254740992]");
+    let mut cases = Vec::from_iter([0.1f32.next_up(), -1e-30, f32::NAN, f32::INFINITY].map(|it| (&floats, pair(it))));
+    cases.extend([-1i64, 9007199254740993].map(|it| (&integers, Tensor::scalar(it))));
+    for (executable, input) in cases {
+        let (on_device, inputs) = ([input.to_device(Device::Cpu).unwrap()], [input]);
+        let errors =
+            [executable.run(&inputs).err(), executable.bind(&inputs).err(), executable.run_on_device(&on_device).err()];
+        for error in errors.map(Option::unwrap) {
+            assert!(error.kind() == ErrorKind::Input && error.message().contains("outside its `hlo.range`"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn random_inputs_vary_within_any_range() {
+    let cases = [
+        ("f32", "[0.0, 1.0]"),
+        ("bf16", "[0.1, 0.3]"),
+        ("f16", "[-60000.0, -50000.0]"),
+        ("f32", "[1.0e-6, 1.0e30]"),
+        ("f64", "[-1.0e308, 1.0e308]"),
+        ("f32", "[-3.0e38, -1.0e38]"),
+        ("i8", "[-128, -100]"),
+        ("i32", "[10, 50256]"),
+        ("i64", "[-9000000000, -5]"),
+    ];
+    for (element, range) in cases {
+        let executable = ranged(&format!("tensor<500x{element}>"), range);
+        let results = executable.run(&executable.random_inputs(3).unwrap()).unwrap();
+        assert!(results[0].to_string().starts_with("dense<["), "{} in {range}", results[0]);
+    }
+}

@@ -1,6 +1,6 @@
 //! Scatters, windows, sorts and their kin against the interpreter, at empty, unit and odd sizes and past each threshold.
 
-use hlo::{Device, Executable, Module, Options};
+use hlo::{Device, Executable, Module, Options, Verdict};
 use rayon::prelude::*;
 
 /// Each case is a function, after a line such as `// name | $N $E = 3 f32; 0 i8`, which lists the values to try.
@@ -43,5 +43,6 @@ fn difference(device: Device, name: &str, text: String) -> Option<String> {
         [device, Device::Interp].map(|it| Executable::compile(&module, "main", it, &options).expect(name));
     let inputs = ours.random_inputs(0).unwrap();
     let [found, expected] = [ours, reference].map(|it| it.run(&inputs).expect(name));
-    found.iter().zip(&expected).find_map(|(found, expected)| found.difference(expected))
+    let verdicts = module.compare("main", &inputs, &found, &expected, &options).expect(name);
+    verdicts.into_iter().find_map(|verdict| if let Verdict::Differs(how) = verdict { Some(how) } else { None })
 }

@@ -1,6 +1,6 @@
 //! Each schedule, at sizes on both sides of its thresholds, against the interpreter.
 
-use hlo::{Device, Executable, Module, Options};
+use hlo::{Device, Executable, Module, Options, Verdict};
 use rayon::prelude::*;
 
 /// `M` is a matrix of `R` by `C` elements of type `E`, `W` its transpose, `S` a scalar, and `ROWS` and `COLUMNS` vectors.
@@ -101,8 +101,9 @@ fn check_all(device: Device) {
             [device, Device::Interp].map(|it| Executable::compile(&module, "main", it, &options).unwrap());
         assert!(shape != MANY_AND_LONG || ours.launches() <= workload.launches, "{case}: {} launches", ours.launches());
         let inputs = ours.random_inputs(0).unwrap();
-        for (found, expected) in ours.run(&inputs).expect(&case).iter().zip(reference.run(&inputs).unwrap()) {
-            assert_eq!(found.difference(&expected), None, "{case}");
+        let [found, expected] = [ours, reference].map(|it| it.run(&inputs).expect(&case));
+        for verdict in module.compare("main", &inputs, &found, &expected, &options).expect(&case) {
+            assert!(!matches!(verdict, Verdict::Differs(_)), "{case}: {verdict:?}");
         }
     });
 }

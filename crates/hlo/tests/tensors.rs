@@ -71,6 +71,51 @@ fn the_signature_names_the_types_that_numpy_lacks() {
 }
 
 #[test]
+fn default_and_narrower_types_fit_their_arguments() {
+    let expected =
+        ["[0.1, -2.0] : 2xf32", "[1, -2] : 2xi32", "[1.5, -2.0] : 2xf32", "[0.25, -2.0] : 2xf32"].map(tensor);
+    assert_eq!(Archive::Npz.read(&sample("defaults.npz"), &types_of(&expected)).unwrap(), expected);
+}
+
+#[test]
+fn an_array_fits_only_if_its_values_are_kept() {
+    let read = |saved: &str, meant: &str| {
+        let (file, meant) = (tensor(saved).to_npy().unwrap(), TensorType::new(&[], meant).unwrap());
+        Tensor::from_npy(&file, Some(&meant))
+    };
+    let kept = [
+        ("[-2147483648, 2147483647] : 2xi64", "i32", "[-2147483648, 2147483647] : 2xi32"),
+        ("4294967295 : i64", "ui32", "4294967295 : ui32"),
+        ("[0xFFF0000000000000, -0.0] : 2xf64", "f32", "[0xFF800000, -0.0] : 2xf32"),
+        ("(0.1, 2.0) : complex<f64>", "complex<f32>", "(0.1, 2.0) : complex<f32>"),
+        ("1.5 : f32", "bf16", "1.5 : bf16"),
+        (" : 0xf64", "f32", " : 0xf32"),
+        // The signature refuses these.
+        ("1 : i64", "f32", "1 : i64"),
+        ("1.0 : f64", "i32", "1.0 : f64"),
+    ];
+    for (saved, meant, expected) in kept {
+        assert_eq!(read(saved, meant).unwrap(), tensor(expected));
+    }
+    assert_refused(read("[0, 2147483648] : 2xi64", "i32"), "element [1] is 2147483648, which i32 cannot hold");
+    assert_refused(read("-1 : i64", "ui32"), "is -1, which ui32 cannot hold");
+    assert_refused(read("8 : i8", "i4"), "is 8, which i4 cannot hold");
+    assert_refused(read("1.0e300 : f64", "f32"), "which f32 cannot hold");
+    assert_refused(read("1.001 : f32", "bf16"), "which bf16 cannot hold");
+}
+
+#[test]
+fn bits_beyond_a_narrow_type_are_refused() {
+    let from_byte = |element, byte| Tensor::from_bytes(&TensorType::new(&[], element).unwrap(), vec![byte]);
+    for byte in [0x0E, 0xFE] {
+        assert_eq!(from_byte("i4", byte).unwrap(), tensor("-2 : i4"));
+    }
+    for (element, byte) in [("i4", 0x21), ("i4", 0xF1), ("ui4", 0xFE), ("ui2", 0x04), ("f4E2M1FN", 0x38)] {
+        assert_refused(from_byte(element, byte), &format!("which {element} cannot hold"));
+    }
+}
+
+#[test]
 fn archives_keep_every_bit_and_the_order_of_more_than_ten_tensors() {
     let elements =
         ["i1", "i8", "i64", "ui16", "ui32", "f8E4M3FN", "f8E5M2", "bf16", "f16", "f32", "f64", "complex<f32>"];
@@ -120,9 +165,9 @@ fn a_damaged_npz_is_refused_or_still_right() {
 #[test]
 fn comparison_allows_rounding_and_nothing_else() {
     let agree = [
-        ("[1.0001, 1.0e-6] : 2xf32", "[1.0, 0.0] : 2xf32"),
+        ("[1.0001, 1.0001e-6] : 2xf32", "[1.0, 1.0e-6] : 2xf32"),
         ("[0x7FC00000, 0x7F800000, -0.0] : 3xf32", "[0xFFC00001, 0x7F800000, 0.0] : 3xf32"),
-        ("1.0e-8 : 1099511627776xf32", "0.0 : 1099511627776xf32"),
+        ("1.0001 : 1099511627776xf32", "1.0 : 1099511627776xf32"),
         ("1.01 : bf16", "1.0 : bf16"),
     ];
     for (found, expected) in agree {
@@ -132,6 +177,8 @@ fn comparison_allows_rounding_and_nothing_else() {
         ("[[1, 2], [4, 5]] : 2x2xi64", "[[1, 2], [3, 4]] : 2x2xi64", "element [1, 0] is 4, not 3; 2 of 4 differ"),
         ("1.0001 : f64", "1.0 : f64", "is 1.0001, not 1.0"),
         ("[-1.0e38, 1.5] : 2xf32", "[-1.0e38, 1.0] : 2xf32", "is 1.5, not 1.0"),
+        ("[7.0, -1.0e9, -1.0e9] : 3xf32", "[6.0, -1.0e9, -1.0e9] : 3xf32", "is 7.0, not 6.0"),
+        ("3.0e-7 : f32", "5.0e-7 : f32", "is 3e-7, not 5e-7"),
         ("0x7FC00000 : f32", "1.0 : f32", "is NaN"),
         ("3.0e38 : f32", "0x7F800000 : f32", "not inf"),
         ("(1.0, 2.0) : complex<f32>", "(1.0, -2.0) : complex<f32>", "is (1.0, 2.0)"),

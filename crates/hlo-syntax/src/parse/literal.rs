@@ -89,8 +89,8 @@ impl<'a> Parser<'a> {
 
     fn hex_elements(&mut self, ty: &TensorType) -> Result<Vec<u8>> {
         let quote = &self.rest[..1];
-        let text = self.read(token::string)?;
-        let bytes = from_hex(&text);
+        // The digits may be gigabytes long, so they are read where they are.
+        let bytes = from_hex(self.read(token::token(token::raw_string))?.trim_matches('"').as_bytes());
         let bytes = bytes.ok_or_else(|| self.error(quote, "expected `0x` and then pairs of hex digits"))?;
         // Older versions of MLIR pack booleans eight to a byte.
         let count = ty.byte_size().unwrap_or(0);

@@ -39,6 +39,11 @@ pub(crate) trait Binding: Send {
 
     /// Called only after a run that succeeded.
     fn outputs(&self) -> Result<Vec<Literal>>;
+
+    /// Like [`Binding::outputs`], in as little memory as it can.
+    fn into_outputs(self: Box<Self>) -> Result<Vec<Literal>> {
+        self.outputs()
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use hlo_analysis::for_each_reference;
 use hlo_fusion::GpuArch;
 use hlo_ir::{Function, Literal, TensorType, Type};
 use hlo_kernel::{Cost, Plan, Routine, Step};
 use hlo_runtime::{Buffer, Cuda};
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::backend::{Backend, Binding, Counts};
 use super::execution::Execution;
@@ -17,6 +19,7 @@ use crate::codegen::{FLATTEN, Unit};
 use crate::{Device, DeviceTensor, Error, ErrorKind, Module, Options, Pipeline, Result};
 
 pub(super) struct Compiled {
+    /// Only the kernels, and what interpreted ops call.
     pub module: Module,
     pub device: hlo_runtime::Device,
     pub memory_bytes: u64,
@@ -80,7 +83,7 @@ impl Compiler {
         Pipeline::parse("fuse")?.run_as_stage(&mut module, options)?;
 
         let function = module.ir.function(entry).expect("passes keep public functions");
-        let plan = match tracing::info_span!("plan").in_scope(|| module.plan(function)) {
+        let mut plan = match tracing::info_span!("plan").in_scope(|| module.plan(function)) {
             Ok(plan) => plan,
             Err(error) => return interpret(error),
         };
@@ -94,9 +97,10 @@ impl Compiler {
             Some((cuda, arch)) => load::on_gpu(cuda, *arch, &units, &stored, options, &self.observer)?,
             None => load::on_host(&units, options, &self.observer)?,
         };
-        let (constants, constant_places) = upload_constants(device, &plan)?;
+        let (constants, constant_places) = upload_constants(device, &mut plan)?;
         let returned = function.returned(function.body()).iter();
         let output_types = returned.filter_map(|value| function.ty(*value).expressed_tensor().cloned()).collect();
+        keep_only_what_runs(&mut module.ir, &plan);
         Ok(Arc::new(Compiled {
             module,
             device: device.clone(),
@@ -161,14 +165,33 @@ fn fallback_warnings(module: &Module, plan: &Plan, options: &Options) -> Result<
     Ok(errors.map(|error| format!("{error}, so it is interpreted")).collect())
 }
 
-fn upload_constants(device: &hlo_runtime::Device, plan: &Plan) -> Result<(Vec<Buffer>, Vec<Vec<Place>>)> {
+/// Drops the functions that the plan stands for, and with them the host's copy of their constants.
+fn keep_only_what_runs(module: &mut hlo_ir::Module, plan: &Plan) {
+    let mut kept = FxHashSet::from_iter(plan.kernels.iter().map(|kernel| kernel.name.clone()));
+    let interpreted = plan.steps().filter_map(|step| match step {
+        Step::Interpret { function, .. } => Some(&**function),
+        _ => None,
+    });
+    let (mut pending, mut reached) = (Vec::from_iter(interpreted), FxHashSet::default());
+    while let Some(function) = pending.pop() {
+        for_each_reference(module, function, &mut |named, _| {
+            pending.extend(reached.insert(named.name().clone()).then_some(named));
+        });
+    }
+    kept.extend(reached);
+    module.retain(|function| kept.contains(function.name()));
+    module.resources.clear();
+}
+
+/// Moves the constants from the plan to the device.
+fn upload_constants(device: &hlo_runtime::Device, plan: &mut Plan) -> Result<(Vec<Buffer>, Vec<Vec<Place>>)> {
     let (mut constants, mut all_places) = (Vec::new(), Vec::new());
-    for routine in &plan.routines {
+    for routine in &mut plan.routines {
         let mut places = vec![Place::Unbound; routine.buffer_bytes.len()];
-        for (slot, literal) in &routine.constants {
-            let mut buffer = device.allocate(routine.buffer_bytes[*slot]).map_err(device_error)?;
+        for (slot, literal) in std::mem::take(&mut routine.constants) {
+            let mut buffer = device.allocate(routine.buffer_bytes[slot]).map_err(device_error)?;
             device.upload(&mut buffer, &literal.to_bytes()).map_err(device_error)?;
-            places[*slot] = Place::Constant(constants.len());
+            places[slot] = Place::Constant(constants.len());
             constants.push(buffer);
         }
         all_places.push(places);

@@ -56,8 +56,14 @@ impl Execution {
         entry.inputs.iter().zip(inputs).for_each(|(slot, input)| places[*slot] = memory.borrow(&input.buffer));
         let mut execution = Self::in_memory(Arc::clone(&program), memory, places)?;
         execution.run()?;
-        let Self { memory, frame, .. } = execution;
-        let buffers = memory.into_buffers(&program, entry.outputs.iter().map(|slot| frame.places[*slot]))?;
+        execution.into_results()
+    }
+
+    /// Frees all but the results of the last run.
+    fn into_results(self) -> Result<Vec<DeviceTensor>> {
+        let Self { memory, frame, program, .. } = self;
+        let places = program.plan.routines[0].outputs.iter().map(|slot| frame.places[*slot]);
+        let buffers = memory.into_buffers(&program, places)?;
         let tensor = |(buffer, ty)| DeviceTensor { ty: TensorType(ty), device: program.device.clone(), buffer };
         Ok(buffers.into_iter().zip(program.output_types.iter().cloned()).map(tensor).collect())
     }
@@ -174,5 +180,9 @@ impl Binding for Execution {
     fn outputs(&self) -> Result<Vec<Literal>> {
         let outputs = self.program.plan.routines[0].outputs.iter().zip(&self.program.output_types);
         outputs.map(|(slot, ty)| self.memory.read_tensor(&self.program, self.frame.places[*slot], ty)).collect()
+    }
+
+    fn into_outputs(self: Box<Self>) -> Result<Vec<Literal>> {
+        self.into_results()?.into_iter().map(|result| Ok(result.to_host()?.0)).collect()
     }
 }

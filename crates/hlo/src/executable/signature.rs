@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hlo_ir::{Function, Type, Use, Value};
 
-use crate::tensor::{describe_argument, random_tensor};
+use crate::sizes::pick_types;
+use crate::tensor::{StatedRange, describe_argument, random_tensor};
 use crate::{Error, ErrorKind, Module, Position, Result, Tensor, TensorType};
 
 /// How many functions a message lists.
@@ -15,6 +16,9 @@ pub(super) struct Signature {
     name: Arc<str>,
     inputs: Arc<[TensorType]>,
     input_names: Arc<[Option<String>]>,
+    ranges: Arc<[Option<StatedRange>]>,
+    /// The module, while an argument has a size to pick.
+    dynamic: Option<Arc<hlo_ir::Module>>,
     pub origin: Option<Arc<dyn Origin>>,
 }
 
@@ -28,24 +32,14 @@ pub(crate) trait Origin: Send + Sync {
 
 impl Signature {
     pub fn of(module: &Module, entry: &str) -> Result<Self> {
-        let name = entry.strip_prefix('@').unwrap_or(entry);
-        let function = module.ir.function(name).ok_or_else(|| no_such_function(module, name))?;
-        let refusal = |problem: String| module.error_at(ErrorKind::Compile, &function.location, problem);
-        if function.is_declaration() {
-            return Err(refusal(format!("`@{name}` has no body to run")));
-        }
-        let tensors = |role: &str, types: &[Type]| {
-            let tensor = |(index, ty): (usize, &Type)| {
-                let problem = || format!("{role} {index} of `@{name}` is a {ty}, and an entry can have only tensors");
-                ty.stored().as_tensor().cloned().map(TensorType).ok_or_else(|| refusal(problem()))
-            };
-            types.iter().enumerate().map(tensor).collect::<Result<Vec<_>>>()
-        };
-        let inputs = tensors("argument", &function.signature().inputs)?;
-        tensors("result", &function.result_types)?;
+        let function = entry_of(module, entry)?;
+        let inputs = tensor_types(module, function, "argument", &function.signature().inputs)?;
+        tensor_types(module, function, "result", &function.result_types)?;
+        let ranges = (0..inputs.len()).map(|index| StatedRange::of(function, index)).collect();
+        let dynamic = inputs.iter().any(|input| !input.0.is_static()).then(|| Arc::new(module.ir.clone()));
         let arguments = function.arguments(function.body()).iter();
         let input_names = arguments.map(|argument| name_of(module, function, *argument).map(String::from)).collect();
-        Ok(Self { name: name.into(), inputs: inputs.into(), input_names, origin: None })
+        Ok(Self { name: (**function.name()).into(), inputs: inputs.into(), input_names, ranges, dynamic, origin: None })
     }
 
     pub fn name(&self) -> &str {
@@ -67,7 +61,7 @@ impl Signature {
 
     /// The same function, for inputs of these types alone.
     pub fn narrowed_to(&self, given: &[TensorType]) -> Self {
-        Self { inputs: given.into(), ..self.clone() }
+        Self { inputs: given.into(), dynamic: None, ..self.clone() }
     }
 
     pub fn check(&self, given: &[TensorType]) -> Result<()> {
@@ -89,12 +83,26 @@ impl Signature {
         self.origin.as_ref().map_or(Ok(()), |origin| origin.check(given))
     }
 
+    /// Holds an input that has passed [`Self::check`] to its argument's range. It is fetched only if there is one.
+    pub fn check_range(&self, index: usize, input: impl FnOnce() -> Result<Tensor>) -> Result<()> {
+        let Some(range) = self.ranges[index] else { return Ok(()) };
+        range.violation(&input()?.0).map_or(Ok(()), |problem| Err(self.argument_error(index, &problem)))
+    }
+
     pub fn random_inputs(&self, seed: u64) -> Result<Vec<Tensor>> {
         let draw = |(index, ty)| {
-            let drawn = random_tensor(ty, seed, index);
+            let drawn = random_tensor(ty, self.ranges[index], seed, index);
             drawn.map_err(|error| self.argument_error(index, &format!("cannot make a random input: {error}")))
         };
-        self.inputs.iter().enumerate().map(draw).collect()
+        self.picked_inputs()?.iter().enumerate().map(draw).collect()
+    }
+
+    fn picked_inputs(&self) -> Result<Vec<TensorType>> {
+        let Some(module) = &self.dynamic else { return Ok(self.inputs.to_vec()) };
+        let entry = module.function(&self.name).expect("the signature was read from this function");
+        let cannot = |problem| format!("cannot make random inputs for `@{}`: {problem}", self.name);
+        let types = pick_types(module, entry).map_err(|problem| Error::new(ErrorKind::Input, cannot(problem)))?;
+        Ok(types.iter().filter_map(Type::as_tensor).cloned().map(TensorType).collect())
     }
 
     pub fn argument_error(&self, index: usize, problem: &str) -> Error {
@@ -105,6 +113,26 @@ impl Signature {
     fn describe(&self, index: usize) -> String {
         describe_argument(index, self.input_name(index))
     }
+}
+
+/// The function that a caller calls `entry`, if it has a body.
+pub(crate) fn entry_of<'a>(module: &'a Module, entry: &str) -> Result<&'a Function> {
+    let name = entry.strip_prefix('@').unwrap_or(entry);
+    let function = module.ir.function(name).ok_or_else(|| no_such_function(module, name))?;
+    if function.is_declaration() {
+        return Err(module.error_at(ErrorKind::Compile, &function.location, format!("`@{name}` has no body to run")));
+    }
+    Ok(function)
+}
+
+/// `types` are those of the arguments or the results of `entry`, as `role` says.
+pub(super) fn tensor_types(module: &Module, entry: &Function, role: &str, types: &[Type]) -> Result<Vec<TensorType>> {
+    let tensor = |(index, ty): (usize, &Type)| {
+        let problem = || format!("{role} {index} of `@{}` is a {ty}, and an entry can have only tensors", entry.name());
+        let refusal = || module.error_at(ErrorKind::Compile, &entry.location, problem());
+        ty.stored().as_tensor().cloned().map(TensorType).ok_or_else(refusal)
+    };
+    types.iter().enumerate().map(tensor).collect()
 }
 
 /// For symbolic shapes, `jax.export` writes an entry with no names, which calls the function that has them.

@@ -1,6 +1,6 @@
 //! Files that hold several tensors.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 
 use hlo_ir::ElementType;
@@ -56,7 +56,7 @@ pub enum Archive {
 }
 
 impl Archive {
-    /// Reads every tensor of `file`. `meant` gives the types that NumPy cannot name, as in [`Tensor::from_npy`].
+    /// Reads every tensor of `file`. `meant` gives their element types, as in [`Tensor::from_npy`].
     pub fn read(self, file: &[u8], meant: &[TensorType]) -> Result<Vec<Tensor>> {
         let mut reader = Reader::open(self, file)?;
         let names = reader.names()?;
@@ -67,21 +67,55 @@ impl Archive {
     /// For each argument of `executable`, the tensor that `file` has for it. The other tensors are not read.
     ///
     /// That is `arr_N` for argument N, or the tensor with [its name](Executable::input_name). A name is a path, whose
-    /// first part may be left out: `weights['head']['bias']` is also `weights/head/bias` or `head.bias`. It is an
-    /// error if a name fits two arguments, or if no name fits any.
+    /// first part may be left out: `weights['head']['bias']` is also `weights/head/bias` or `head.bias`. So may the
+    /// `.value` of Flax NNX. It is an error if a name fits two arguments, or if no name fits any.
     pub fn read_arguments(self, file: &[u8], executable: &Executable) -> Result<Vec<Option<Tensor>>> {
-        let (mut reader, types) = (Reader::open(self, file)?, executable.input_types());
+        self.read_shards(&[("", file)], executable)
+    }
+
+    /// Like [`Archive::read_arguments`], for one checkpoint in several files. Each has a name, for errors.
+    pub fn read_shards(self, shards: &[(&str, &[u8])], executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+        let within =
+            |shard: usize| move |error: Error| if shards.len() == 1 { error } else { error.within(shards[shard].0) };
+        let (mut readers, mut homes) = (Vec::new(), BTreeMap::new());
+        for (shard, (shard_name, file)) in shards.iter().enumerate() {
+            let reader = Reader::open(self, file).map_err(within(shard))?;
+            for name in reader.names().map_err(within(shard))? {
+                if let Some(earlier) = homes.insert(name.clone(), shard) {
+                    let (earlier, name) = (shards[earlier].0, name.escape_debug());
+                    return Err(invalid(format!("both {earlier} and {shard_name} have an array `{name}`")));
+                }
+            }
+            readers.push(reader);
+        }
+        let (names, types) = (homes.keys().cloned().collect(), executable.input_types());
         let arguments = Vec::from_iter((0..types.len()).map(|index| executable.input_name(index)));
-        let names = reader.names()?;
-        let read = |(name, ty): (Option<&str>, _)| name.map(|name| reader.tensor(name, Some(ty))).transpose();
-        names::by_argument(&names, &arguments)?.into_iter().zip(types).map(read).collect()
+        let mut read = |name: &str, ty| readers[homes[name]].tensor(name, Some(ty)).map_err(within(homes[name]));
+        let chosen = names::by_argument(&names, &arguments)?;
+        chosen.into_iter().zip(types).map(|(name, ty)| name.map(|name| read(name, ty)).transpose()).collect()
     }
 
     /// The bytes of a file that holds `tensors`.
     pub fn write(self, tensors: &[Tensor]) -> Result<Vec<u8>> {
+        self.write_named(&Vec::from_iter((0..tensors.len()).map(numbered)), tensors)
+    }
+
+    /// Like [`Archive::write`], with a name of its own for each tensor, as from [`Module::result_names`](crate::Module::result_names).
+    pub fn write_named(self, names: &[String], tensors: &[Tensor]) -> Result<Vec<u8>> {
+        if BTreeSet::from_iter(names).len() != names.len() || names.len() != tensors.len() {
+            return Err(invalid(format!("each of the {} tensors needs a name of its own", tensors.len())));
+        }
         match self {
-            Self::Npz => write_npz(tensors),
-            Self::Safetensors => write_safetensors(tensors),
+            Self::Npz => write_npz(names, tensors),
+            Self::Safetensors => write_safetensors(names, tensors),
+        }
+    }
+
+    /// Fails if this format has no name for the elements of `ty`.
+    pub fn check_holds(self, ty: &TensorType) -> Result<()> {
+        match self {
+            Self::Npz => Ok(()),
+            Self::Safetensors => safetensors_type(ty).map(drop),
         }
     }
 }
@@ -114,9 +148,11 @@ impl<'a> Reader<'a> {
     fn tensor(&mut self, name: &str, meant: Option<&TensorType>) -> Result<Tensor> {
         let tensor = match self {
             Self::Npz(archive) => read_member(archive, name, meant),
-            Self::Safetensors(archive) => archive.tensor(name).map_err(invalid).and_then(read_view),
+            Self::Safetensors(archive) => {
+                archive.tensor(name).map_err(invalid).and_then(|it| read_view(it)?.fitted_to(meant))
+            }
         };
-        tensor.map_err(|error| invalid(format!("{}: {error}", name.escape_debug())))
+        tensor.map_err(|error| error.within(name.escape_debug()))
     }
 }
 
@@ -130,11 +166,11 @@ fn read_member(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str, meant: Optio
     Tensor::from_npy(&member, meant)
 }
 
-fn write_npz(tensors: &[Tensor]) -> Result<Vec<u8>> {
+fn write_npz(names: &[String], tensors: &[Tensor]) -> Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    for (index, tensor) in tensors.iter().enumerate() {
-        archive.start_file(numbered(index) + ".npy", options).map_err(invalid)?;
+    for (name, tensor) in names.iter().zip(tensors) {
+        archive.start_file(format!("{name}.npy"), options).map_err(invalid)?;
         tensor.write_npy(&mut archive)?;
     }
     Ok(archive.finish().map_err(invalid)?.into_inner())
@@ -146,14 +182,17 @@ fn read_view(view: TensorView) -> Result<Tensor> {
     Tensor::from_bytes(&TensorType(static_type(view.shape().iter().copied(), *element)?), view.data().to_vec())
 }
 
-fn write_safetensors(tensors: &[Tensor]) -> Result<Vec<u8>> {
+fn safetensors_type(ty: &TensorType) -> Result<Dtype> {
+    let known = SAFETENSORS_TYPES.iter().find(|(element, _)| *element == ty.0.element());
+    let unknown = || invalid(format!("a .safetensors file cannot hold a {ty}; a .npz file can"));
+    known.map(|(_, dtype)| *dtype).ok_or_else(unknown)
+}
+
+fn write_safetensors(names: &[String], tensors: &[Tensor]) -> Result<Vec<u8>> {
     let bytes = tensors.iter().map(Tensor::to_bytes).collect::<Result<Vec<_>>>()?;
     let mut views = Vec::new();
-    for (index, (tensor, bytes)) in tensors.iter().zip(&bytes).enumerate() {
-        let known = SAFETENSORS_TYPES.iter().find(|(element, _)| *element == tensor.0.ty().element());
-        let unknown = || invalid(format!("a .safetensors file cannot hold a {}; a .npz file can", tensor.ty()));
-        let (_, dtype) = known.ok_or_else(unknown)?;
-        views.push((numbered(index), TensorView::new(*dtype, tensor.shape(), bytes).map_err(invalid)?));
+    for ((name, tensor), bytes) in names.iter().zip(tensors).zip(&bytes) {
+        views.push((name, TensorView::new(safetensors_type(&tensor.ty())?, tensor.shape(), bytes).map_err(invalid)?));
     }
     safetensors::serialize(views, None).map_err(invalid)
 }

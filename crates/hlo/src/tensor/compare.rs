@@ -1,70 +1,55 @@
-//! Whether two devices agree on a result.
+//! Whether a tensor has the values that it is known to have.
 
 use hlo_ir::{FloatFormat, Literal, Scalar};
 use rayon::prelude::*;
 
 use super::Tensor;
 
-/// The most elements that are looked at to find a typical size.
-const SAMPLES: usize = 4093;
-
 impl Tensor {
-    /// Describes how this differs from `expected`, or gives `None` where rounding explains every difference.
+    /// Describes how this differs from `expected`, or gives `None` where each element is near its own expected value.
     ///
     /// Booleans and integers must be equal, and so must infinities. A NaN matches any NaN. Other floats may be off by a
     /// share of their size: 1e-9 in `f64`, 5e-4 in `f32`, 0.02 in `f16`, 0.05 in `bf16` and one last place in narrower
-    /// types. A sum can cancel, so a small element is judged by the size of a typical one.
+    /// types. That is too little for a sum that cancels: [`Module::compare`](crate::Module::compare) knows how each
+    /// element was computed.
     pub fn difference(&self, expected: &Self) -> Option<String> {
-        self.difference_within(expected, tolerance, typical_size(&expected.0))
-    }
-
-    /// Like [`Self::difference`], for inputs that saturate a program, where cancellation magnifies each rounding.
-    pub(crate) fn gross_difference(&self, expected: &Self) -> Option<String> {
-        let tenfold = |format| (10.0 * tolerance(format)).min(0.1).max(tolerance(format));
-        self.difference_within(expected, tenfold, typical_size(&expected.0).max(1e-3))
-    }
-
-    fn difference_within(&self, expected: &Self, tolerance: fn(FloatFormat) -> f64, typical: f64) -> Option<String> {
-        let tolerance = expected.0.ty().element().real_part().float_format().map(tolerance);
-        self.difference_by(expected, |found, expected| {
-            tolerance.map_or(found == expected, |tolerance| is_close(found, expected, tolerance, typical))
-        })
-    }
-
-    /// Like [`Self::difference`], where only the payload of a NaN may differ.
-    pub(crate) fn exact_difference(&self, expected: &Self) -> Option<String> {
-        self.difference_by(expected, |found, expected| {
-            let mut pairs = parts(found).into_iter().zip(parts(expected));
-            let is_same = |(a, b): (f64, f64)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
-            found == expected || found.ty().integer_bounds().is_none() && pairs.all(is_same)
-        })
-    }
-
-    fn difference_by(&self, expected: &Self, agree: impl Fn(Scalar, Scalar) -> bool + Sync) -> Option<String> {
         let (found, expected) = (&self.0, &expected.0);
-        if found.ty() != expected.ty() {
-            return Some(format!("the type is {}, not {}", found.ty(), expected.ty()));
+        if found.ty() != expected.ty() || found == expected {
+            return type_difference(found, expected);
         }
-        if found == expected {
-            return None;
-        }
-        let is_wrong = |position: &usize| !agree(found.get(*position), expected.get(*position));
-        // Two splats differ everywhere or nowhere, and may be too large to walk.
-        let are_splats = found.as_splat().and(expected.as_splat()).is_some();
-        let wrong = (0..if are_splats { 1 } else { found.len() }).into_par_iter().filter(is_wrong);
-        let first = wrong.clone().find_first(|_| true)?;
-        let (count, len) = (if are_splats { found.len() } else { wrong.count() }, found.len());
-        let (index, found, expected) = (self.index_of(first), show(found.get(first)), show(expected.get(first)));
-        Some(format!("element {index:?} is {found}, not {expected}; {count} of {len} differ"))
+        let tolerance = expected.ty().element().real_part().float_format().map(tolerance);
+        let is_wrong = |position: &usize| {
+            let (found, expected) = (found.get(*position), expected.get(*position));
+            !tolerance.map_or(found == expected, |tolerance| is_close(found, expected, tolerance))
+        };
+        let wrong = (0..positions_to_compare(found, expected)).into_par_iter().filter(is_wrong);
+        Some(describe_difference(found, expected, wrong.clone().find_first(|_| true)?, wrong.count()))
     }
+}
 
-    fn index_of(&self, mut position: usize) -> Vec<usize> {
-        let mut index = self.shape();
-        for size in index.iter_mut().rev() {
-            (position, *size) = (position / *size, position % *size);
-        }
-        index
+/// Two splats differ everywhere or nowhere, and may be too large to walk.
+pub(crate) fn positions_to_compare(found: &Literal, expected: &Literal) -> usize {
+    if found.as_splat().and(expected.as_splat()).is_some() { 1 } else { found.len() }
+}
+
+pub(crate) fn type_difference(found: &Literal, expected: &Literal) -> Option<String> {
+    (found.ty() != expected.ty()).then(|| format!("the type is {}, not {}", found.ty(), expected.ty()))
+}
+
+/// `count` of the [`positions_to_compare`] are wrong, and the first is at `position`.
+pub(crate) fn describe_difference(found: &Literal, expected: &Literal, position: usize, count: usize) -> String {
+    let (len, compared) = (found.len(), positions_to_compare(found, expected));
+    let (first, expected) = (describe_element(found, position), show(expected.get(position)));
+    format!("{first}, not {expected}; {} of {len} differ", count * (len / compared))
+}
+
+/// `element [1, 0] is 2.5`
+pub(crate) fn describe_element(tensor: &Literal, position: usize) -> String {
+    let (mut index, mut rest) = (Vec::from_iter(tensor.ty().shape().iter().map(|size| *size as usize)), position);
+    for size in index.iter_mut().rev() {
+        (rest, *size) = (rest / *size, rest % *size);
     }
+    format!("element {index:?} is {}", show(tensor.get(position)))
 }
 
 fn tolerance(format: FloatFormat) -> f64 {
@@ -78,29 +63,13 @@ fn tolerance(format: FloatFormat) -> f64 {
 }
 
 fn parts(value: Scalar) -> [f64; 2] {
-    [value.to_f64(), value.parts().1.to_f64()]
+    [value.to_f64(), if value.ty().is_complex() { value.parts().1.to_f64() } else { 0.0 }]
 }
 
-fn finite_size(value: Scalar) -> f64 {
-    parts(value).into_iter().filter(|part| part.is_finite()).map(f64::abs).fold(0.0, f64::max)
-}
-
-/// About the largest of normally spread values, but found from their median: one huge value must not excuse the rest.
-fn typical_size(tensor: &Literal) -> f64 {
-    let positions = (0..tensor.len()).step_by((tensor.len() / SAMPLES) | 1);
-    let mut sizes: Vec<f64> = positions.map(|at| finite_size(tensor.get(at))).filter(|size| *size > 0.0).collect();
-    sizes.sort_by(f64::total_cmp);
-    match sizes[..] {
-        [.., largest] if largest >= 1e-5 => (4.0 * sizes[(sizes.len() - 1) / 2]).min(largest),
-        // Everything has cancelled, and what is left says nothing about the size of the terms.
-        _ => 0.01,
-    }
-}
-
-fn is_close(found: Scalar, expected: Scalar, tolerance: f64, typical: f64) -> bool {
-    let allowed = tolerance * finite_size(expected).max(typical);
+fn is_close(found: Scalar, expected: Scalar, tolerance: f64) -> bool {
+    let size = parts(expected).into_iter().filter(|part| part.is_finite()).map(f64::abs).fold(0.0, f64::max);
     let mut pairs = parts(found).into_iter().zip(parts(expected));
-    pairs.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= allowed)
+    pairs.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * size)
 }
 
 fn show(value: Scalar) -> String {

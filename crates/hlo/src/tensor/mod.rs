@@ -3,10 +3,12 @@
 mod archive;
 mod compare;
 mod element;
+mod fit;
 mod names;
 mod npy;
 mod on_device;
 mod random;
+mod stated_range;
 mod tensor_type;
 
 use std::borrow::Cow;
@@ -16,11 +18,13 @@ use std::str::FromStr;
 use hlo_ir::Literal;
 
 pub use self::archive::Archive;
+pub(crate) use self::compare::{describe_difference, describe_element, positions_to_compare, type_difference};
 pub use self::element::Element;
-pub(crate) use self::names::describe as describe_argument;
+pub(crate) use self::names::{describe as describe_argument, numbered};
 pub use self::on_device::DeviceTensor;
 pub(crate) use self::on_device::download;
 pub(crate) use self::random::{random_element, random_tensor};
+pub(crate) use self::stated_range::StatedRange;
 pub use self::tensor_type::TensorType;
 use crate::{Error, ErrorKind, Result};
 
@@ -52,12 +56,14 @@ impl Tensor {
         Self::from_slice(&[], &[value]).expect("a shape with no axes has one element")
     }
 
-    /// Takes little-endian elements in row-major order. An element narrower than a byte takes a whole one.
+    /// Takes little-endian elements in row-major order. An element narrower than a byte takes a whole one, in
+    /// which any other bit is an error.
     pub fn from_bytes(ty: &TensorType, mut bytes: Vec<u8>) -> Result<Self> {
         let (size, found) = (ty.byte_size()?, bytes.len());
         if ty.0.element() == hlo_ir::ElementType::Bool {
             bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
         }
+        fit::check_spare_bits(ty.0.element(), &bytes)?;
         let literal = if found == size { Literal::from_bytes(ty.0.clone(), bytes) } else { None };
         literal.map(Self).ok_or_else(|| invalid(format!("a {ty} has {size} bytes of elements, not {found}")))
     }

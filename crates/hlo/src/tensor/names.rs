@@ -8,7 +8,7 @@ use crate::Result;
 const NUMBERING: &str =
     "name them `arr_0`, `arr_1`, ... in the order of the arguments, as `numpy.savez(file, a, b)` does";
 
-pub(super) fn numbered(index: usize) -> String {
+pub(crate) fn numbered(index: usize) -> String {
     format!("arr_{index}")
 }
 
@@ -24,16 +24,21 @@ pub(super) fn in_order(names: &BTreeSet<String>) -> Result<Vec<String>> {
 /// The one of `names` that each argument takes. An argument may have a name itself.
 pub(super) fn by_argument<'a>(names: &'a BTreeSet<String>, arguments: &[Option<&str>]) -> Result<Vec<Option<&'a str>>> {
     let mut by_path = HashMap::<Vec<&str>, Vec<&str>>::new();
-    names.iter().for_each(|name| by_path.entry(path(name)).or_default().push(name));
-    let spellings = |path: &[&str]| by_path.get(path).filter(|_| !path.is_empty()).cloned().unwrap_or_default();
+    let mut by_short_path = by_path.clone();
+    for name in names {
+        by_path.entry(path(name)).or_default().push(name);
+        short_path(name).into_iter().for_each(|short| by_short_path.entry(short).or_default().push(name));
+    }
 
     let (mut chosen, mut takers) = (Vec::new(), HashMap::new());
     for (index, argument) in arguments.iter().enumerate() {
-        let own = argument.map(path).unwrap_or_default();
+        let paths = argument.map(paths_of_argument).unwrap_or_default();
         let mut fitting = BTreeSet::from_iter(names.get(&numbered(index)).map(String::as_str));
-        fitting.extend(spellings(&own));
+        fitting.extend(paths.first().and_then(|whole| by_path.get(whole)).into_iter().flatten());
         if fitting.is_empty() {
-            fitting.extend(spellings(own.get(1..).unwrap_or_default()));
+            let mut spellings =
+                [&by_path, &by_short_path].into_iter().flat_map(|it| paths.iter().map(|path| it.get(path)));
+            fitting.extend(spellings.find_map(|found| found).into_iter().flatten());
         }
         let name = fitting.pop_first();
         if let Some((one, other)) = name.zip(fitting.first()) {
@@ -65,7 +70,29 @@ pub(crate) fn describe(index: usize, name: Option<&str>) -> String {
 
 /// JAX writes `layers[0]['bias']`, PyTorch `layers.0.bias` and Flax `layers/0/bias`.
 fn path(name: &str) -> Vec<&str> {
-    name.split(['[', ']', '\'', '.', '/']).filter(|part| !part.is_empty()).collect()
+    name.split(['[', ']', '\'', '"', '.', '/']).filter(|part| !part.is_empty()).collect()
+}
+
+/// Flax NNX keeps an array in an attribute of its variable. A key that is spelt `['value']` is part of the name.
+fn without_nnx_attribute(name: &str) -> Option<&str> {
+    [".value", ".raw_value"].into_iter().find_map(|attribute| name.strip_suffix(attribute))
+}
+
+/// What a file may call an argument, best first: with and without the name of the Python parameter.
+fn paths_of_argument(name: &str) -> Vec<Vec<&str>> {
+    let spellings = [name].into_iter().chain(without_nnx_attribute(name)).map(path);
+    let tails = |whole: Vec<_>| {
+        let parameter = if whole.first() == Some(&"args") { 2 } else { 1 };
+        Vec::from_iter((0..=parameter).filter(|start| *start < whole.len()).map(|start| whole[start..].to_vec()))
+    };
+    spellings.flat_map(tails).collect()
+}
+
+/// The path of a tensor that has JAX's own spelling, less what only JAX adds: `result` before it, or `.value` after.
+fn short_path(name: &str) -> Option<Vec<&str>> {
+    let inner = name.strip_prefix("result").filter(|rest| rest.starts_with(['[', '.'])).unwrap_or(name);
+    let inner = without_nnx_attribute(inner).filter(|rest| rest.ends_with([']', '/'])).unwrap_or(inner);
+    (inner != name).then(|| path(inner))
 }
 
 fn is_numbered(name: &str) -> bool {

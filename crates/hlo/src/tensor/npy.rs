@@ -38,7 +38,9 @@ const OPENING_BYTES: usize = 32;
 impl Tensor {
     /// Reads a `.npy` file, in either byte order and either order of axes.
     ///
-    /// NumPy saves every type of 8 bits or fewer that it lacks as a raw byte, and `meant` then says which it is.
+    /// The elements take the type of `meant`, if both are integers, floats or complex. `f64` is rounded to `f32`, as in
+    /// JAX; any other value that would change is an error. NumPy saves every type of 8 bits or fewer that it lacks as
+    /// a raw byte, and `meant` then says which it is.
     pub fn from_npy(file: &[u8], meant: Option<&TensorType>) -> Result<Self> {
         let (header, named, data) = split_header(file)?;
         let DType::Plain(spelling) = header.dtype() else {
@@ -57,10 +59,11 @@ impl Tensor {
         if spelling.endianness() == Endianness::Big {
             bytes.chunks_exact_mut(element.real_part().bytes()).for_each(<[u8]>::reverse);
         }
-        match header.order() {
+        let tensor = match header.order() {
             Order::C => Self::from_bytes(&TensorType(ty), bytes),
             Order::Fortran => from_column_major(ty, bytes),
-        }
+        };
+        tensor?.fitted_to(meant)
     }
 
     /// The bytes of a `.npy` file, for `numpy.load`.
@@ -103,6 +106,9 @@ fn element_type(code: &str, meant: Option<ElementType>) -> Result<ElementType> {
     meant.filter(|meant| numpy_code(*meant) == code).or(by_code).ok_or_else(|| match (code, meant) {
         ("V1", Some(meant)) => invalid(format!("the array holds raw bytes, where {meant} is expected")),
         ("V1", None) => invalid("the array holds raw bytes, and no argument says what type they are"),
+        ("O0" | "O8", _) => invalid("the array holds pickled Python objects, not numbers")
+            .with_help("save each array of a dictionary by its own name, as `numpy.savez(file, **arrays)` does"),
+        ("f16" | "c32", _) => invalid("no tensor holds NumPy's `longdouble`"),
         _ => invalid(format!("no tensor holds NumPy's type `{code}`")),
     })
 }

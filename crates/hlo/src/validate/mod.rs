@@ -5,10 +5,13 @@ mod inputs;
 mod tests;
 
 use hlo_analysis::{Ranges, for_each_root};
-use hlo_ir::{FpMode, Function, Literal, OpKind, Scalar, Symbol};
+use hlo_eval::{Leeway, PerturbedRuns};
+use hlo_ir::{FpMode, Function, Literal, Scalar, Type};
 use hlo_passes::{PassManager, Step};
 
-use self::inputs::Draw;
+use self::inputs::{Draw, Draws};
+use crate::comparison::differences;
+use crate::sizes::pick_types;
 use crate::{Error, ErrorKind, Module, Result, Tensor};
 
 /// Fails if `after`, which `manager` made of `before`, gives other results, and says which rewrite is to blame.
@@ -18,48 +21,57 @@ pub(crate) fn validate(
     before: &Module,
     after: &hlo_ir::Module,
 ) -> Result<()> {
+    match first_failure(before, after, options.fp)? {
+        Some(trial) => Err(trial.blame(manager, options, before, after)),
+        None => Ok(()),
+    }
+}
+
+/// A run of a public function of `before` whose results `after` does not give.
+fn first_failure<'a>(before: &'a Module, after: &hlo_ir::Module, fp: FpMode) -> Result<Option<Trial<'a>>> {
     before.check_terminators()?;
-    let ranges = Ranges::of(&before.ir, options.fp);
+    let (ranges, draws) = (Ranges::of(&before.ir, fp), Draws::of(&before.ir, fp));
     let mut entries = indexmap::IndexMap::new();
     for_each_root(&before.ir, &mut |root| _ = entries.insert(root.name(), root));
     before.check_calls(entries.keys().map(|name| &***name))?;
     for (name, entry) in entries.into_iter().filter(|(_, entry)| !entry.is_declaration()) {
+        let cannot =
+            |problem| before.error_at(ErrorKind::Run, &entry.location, format!("cannot validate `@{name}`: {problem}"));
         // A pass may have made the sizes static.
-        let types = after.function(name).unwrap_or(entry).signature().inputs;
+        let refined = Vec::from_iter(after.function(name).unwrap_or(entry).signature().inputs.iter().map(Type::stored));
+        let is_static = refined.iter().all(|ty| ty.as_static_tensor().is_some());
+        let types = if is_static { refined } else { pick_types(&before.ir, entry).map_err(cannot)? };
         let facts = Vec::from_iter(entry.arguments(entry.body()).iter().map(|it| ranges[name].get(entry, *it)));
-        let trials = Draw::all_for(&before.ir)
-            .map(|draw| Trial::new(&before.ir, entry, draw, draw.inputs(&types, &facts)?, options.fp));
+        let trials =
+            draws.all().map(|draw| Trial::new(&before.ir, entry, draw, draws.inputs(draw, &types, &facts)?, fp));
         let mut outcome = Ok(());
         for (number, trial) in trials.enumerate() {
             match trial {
-                Ok(trial) => match trial.difference(after) {
-                    Some(_) => return Err(trial.blame(manager, options, before, after)),
-                    None => outcome = Ok(()),
-                },
+                Ok(trial) if trial.difference(after).is_some() => return Ok(Some(trial)),
+                Ok(_) => outcome = Ok(()),
                 Err(problem) if number == 0 => outcome = Err(problem),
                 Err(_) => {}
             }
         }
-        let cannot = |problem| format!("cannot validate `@{name}`: {problem}");
-        outcome.map_err(|problem| before.error_at(ErrorKind::Run, &entry.location, cannot(problem)))?;
+        outcome.map_err(cannot)?;
     }
-    Ok(())
+    Ok(None)
 }
 
 /// One run of a function of the original module.
-struct Trial {
-    entry: Symbol,
+struct Trial<'a> {
+    module: &'a hlo_ir::Module,
+    entry: &'a Function,
     inputs: Vec<Literal>,
     expected: Vec<Literal>,
     loop_rounds: u64,
-    /// Whether the specification leaves no rounding open, and the mode allows none.
-    is_exact: bool,
+    leeway: Leeway,
 }
 
-impl Trial {
+impl<'a> Trial<'a> {
     fn new(
-        module: &hlo_ir::Module,
-        entry: &Function,
+        module: &'a hlo_ir::Module,
+        entry: &'a Function,
         draw: Draw,
         inputs: Vec<Literal>,
         fp: FpMode,
@@ -70,24 +82,24 @@ impl Trial {
         if fp == FpMode::Fast && !expected.iter().all(|result| result.elements().all(is_finite)) {
             return Err("its results are not finite, and `fast` assumes that they are".to_owned());
         }
-        let mut kinds = module.functions().flat_map(|it| it.walk(it.body()).map(|op| it.kind(op)));
-        let is_exact = fp == FpMode::Strict && !kinds.any(sums_in_any_order);
-        Ok(Self { entry: entry.name().clone(), inputs, expected, loop_rounds, is_exact })
+        // Both sides run in the interpreter, so only a rewrite can compute a function in another way.
+        let leeway = Leeway { fp, other_functions: false, before_steps: fp == FpMode::Fast };
+        Ok(Self { module, entry, inputs, expected, loop_rounds, leeway })
     }
 
     fn difference(&self, module: &hlo_ir::Module) -> Option<String> {
-        let Some(entry) = module.function(&self.entry) else { return Some("the function is gone".to_owned()) };
+        let Some(entry) = module.function(self.entry.name()) else { return Some("the function is gone".to_owned()) };
         let found = match hlo_eval::evaluate_within(module, entry, &self.inputs, self.loop_rounds) {
             Ok(found) if found.len() == self.expected.len() => found,
             Ok(_) => return Some("the number of results differs".to_owned()),
             Err(error) => return Some(error.message),
         };
-        found.into_iter().zip(&self.expected).enumerate().find_map(|(place, (found, expected))| {
-            let (found, expected) = (Tensor(found), Tensor(expected.clone()));
-            let difference =
-                if self.is_exact { found.exact_difference(&expected) } else { found.gross_difference(&expected) };
-            Some(format!("in result {place}, {}", difference?))
-        })
+        let runs = || PerturbedRuns::new(self.module, self.entry, &self.inputs, self.leeway, &|_, _, _| None);
+        let differences = match differences(&found, &self.expected, self.leeway.fp, runs) {
+            Ok(differences) => differences,
+            Err(error) => return Some(error.message),
+        };
+        differences.into_iter().enumerate().find_map(|(place, it)| Some(format!("in result {place}, {}", it?)))
     }
 
     fn blame(
@@ -104,16 +116,11 @@ impl Trial {
             Err(error) => return before.error_at(ErrorKind::Compile, &error.location, error.message),
         };
         let culprit = rule.map_or(format!("the pass `{pass}`"), |rule| format!("the rule `{rule}` of `{pass}`"));
-        let message = format!("{culprit} changes what `@{}` computes: {difference}", self.entry);
+        let message = format!("{culprit} changes what `@{}` computes: {difference}", self.entry.name());
         let inputs = self.inputs.iter().enumerate().map(|(place, it)| format!("input {place}: {}", Tensor(it.clone())));
         let remedy = rule.map(|rule| format!("`--disable-rules={rule}` turns it off"));
         before
             .error_at(ErrorKind::Compile, &location, message)
             .with_help(Vec::from_iter(inputs.chain(remedy)).join("\n"))
     }
-}
-
-fn sums_in_any_order(kind: &OpKind) -> bool {
-    use OpKind::*;
-    matches!(kind, Reduce(_) | ReduceWindow(_) | DotGeneral(_) | Dot(_) | Einsum(_) | Convolution(_) | Scatter(_))
 }

@@ -15,6 +15,11 @@ impl Chunk {
     pub fn in_place(&self) -> Vec<u8> {
         [&vec![b'\n'; self.lines_before][..], &self.bytes].concat()
     }
+
+    fn is_blank(&self) -> bool {
+        let mut lines = self.bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+        lines.all(|line| line.is_empty() || line.starts_with(b"//"))
+    }
 }
 
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -36,5 +41,9 @@ pub fn split(bytes: Vec<u8>, marker: &str) -> Vec<Chunk> {
         }
     }
     chunks.push(current);
+    // Tests leave chunks with only comments. A whole file of them is for the parser to refuse.
+    if !chunks.iter().all(Chunk::is_blank) {
+        chunks.iter_mut().filter(|chunk| chunk.is_blank()).for_each(|chunk| chunk.bytes.extend(b"\nmodule {}"));
+    }
     chunks
 }

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, ValueEnum};
-use hlo::{ErrorKind, Form, Module, Options, Pipeline, Target};
-use hlo_cli::{CommonArgs, note, note_error, note_warnings, one_of, write_output};
+use hlo::{ErrorKind, Form, LocationStyle, Module, Options, Pipeline, PrintOptions, Target};
+use hlo_cli::{CommonArgs, FileUses, note, note_error, note_warnings, one_of, write_output};
 use miette::{Result, bail};
 
 use self::inspect::InspectArgs;
@@ -84,9 +84,29 @@ enum Emit {
     Plan,
 }
 
+impl Args {
+    fn files(&self) -> FileUses {
+        let is_module = matches!(self.emit, Emit::Mlir) && !self.list_passes && !self.inspect.list_rules;
+        let is_whole = self.mlir.verify_diagnostics.is_none() && self.mlir.printing().most_elements.is_none();
+        let outputs = vec![self.output.clone().unwrap_or("-".into())];
+        FileUses { inputs: Vec::new(), outputs, may_rewrite_module: is_module && is_whole }
+    }
+
+    /// A module that takes the place of its own file keeps its locations, since they would be gone for good.
+    fn printing(&self, module: &Module) -> PrintOptions {
+        let mut options = self.mlir.printing();
+        let is_rewrite = self.output.as_ref().is_some_and(|output| self.common.is_input(output));
+        if options.locations == LocationStyle::Omitted && is_rewrite && module.has_locations() {
+            options.locations = LocationStyle::Aliased;
+        }
+        options
+    }
+}
+
 fn main() -> ExitCode {
     let args: Args = mlir_flags::parse();
-    args.common.run(|options| {
+    let files = || Ok(args.files());
+    args.common.run(files, |options| {
         if args.list_passes {
             return write_output(args.output.as_deref(), pass_list().as_bytes());
         }
@@ -171,7 +191,7 @@ fn compile(
 
 fn emit(args: &Args, module: &Module, options: &Options) -> hlo::Result<String> {
     let form = match args.emit {
-        Emit::Mlir => return Ok(module.print(&args.mlir.printing())),
+        Emit::Mlir => return Ok(module.print(&args.printing(module))),
         Emit::Dot => return Ok(module.to_dot()),
         Emit::Kernel => Form::Kernel,
         Emit::Llvm => Form::Llvm,

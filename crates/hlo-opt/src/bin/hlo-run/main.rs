@@ -2,21 +2,24 @@
 
 mod bench;
 mod cache;
+mod checkpoint;
+mod compare;
+mod inputs;
+mod outputs;
 mod profile;
 mod progress;
-mod tensors;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use hlo::{Device, Executable, Module, Options, Tensor};
-use hlo_cli::{CommonArgs, note, one_of, take_arguments, write_output};
-use miette::{Result, bail};
+use hlo_cli::{CommonArgs, FileUses, note, one_of, take_arguments, write_output};
+use miette::Result;
 
 use self::cache::CacheArgs;
-use self::tensors::{InputArgs, print_results, save_results};
+use self::inputs::InputArgs;
+use self::outputs::OutputArgs;
 
 const EXAMPLES: &str = "Examples:
   hlo-run model.mlir --inputs=in.npz --outputs=out.npz
@@ -38,11 +41,10 @@ struct Args {
     #[command(flatten)]
     inputs: InputArgs,
 
-    /// Save the results to a .npz, .safetensors or .npy file instead of printing them
-    #[arg(short, long, value_name = "FILE")]
-    outputs: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputArgs,
 
-    /// Also run on DEVICE, and fail on a difference
+    /// Also run on DEVICE, and fail on a difference that rounding does not explain
     #[arg(long, value_name = "DEVICE", value_parser = one_of(Device::ALL, Device::name))]
     compare: Option<Device>,
 
@@ -65,9 +67,22 @@ struct Args {
     cache: CacheArgs,
 }
 
+impl Args {
+    fn files(&self) -> Result<FileUses> {
+        let saved = self.outputs.outputs.clone();
+        let printed = (self.bench || saved.is_none()).then(|| "-".into());
+        Ok(FileUses {
+            inputs: self.inputs.files()?,
+            outputs: saved.into_iter().chain(printed).collect(),
+            ..FileUses::default()
+        })
+    }
+}
+
 fn main() -> ExitCode {
     let args: Args = take_arguments(Args::command().get_matches());
-    args.common.run(|options| {
+    let files = || args.files();
+    args.common.run(files, |options| {
         args.cache.reset(&options.cache)?;
         if args.cache.are_given() && !args.common.names_input() {
             let line = args.cache.statistics(&options.cache)?;
@@ -80,34 +95,35 @@ fn main() -> ExitCode {
 
 fn run(args: &Args, options: &Options) -> Result<()> {
     let module = args.common.read_module()?;
+    let names = args.outputs.prepare(&module, &args.entry)?;
     let start = Instant::now();
     let executable = compile(args, options, &module, args.device)?;
     let before_inputs = start.elapsed();
+    // The module's constants and the inputs may be large, and the device has its own copies.
+    let reference = args.compare.map(move |device| (device, module));
 
     let inputs = args.inputs.read(&executable)?;
     let start = Instant::now();
     let executable = specialize(&executable, &inputs)?;
     let compilation = bench::Compilation::new(before_inputs + start.elapsed(), &options.cache);
     let mut bound = executable.bind(&inputs)?;
-    bound.run()?;
-    let results = bound.outputs()?;
-    if let Some(device) = args.compare {
-        let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
-        compare(&executable, &results, &other, &other.run(&inputs)?)?;
-    }
+    let reference = reference.map(move |(device, module)| (device, module, inputs));
 
+    bound.run()?;
+    if let Some((device, module, inputs)) = reference {
+        let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
+        compare::check_distinct(&executable, &other)?;
+        let verdicts = module.compare(&args.entry, &inputs, &bound.outputs()?, &other.run(&inputs)?, options)?;
+        compare::report(&executable, &other, &verdicts)?;
+    }
     if args.profile {
         profile::show(&executable, &mut bound)?;
     }
     let figures = args.bench.then(|| bench::measure(&executable, &mut bound, compilation)).transpose()?;
-    if let Some(path) = &args.outputs {
-        save_results(path, &results)?;
+    if figures.is_none() || args.outputs.outputs.is_some() {
+        args.outputs.write(&bound.into_outputs()?, names.as_deref())?;
     }
-    match figures {
-        Some(line) => write_output(None, line.as_bytes()),
-        None if args.outputs.is_none() => print_results(&results),
-        None => Ok(()),
-    }
+    figures.map_or(Ok(()), |line| write_output(None, line.as_bytes()))
 }
 
 fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> Result<Executable> {
@@ -124,16 +140,4 @@ fn specialize(general: &Executable, inputs: &[Tensor]) -> Result<Executable> {
     let executable = general.specialize(inputs)?;
     executable.warnings().iter().for_each(|warning| note(format_args!("warning: {warning}")));
     Ok(executable)
-}
-
-fn compare(executable: &Executable, results: &[Tensor], other: &Executable, expected: &[Tensor]) -> Result<()> {
-    let (name, other_name) = (executable.device_name(), other.device_name());
-    let differences: Vec<String> = (results.iter().zip(expected).enumerate())
-        .filter_map(|(index, (result, expected))| Some(format!("result {index}: {}", result.difference(expected)?)))
-        .collect();
-    if !differences.is_empty() {
-        bail!("{name} differs from {other_name}\n{}", differences.join("\n"));
-    }
-    note(format_args!("{name} agrees with {other_name}"));
-    Ok(())
 }

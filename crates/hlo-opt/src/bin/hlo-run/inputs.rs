@@ -1,14 +1,16 @@
-//! Where inputs come from, and where results go.
+//! Where inputs come from.
 
 use std::path::{Path, PathBuf};
 
-use hlo::{Archive, Executable, Tensor, TensorType};
-use hlo_cli::{read_file, write_output};
+use hlo::{Executable, Tensor, TensorType};
+use hlo_cli::{note, read_file};
 use miette::{Report, Result, WrapErr, bail, miette};
+
+use crate::checkpoint::{Checkpoint, has_extension};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// A .npz or .safetensors file of arguments, by their names or as arr_0, arr_1, ...; may be repeated
+    /// A .npz file or a .safetensors checkpoint of arguments, by their names or as arr_0, arr_1, ...; may be repeated
     #[arg(long, value_name = "FILE")]
     inputs: Vec<PathBuf>,
 
@@ -23,10 +25,24 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// Every file that [`Self::read`] may read.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::from_iter(self.input.iter().filter_map(|text| text.strip_prefix('@')).map(PathBuf::from));
+        for path in &self.inputs {
+            let Checkpoint { shards, index, .. } = Checkpoint::at(path)?;
+            files.extend(shards.into_iter().chain(index));
+        }
+        Ok(files)
+    }
+
     pub fn read(&self, executable: &Executable) -> Result<Vec<Tensor>> {
         let types = executable.input_types();
         if let Some(seed) = self.random_inputs {
-            return Ok(executable.random_inputs(seed)?);
+            let inputs = executable.random_inputs(seed)?;
+            for (index, input) in inputs.iter().enumerate().filter(|(index, input)| input.ty() != types[*index]) {
+                note(format_args!("{}, is drawn as a {}", describe(executable, index), input.ty()));
+            }
+            return Ok(inputs);
         }
         if let (Some(first), [], []) = (types.first(), &self.inputs[..], &self.input[..]) {
             let help = "give --inputs=FILE.npz, an --input for each argument, or --random-inputs";
@@ -49,8 +65,18 @@ impl InputArgs {
     /// What the `--inputs` files have for each argument.
     fn read_files(&self, executable: &Executable) -> Result<Vec<Option<Tensor>>> {
         let mut found: Vec<Option<(&Path, Tensor)>> = vec![None; executable.input_types().len()];
+        let mut sharded = Vec::new();
         for path in &self.inputs {
-            for (index, tensor) in read_archive(path, executable)?.into_iter().enumerate() {
+            let checkpoint = Checkpoint::at(path)?;
+            // Any shard stands for all, and the user may list them all.
+            if checkpoint.shards.len() > 1 {
+                let shards = Vec::from_iter(checkpoint.shards.iter().map(|shard| shard.canonicalize().ok()));
+                if sharded.contains(&shards) {
+                    continue;
+                }
+                sharded.push(shards);
+            }
+            for (index, tensor) in read_checkpoint(path, &checkpoint, executable)?.into_iter().enumerate() {
                 let Some(tensor) = tensor else { continue };
                 if let Some((earlier, _)) = found[index].replace((path, tensor)) {
                     bail!("both {} and {} have {}", earlier.display(), path.display(), describe(executable, index));
@@ -90,36 +116,14 @@ fn read_npy(path: &Path, meant: Option<&TensorType>) -> Result<Tensor> {
     Tensor::from_npy(&read_file(path)?, meant).wrap_err_with(|| format!("cannot read {}", path.display()))
 }
 
-fn read_archive(path: &Path, executable: &Executable) -> Result<Vec<Option<Tensor>>> {
-    match (archive_format(path), executable.input_types().first()) {
-        (Some(format), _) => (format.read_arguments(&read_file(path)?, executable))
-            .wrap_err_with(|| format!("cannot read {}", path.display())),
-        (None, Some(first)) => Ok(vec![Some(read_npy(path, Some(first))?)]),
-        (None, None) => bail!("there is no argument to take {}", path.display()),
-    }
-}
-
-pub fn save_results(path: &Path, results: &[Tensor]) -> Result<()> {
-    let file = match (archive_format(path), results) {
-        (Some(format), _) => format.write(results),
-        (None, [only]) => only.to_npy(),
-        (None, _) => bail!("{} can hold one result, and there are {}; use .npz", path.display(), results.len()),
+fn read_checkpoint(path: &Path, checkpoint: &Checkpoint, executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+    let Some(format) = checkpoint.format else {
+        let first = executable.input_types().first();
+        let first = first.ok_or_else(|| miette!("there is no argument to take {}", path.display()))?;
+        return Ok(vec![Some(read_npy(path, Some(first))?)]);
     };
-    write_output(Some(path), &file.wrap_err_with(|| format!("cannot write {}", path.display()))?)
-}
-
-pub fn print_results(results: &[Tensor]) -> Result<()> {
-    write_output(None, results.iter().map(|result| format!("{result}\n")).collect::<String>().as_bytes())
-}
-
-/// `None` for a file of one array. A name that says nothing, like that of a pipe, means `.npz`.
-fn archive_format(path: &Path) -> Option<Archive> {
-    if has_extension(path, "npy") {
-        return None;
-    }
-    Some(if has_extension(path, "safetensors") { Archive::Safetensors } else { Archive::Npz })
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    let read = |shard: &PathBuf| Ok((shard.display().to_string(), read_file(shard)?));
+    let files = checkpoint.shards.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let shards = Vec::from_iter(files.iter().map(|(name, bytes)| (&name[..], &bytes[..])));
+    format.read_shards(&shards, executable).wrap_err_with(|| format!("cannot read {}", path.display()))
 }

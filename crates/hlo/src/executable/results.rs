@@ -1,0 +1,30 @@
+//! What a function gives, as far as that is known before it is compiled.
+
+use indexmap::IndexSet;
+
+use super::entry_of;
+use crate::tensor::numbered;
+use crate::{ErrorKind, Module, Result, TensorType};
+
+impl Module {
+    /// The type of each result of the function `entry`. They must be tensors.
+    pub fn result_types(&self, entry: &str) -> Result<Vec<TensorType>> {
+        let function = entry_of(self, entry)?;
+        super::signature::tensor_types(self, function, "result", &function.result_types)
+    }
+
+    /// The `jax.result_info` of each result of `entry`, or `arr_N` for one that has none. No two may be the same.
+    pub fn result_names(&self, entry: &str) -> Result<Vec<String>> {
+        let (function, mut names) = (entry_of(self, entry)?, IndexSet::new());
+        for index in 0..function.result_types.len() {
+            let stated = function.result_attributes.get(index).and_then(|it| it.get("jax.result_info")?.as_str());
+            let name = stated.filter(|name| !name.is_empty()).map_or_else(|| numbered(index), String::from);
+            if let (earlier, false) = names.insert_full(name) {
+                let problem =
+                    format!("results {earlier} and {index} are both named `{}`", names[earlier].escape_debug());
+                return Err(self.error_at(ErrorKind::Input, &function.location, problem));
+            }
+        }
+        Ok(Vec::from_iter(names))
+    }
+}
