@@ -46,6 +46,15 @@ fn a_sum_may_err_by_its_own_terms_only() {
 }
 
 #[test]
+fn an_fma_may_break_a_tie() {
+    let body = "%c = stablehlo.constant dense<1.0e-3> : !t
+        %one = stablehlo.constant dense<1.5> : !t
+        %0 = stablehlo.multiply %x, %c : !t
+        %r = stablehlo.add %one, %0 : !t";
+    assert_tells_apart(body, "5.9604645e-5 : f32", "1.5000001 : f32", "1.500001 : f32");
+}
+
+#[test]
 fn a_choice_may_differ_only_at_a_near_tie() {
     let body = "%0 = stablehlo.exponential %x : !t
         %e = stablehlo.constant dense<2.7182817> : !t

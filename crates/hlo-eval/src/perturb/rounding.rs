@@ -38,6 +38,10 @@ impl Rounding {
         let operands = Vec::from_iter(function.operands(op).iter().map(|operand| element_of(*operand)));
         let operands: Vec<ElementType> = operands.into_iter().collect::<Option<_>>()?;
         let kind = function.kind(op).plain();
+        // An FMA breaks a tie the other way. Errors in the product alone would show that only by chance.
+        if leeway.fp == FpMode::Safe && element.bits() >= 32 && products_added(function, op) == 1 {
+            return Some(Self::Relative { places: 1.0, least_size: 0.0, may_underflow: false });
+        }
         if let Some(op) = elementwise(kind) {
             return Self::of_elementwise(op, *operands.first()?, element, leeway);
         }
@@ -145,14 +149,19 @@ impl Rounding {
 
 /// Which errors `op` draws. Two products that are added draw the same: neither is fused, so equal ones cancel.
 pub(super) fn stream(function: &Function, op: Op) -> u64 {
-    let is = |op: Op, kinds: [Elementwise; 2]| elementwise(function.kind(op)).is_some_and(|it| kinds.contains(&it));
-    let is_product = |op| is(op, [Elementwise::Multiply, Elementwise::Square]);
-    let adds_products = |user: &Op| {
-        let mut addends = function.operands(*user).iter().map(|addend| function.defining_op(*addend));
-        is(*user, [Elementwise::Add, Elementwise::Subtract]) && addends.all(|addend| addend.is_some_and(is_product))
-    };
-    let users = is_product(op).then(|| function.uses(function.result(op))).unwrap_or_default();
-    users.iter().map(|by| by.op).find(adds_products).unwrap_or(op).index() as u64
+    let users = if is_product(function, op) { function.uses(function.result(op)) } else { &[] };
+    users.iter().map(|by| by.op).find(|user| products_added(function, *user) == 2).unwrap_or(op).index() as u64
+}
+
+/// How many operands of `op` are products, if it adds or subtracts.
+fn products_added(function: &Function, op: Op) -> usize {
+    let adds = matches!(elementwise(function.kind(op)), Some(Elementwise::Add | Elementwise::Subtract));
+    let addends = function.operands(op).iter().take_while(|_| adds).filter_map(|addend| function.defining_op(*addend));
+    addends.filter(|addend| is_product(function, *addend)).count()
+}
+
+fn is_product(function: &Function, op: Op) -> bool {
+    matches!(elementwise(function.kind(op)), Some(Elementwise::Multiply | Elementwise::Square))
 }
 
 fn elementwise(kind: &OpKind) -> Option<Elementwise> {

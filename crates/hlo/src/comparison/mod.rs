@@ -104,7 +104,7 @@ pub(crate) fn differences<'a>(
         left > 0 && counts.iter().nth_back(PATIENCE).is_none_or(|earlier| left <= earlier / 2)
     };
     while let Some(runs) = runs.as_mut().filter(|_| is_gaining(&counts)) {
-        let _span = tracing::info_span!("perturbed run").entered();
+        let _span = tracing::info_span!("perturbed run", unexplained = counts.last()).entered();
         match runs.run() {
             Ok(samples) => results.iter_mut().zip(&samples).for_each(|(result, sample)| result.observe(sample)),
             Err(error) if counts.len() == 1 => return Err(error),
