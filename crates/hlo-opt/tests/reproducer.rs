@@ -33,10 +33,13 @@ struct Args {
 fn panic_and_replay(file: &str) {
     if let Ok(words) = env::var(ARGUMENTS) {
         let args: Args = take_arguments(Args::command().get_matches_from(words.lines()));
-        let status = args.common.run(|_| {
-            args.common.read_module()?;
-            rayon::join(|| Ok(()), || panic!("planted")).0
-        });
+        let status = args.common.run(
+            || Ok(hlo_cli::FileUses::default()),
+            |_| {
+                args.common.read_module()?;
+                rayon::join(|| Ok(()), || panic!("planted")).0
+            },
+        );
         return assert_eq!(status, ExitCode::from(101));
     }
     let folder = tempfile::Builder::new().prefix("it's here ").tempdir().unwrap();

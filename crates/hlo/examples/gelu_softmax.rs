@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use hlo::{DataType, Device, FusionDefinition, Options, Tensor};
+use hlo::{DataType, Device, DeviceTensor, FusionDefinition, Options, Tensor, Verdict};
 
 const WIDTH: usize = 96;
 
@@ -24,25 +24,27 @@ fn softmax() -> FusionDefinition {
     fd
 }
 
-/// Gives the activations and their softmax. The first goes to the second without leaving the device.
-fn run(device: Device, rows: usize, temperature: f32) -> hlo::Result<[Tensor; 2]> {
-    let wave = |length: usize| Vec::from_iter((0..length).map(|index| 3.0 * (index as f32).sin()));
-    let x = Tensor::from_slice(&[rows, WIDTH], &wave(rows * WIDTH))?.to_device(device)?;
-    let bias = Tensor::from_slice(&[WIDTH], &wave(WIDTH))?.to_device(device)?;
-    let temperature = Tensor::scalar(temperature).to_device(device)?;
-
+/// Runs `fd` and leaves its result on the device. Fails if rounding does not explain a difference from the interpreter.
+fn run_checked(fd: &FusionDefinition, device: Device, inputs: &[DeviceTensor]) -> Result<DeviceTensor, Box<dyn Error>> {
     let options = Options::default();
-    let activations = bias_gelu().compile(device, &options)?.run_on_device(&[x, bias])?.remove(0);
-    let weights = softmax().compile(device, &options)?.run_on_device(&[activations.clone(), temperature])?.remove(0);
-    Ok([activations.to_host()?, weights.to_host()?])
+    let result = fd.compile(device, &options)?.run_on_device(inputs)?.remove(0);
+
+    let inputs = inputs.iter().map(DeviceTensor::to_host).collect::<hlo::Result<Vec<_>>>()?;
+    let expected = fd.execute(Device::Interp, &inputs)?;
+    match fd.to_module()?.compare("main", &inputs, &[result.to_host()?], &expected, &options)?.remove(0) {
+        Verdict::Agrees => Ok(result),
+        verdict => Err(format!("on {device}: {verdict:?}").into()),
+    }
 }
 
+/// The activations go to the softmax without leaving the device.
 fn check(device: Device) -> Result<(), Box<dyn Error>> {
-    for (rows, temperature) in [(5, 1.0), (5, 0.25), (33, 2.0)] {
-        let (found, expected) = (run(device, rows, temperature)?, run(Device::Interp, rows, temperature)?);
-        if let Some(difference) = found.iter().zip(&expected).find_map(|(found, expected)| found.difference(expected)) {
-            return Err(format!("on {device}, {difference}").into());
-        }
+    let wave = |length: usize| Vec::from_iter((0..length).map(|index| 3.0 * (index as f32).sin()));
+    for (rows, temperature) in [(5, 1f32), (5, 0.25), (33, 2.0)] {
+        let x = Tensor::from_slice(&[rows, WIDTH], &wave(rows * WIDTH))?.to_device(device)?;
+        let bias = Tensor::from_slice(&[WIDTH], &wave(WIDTH))?.to_device(device)?;
+        let activations = run_checked(&bias_gelu(), device, &[x, bias])?;
+        run_checked(&softmax(), device, &[activations, Tensor::scalar(temperature).to_device(device)?])?;
     }
     println!("{device}: bias-GELU and softmax match the interpreter");
     Ok(())

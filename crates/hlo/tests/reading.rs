@@ -71,9 +71,9 @@ fn nested(depth: usize) -> [String; 8] {
         format!("module attributes {{a.map = {}}} {{}}", nest("{a = ", "1", "}")),
         format!("func.func private @f({})", nest("tuple<", "tensor<f32>", ">")),
         format!("module {{}} loc({})", "\"name\"(".repeat(depth - 1) + "\"leaf\"" + &")".repeat(depth - 1)),
-        format!("#l0 = loc(\"leaf\")\n{}", (1..depth).map(location_alias).collect::<String>()),
-        format!("#a0 = 1\n{}", aliases(|level| format!("#a{} = [#a{level}]\n", level + 1))),
-        format!("!t0 = tensor<f32>\n{}", aliases(|level| format!("!t{} = tuple<!t{level}>\n", level + 1))),
+        format!("#l0 = loc(\"leaf\")\n{}module {{}}", (1..depth).map(location_alias).collect::<String>()),
+        format!("#a0 = 1\n{}module {{}}", aliases(|level| format!("#a{} = [#a{level}]\n", level + 1))),
+        format!("!t0 = tensor<f32>\n{}module {{}}", aliases(|level| format!("!t{} = tuple<!t{level}>\n", level + 1))),
     ]
 }
 

@@ -64,8 +64,9 @@ fn the_signature_names_the_types_that_numpy_lacks() {
     let expected = ["[1.0, -2.0] : 2xbf16", "[1.0, -2.0] : 2xf8E4M3FN", "[1.0, -2.0] : 2xf8E5M2", "[1, -2] : 2xi4"];
     let (file, expected) = (sample("narrow.npz"), expected.map(tensor));
     assert_eq!(Archive::Npz.read(&file, &types_of(&expected)).unwrap(), expected);
-    // Only one type is saved as `<f1`, so it is not taken for another.
-    assert_eq!(Archive::Npz.read(&file, &types_of(&[0, 1, 1, 3].map(|at| expected[at].clone()))).unwrap(), expected);
+    // Only one type is saved as `<f1`, so its values are converted, and its bits not taken for another's.
+    let converted = [0, 1, 1, 3].map(|at| expected[at].clone());
+    assert_eq!(Archive::Npz.read(&file, &types_of(&converted)).unwrap(), converted);
     assert_refused(Archive::Npz.read(&file, &[]), "arr_1: the array holds raw bytes");
     assert_refused(Archive::Npz.read(&file, &vec![tensor("0 : 2xi8").ty(); 4]), "where i8 is expected");
 }
