@@ -84,6 +84,13 @@ fn rounding_explains_no_stray_nan_or_infinity() {
 }
 
 #[test]
+fn the_finite_part_of_an_infinite_complex_number_is_rounded_too() {
+    let number = |imaginary: &str| format!("(0xFF800000, {imaginary}) : complex<f32>");
+    let log = "%r = stablehlo.log %x : !t";
+    assert_tells_apart(log, "(-0.0, 0.0) : complex<f32>", &number("3.1415925"), &number("3.1415"));
+}
+
+#[test]
 fn a_result_with_nothing_to_compare_does_not_agree() {
     assert_eq!(judge(SQUARE, "0x7FC00000 : 2xf32", "0xFFC00000 : 2xf32"), Verdict::AllNan);
     assert_eq!(judge(SQUARE, " : 0xf32", " : 0xf32"), Verdict::Empty);

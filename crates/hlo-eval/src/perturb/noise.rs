@@ -64,14 +64,11 @@ impl Noise {
             let (ty, value) = (element.ty(), element.to_f64());
             if ty.is_complex() {
                 let imaginary = element.parts().1.to_f64();
-                let (size, draw) = (value.abs().max(imaginary.abs()), mix(value.to_bits()) ^ imaginary.to_bits());
-                let part = |part: f64, draw| part + self.unit(draw) * error(part, size);
-                let is_finite = value.is_finite() && imaginary.is_finite();
-                return if is_finite {
-                    Scalar::from_parts(ty, part(value, draw), part(imaginary, !draw))
-                } else {
-                    element
-                };
+                let size = [value, imaginary].into_iter().filter(|it| it.is_finite()).map(f64::abs).fold(0.0, f64::max);
+                let draw = mix(value.to_bits()) ^ imaginary.to_bits();
+                let part =
+                    |part: f64, draw| if part.is_finite() { part + self.unit(draw) * error(part, size) } else { part };
+                return Scalar::from_parts(ty, part(value, draw), part(imaginary, !draw));
             }
             if !value.is_finite() {
                 return element;
