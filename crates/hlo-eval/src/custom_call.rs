@@ -5,7 +5,10 @@ use hlo_ir::{Dictionary, ElementType, Function, Op};
 
 use crate::datum::{Datum, exactly, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
-use crate::tensor::{evaluate_op, lapack};
+use crate::tensor::{evaluate_op, lapack, sparse};
+
+const LOWER_FOR_CPU: &str =
+    "; if it is for a GPU or a TPU, lower for the CPU: `f.trace(*args).lower(lowering_platforms=(\"cpu\",))`";
 
 pub(crate) fn run(function: &Function, op: Op, call: &CustomCall, mut operands: Vec<Datum>) -> Result<Vec<Datum>> {
     if let Some(first) = CustomCall::first_shape_operand(function.op_attributes(op), operands.len()) {
@@ -30,11 +33,21 @@ fn run_target(call: &CustomCall, attributes: &Dictionary, operands: Vec<Datum>) 
     let advice = match target {
         _ if call.is_identity() => return Ok(operands),
         _ if call.is_shape_assertion() => return assert_shape(attributes, operands),
-        _ if target.contains("python") => "; it calls back into Python, as `jax.debug.print` does",
-        _ if target.ends_with("_ffi") => "; JAX may do without it under `lowering_platforms=[\"generic\"]`",
-        _ => "",
+        sparse::CSR_PRODUCT => return Ok(from_tensors([sparse::csr_product(into_tensors(operands)?)?])),
+        _ if call.is_for_cpu() => "",
+        _ => LOWER_FOR_CPU,
     };
     Err(EvalError::new(format!("calls `@{target}`, which the interpreter cannot run{advice}")))
+}
+
+/// Whether the interpreter knows the target of `call`.
+pub fn can_run(call: &CustomCall) -> bool {
+    call.maths_function().is_some()
+        || call.size_operands().is_some()
+        || call.is_identity()
+        || call.call_target_name == sparse::CSR_PRODUCT
+        || call.is_shape_assertion()
+        || lapack::routine(&call.call_target_name).is_some()
 }
 
 /// The first operand must be true. The others fill `{0}`, `{1}` and so on in the message.

@@ -32,7 +32,7 @@ impl Datum {
         }
     }
 
-    pub(crate) fn into_tensor(self) -> Result<Literal> {
+    pub fn into_tensor(self) -> Result<Literal> {
         match self {
             Self::Tensor(tensor) => Ok(tensor),
             other => Err(EvalError::new(format!("expects a tensor, found {}", other.ty()))),

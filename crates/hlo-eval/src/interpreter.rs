@@ -1,5 +1,6 @@
 //! Runs functions and regions: values, calls, branches and loops.
 
+mod custom_calls;
 mod element_regions;
 mod frame;
 mod perturbed;
@@ -8,7 +9,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use hlo_ir::ops::{Reduce, Scan};
-use hlo_ir::{Function, Literal, Module, Op, OpKind, Region, Scalar, Symbol, Type};
+use hlo_ir::{Function, Literal, Location, Module, Op, OpKind, Region, Scalar, Symbol, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frame::Frame;
@@ -18,12 +19,15 @@ use crate::liveness::{LastUses, last_uses};
 use crate::perturb::Perturbation;
 use crate::scalar_body::ScalarBody;
 use crate::tensor::{self, Reduction};
-use crate::{custom_call, devices, quantized};
+use crate::{devices, quantized};
 
 /// How deep calls and regions may nest at run time.
 const MAX_DEPTH: usize = 10_000;
 pub(crate) const STACK_RED_ZONE: usize = 256 << 10;
 pub(crate) const STACK_SEGMENT: usize = 4 << 20;
+
+/// Is shown the place and the operands of each Python callback that returns nothing, such as `jax.debug.print`.
+pub type Print<'a> = &'a mut dyn FnMut(&Location, &[Literal]);
 
 /// Runs a function of a verified module, whose arguments and results are tensors.
 pub fn evaluate(module: &Module, function: &Function, inputs: &[Literal]) -> Result<Vec<Literal>> {
@@ -32,7 +36,8 @@ pub fn evaluate(module: &Module, function: &Function, inputs: &[Literal]) -> Res
 
 /// Like [`evaluate`], and fails once the rounds of all loops and the recursive calls together are more than `rounds`.
 pub fn evaluate_within(module: &Module, function: &Function, inputs: &[Literal], rounds: u64) -> Result<Vec<Literal>> {
-    let results = call_within(module, function, from_tensors(inputs.iter().cloned()), &mut { rounds }, &mut 0, None)?;
+    let arguments = from_tensors(inputs.iter().cloned());
+    let results = call_within(module, function, arguments, &mut { rounds }, &mut 0, None, &mut |_, _| {})?;
     into_tensors(results).map_err(|_| {
         let results = Type::display_list(&function.result_types);
         EvalError::new(format!("returns {results}, not only tensors"))
@@ -42,7 +47,7 @@ pub fn evaluate_within(module: &Module, function: &Function, inputs: &[Literal],
 
 /// Like [`evaluate`], for values of any type.
 pub fn call(module: &Module, function: &Function, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
-    call_as_part(module, function, arguments, &mut 0)
+    call_as_part(module, function, arguments, &mut 0, &mut |_, _| {})
 }
 
 /// Like [`call`], for one part of a longer run. `draws` counts the uses of `stablehlo.rng`, so that no two are alike.
@@ -51,8 +56,9 @@ pub fn call_as_part(
     function: &Function,
     arguments: Vec<Datum>,
     draws: &mut u64,
+    print: Print,
 ) -> Result<Vec<Datum>> {
-    call_within(module, function, arguments, &mut { u64::MAX }, draws, None)
+    call_within(module, function, arguments, &mut { u64::MAX }, draws, None, print)
 }
 
 pub(crate) fn call_within(
@@ -62,6 +68,7 @@ pub(crate) fn call_within(
     rounds_left: &mut u64,
     draws: &mut u64,
     perturbation: Option<Perturbation>,
+    print: Print,
 ) -> Result<Vec<Datum>> {
     let blame = |error: EvalError| error.blame(&format!("@{}", function.name()), &function.location);
     let fail = |problem: String| Err(blame(EvalError::new(problem)));
@@ -78,6 +85,7 @@ pub(crate) fn call_within(
         running: FxHashSet::default(),
         depth: 0,
         draws,
+        print,
         rounds_left,
         perturbation,
     };
@@ -94,6 +102,7 @@ struct Interpreter<'a> {
     depth: usize,
     /// How often `stablehlo.rng` has run.
     draws: &'a mut u64,
+    print: Print<'a>,
     rounds_left: &'a mut u64,
     perturbation: Option<Perturbation<'a>>,
 }
@@ -186,7 +195,7 @@ impl Interpreter<'_> {
                 *self.draws += 1;
                 Ok(from_tensors([tensor::sample(rng.rng_distribution, &into_tensors(operands)?, *self.draws)?]))
             }
-            OpKind::CustomCall(call) => custom_call::run(function, op, call, operands),
+            OpKind::CustomCall(call) => self.custom_call(frame, op, call, operands),
             OpKind::UniformQuantize(_)
             | OpKind::UniformDequantize(_)
             | OpKind::TensorCast(_)
@@ -232,6 +241,7 @@ impl Interpreter<'_> {
             OpKind::Unknown(unknown) if &*unknown.name == "stablehlo.constant" => {
                 Err(EvalError::new("has a literal whose elements are not in the file, or cannot be read"))
             }
+            OpKind::Core(_) => Err(EvalError::new("is not StableHLO; the pass `legalize` rewrites it")),
             OpKind::Unknown(_) => Err(EvalError::new("is not an op that the interpreter knows")),
             _ if !regions.is_empty() || function.results(op).len() > 1 => {
                 self.with_element_regions(frame, op, &into_tensors(operands)?).map(from_tensors)

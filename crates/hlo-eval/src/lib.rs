@@ -29,9 +29,10 @@ mod scalar;
 mod scalar_body;
 mod tensor;
 
+pub use custom_call::can_run;
 pub use datum::Datum;
 pub use error::EvalError;
-pub use interpreter::{call, call_as_part, evaluate, evaluate_within};
+pub use interpreter::{Print, call, call_as_part, evaluate, evaluate_within};
 pub use perturb::{Leeway, Multiplier, PerturbedRuns};
 pub use quantized::WorkingTypes;
 pub use scalar::{compare_scalars, evaluate_scalar};

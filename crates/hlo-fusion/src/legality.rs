@@ -124,8 +124,8 @@ fn role_of_kind(function: &Function, op: Op) -> Option<Role> {
 fn role_of_elementwise(op: Elementwise, element: ElementType) -> Option<Role> {
     use Elementwise::*;
     Some(match op {
-        Atan2 | Cbrt | ChloTan | Cosine | Exponential | ExponentialMinusOne | Log | LogPlusOne | Logistic | Power
-        | Rsqrt | Sine | Sqrt | Tan | Tanh => Role::Expensive,
+        Atan2 | Cbrt | ChloTan | Cosine | Exp2 | Exponential | ExponentialMinusOne | Log | Log2 | LogPlusOne
+        | Logistic | Power | Rsqrt | Sine | Sqrt | Tan | Tanh => Role::Expensive,
         Acos | Acosh | Asin | Asinh | Atan | Atanh | BesselI1e | Cosh | Digamma | Erf | ErfInv | Erfc | Lgamma
         | Polygamma | Sinh | Zeta => Role::Expensive,
         // The specification admits it, but does not define it.

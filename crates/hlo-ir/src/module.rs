@@ -17,6 +17,8 @@ pub struct Module {
     pub globals: Function,
     /// The entries of `{-# ... #-}`. The text of a [`Literal`](crate::Literal) may name one, so they go with it.
     pub resources: Vec<Resource>,
+    /// The modules inside this one, in the order of the text. Each has its own symbols, and none of the `resources`.
+    pub nested: Vec<Module>,
     functions: IndexMap<Symbol, Function, FxBuildHasher>,
 }
 
@@ -44,6 +46,7 @@ impl Default for Module {
             location: Location::default(),
             globals: Function::new("".into()),
             resources: Vec::new(),
+            nested: Vec::new(),
             functions: IndexMap::default(),
         }
     }
@@ -66,6 +69,12 @@ impl Module {
         self.functions.values_mut()
     }
 
+    /// This module and those inside it at any depth, each before its own.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|module| pending.extend(module.nested.iter().rev())))
+    }
+
     /// The first unknown op that ends a function or a region of a known op. What such a body gives is not known, so
     /// [`Function::returned`] means nothing for it.
     pub fn unknown_terminator(&self) -> Option<(&Function, Op)> {
@@ -85,10 +94,11 @@ impl Module {
         self.functions.par_values_mut()
     }
 
-    /// Every location in the module, in no particular order.
-    pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+    /// Every location in the module and in those inside it, in no particular order.
+    pub fn locations_mut(&mut self) -> Box<dyn Iterator<Item = &mut Location> + '_> {
         let functions = self.functions.values_mut().chain([&mut self.globals]);
-        functions.flat_map(Function::locations_mut).chain([&mut self.location])
+        let own = functions.flat_map(Function::locations_mut).chain([&mut self.location]);
+        Box::new(own.chain(self.nested.iter_mut().flat_map(Self::locations_mut)))
     }
 
     /// Appends `function`, or puts it in the place of the one with its name and gives that one back.

@@ -39,6 +39,15 @@ pub struct FunctionType {
 }
 
 impl Type {
+    /// A bare number such as `i64`, which only MLIR's core dialects compute on.
+    pub fn scalar(element: ElementType) -> Self {
+        Self::Opaque(element.name().into())
+    }
+
+    pub fn as_scalar(&self) -> Option<ElementType> {
+        if let Self::Opaque(name) = self { ElementType::from_name(name) } else { None }
+    }
+
     pub fn as_tensor(&self) -> Option<&TensorType> {
         match self {
             Self::Tensor(tensor) => Some(tensor),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::ops::{Site, TypeError, check_accuracy, check_results, ensure};
+use crate::ops::{CoreOp, Site, TypeError, check_accuracy, check_results, ensure};
 use crate::stated_range::check_stated_range;
 use crate::{
     Function, FunctionType, Likeness, Location, Module, Op, OpKind, Region, SideTable, Symbol, Trait, Type, Value,
@@ -22,21 +22,29 @@ pub struct VerifyError {
 
 /// Checks types, dominance, terminators and symbols. Errors come in the order of the text, at most one for each op.
 pub fn verify(module: &Module) -> Result<(), Vec<VerifyError>> {
-    let mut errors = verify_meshes(module);
-    errors.extend(verify_function(module, &module.globals));
-    errors.par_extend(module.par_functions().flat_map_iter(|function| verify_function(module, function)));
+    let mut errors = Vec::new();
+    for module in module.walk() {
+        errors.extend(verify_symbols(module));
+        errors.extend(verify_function(module, &module.globals));
+        errors.par_extend(module.par_functions().flat_map_iter(|function| verify_function(module, function)));
+    }
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-fn verify_meshes(module: &Module) -> Vec<VerifyError> {
+/// Meshes, functions and inner modules share one namespace.
+fn verify_symbols(module: &Module) -> Vec<VerifyError> {
     let (globals, mut names) = (&module.globals, FxHashSet::default());
-    let repeated = |op: Op| {
-        let OpKind::Mesh(mesh) = globals.kind(op) else { return None };
-        let (name, location) = (&mesh.sym_name, globals.op_location(op).clone());
-        (!names.insert(name) || module.function(name).is_some())
-            .then(|| VerifyError { location, message: format!("`@{name}` is defined twice") })
+    let meshes = globals.ops(globals.body()).filter_map(|op| match globals.kind(op) {
+        OpKind::Mesh(mesh) => Some((&*mesh.sym_name, globals.op_location(op))),
+        _ => None,
+    });
+    let modules = module.nested.iter().filter_map(|inner| Some((inner.name.as_deref()?, &inner.location)));
+    let repeated = meshes.chain(modules).filter(|(name, _)| !names.insert(*name) || module.function(name).is_some());
+    let error = |(name, at): (_, &Location)| VerifyError {
+        location: at.clone(),
+        message: format!("`@{name}` is defined twice"),
     };
-    globals.ops(globals.body()).filter_map(repeated).collect()
+    repeated.map(error).collect()
 }
 
 fn verify_function(module: &Module, function: &Function) -> Vec<VerifyError> {
@@ -51,6 +59,10 @@ fn verify_function(module: &Module, function: &Function) -> Vec<VerifyError> {
         verifier.report(&function.location, format!("`@{}` has no body, so it must be private", function.name()));
     }
     verifier.errors
+}
+
+fn core_op(kind: &OpKind) -> Option<CoreOp> {
+    if let OpKind::Core(core) = kind { Some(core.op) } else { None }
 }
 
 struct Verifier<'a> {
@@ -88,7 +100,10 @@ impl Verifier<'_> {
         let function = self.function;
         let is_unknown = |op: Op| matches!(function.kind(op), OpKind::Unknown(_));
         let may_terminate = |op: Op| function.kind(op).has(Trait::Terminator) || is_unknown(op);
-        if !function.last_op(region).is_some_and(may_terminate) && !function.owner(region).is_some_and(is_unknown) {
+        let is_else = |op: Op| core_op(function.kind(op)) == Some(CoreOp::If) && function.regions(op)[0] != region;
+        let is_absent = function.last_op(region).is_none() && function.owner(region).is_some_and(is_else);
+        let may_stay_open = is_absent || function.owner(region).is_some_and(is_unknown);
+        if !function.last_op(region).is_some_and(may_terminate) && !may_stay_open {
             self.report(location, "this body does not end with a return".to_owned());
         }
         self.ops(region);
@@ -168,6 +183,14 @@ impl Verifier<'_> {
     fn terminator(&self, op: Op, region: Region, site: &Site) -> Result<(), TypeError> {
         let function = self.function;
         ensure!(function.next_op(op).is_none(), "must be the last op of its body");
+        let owner = function.owner(region).map(|owner| (function.kind(owner), function.regions(owner)[0] == region));
+        let due = owner.and_then(|(kind, is_first)| match core_op(kind)? {
+            CoreOp::While if is_first => Some(CoreOp::Condition),
+            other => Some(other.implied_terminator()),
+        });
+        let is_free = matches!(owner, Some((OpKind::Unknown(_), _)));
+        let owner_name = owner.map_or("func.func", |(kind, _)| kind.name());
+        ensure!(is_free || core_op(function.kind(op)) == due, "cannot end this body of a `{owner_name}`");
         if region != function.body() {
             ensure!(!matches!(function.kind(op), OpKind::FuncReturn(_)), "ends a function; use `stablehlo.return`");
             return Ok(());

@@ -12,10 +12,11 @@ const MAX_LINE: usize = 120;
 impl Module {
     /// The graph of the module in Graphviz's DOT language. Each function, region and fusion is a cluster.
     pub fn to_dot(&self) -> String {
-        let mut graph = Graph { module: &self.ir, lines: Vec::new(), edges: Vec::new(), depth: 1, items: 0 };
-        let ops = self.ir.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
+        let module = self.principal();
+        let mut graph = Graph { module, lines: Vec::new(), edges: Vec::new(), depth: 1, items: 0 };
+        let ops = module.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
         let kernels: BTreeSet<_> = ops.filter(|kind| is_kernel(kind)).filter_map(OpKind::callee).collect();
-        for function in self.ir.functions().filter(|it| it.is_public() || !kernels.contains(it.name())) {
+        for function in module.functions().filter(|it| it.is_public() || !kernels.contains(it.name())) {
             graph.cluster(&[&format!("@{}", function.name())], "solid", |graph| {
                 graph.region(&mut Scope { function, nodes: SideTable::default(), is_fused: false }, function.body());
             });

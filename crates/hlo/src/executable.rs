@@ -2,32 +2,38 @@
 
 mod backend;
 mod compiled;
+mod debug_print;
 mod dynamic;
+mod entry;
 mod execution;
 mod interpreter;
 mod load;
 mod memory;
+mod platform;
 mod profile;
 mod queue;
 mod results;
 mod signature;
 
+use std::collections::HashMap;
 use std::fmt;
-use std::marker::PhantomData;
 use std::mem::discriminant;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use self::backend::{Backend, Binding};
 use self::compiled::{Compiler, open_gpu};
+pub use self::debug_print::DebugPrint;
 use self::dynamic::Dynamic;
+pub(crate) use self::entry::Entry;
 use self::interpreter::Interpreter;
 pub(crate) use self::load::device_error;
 pub(crate) use self::memory::check_room;
 pub use self::profile::KernelProfile;
+pub(crate) use self::signature::Origin;
 use self::signature::Signature;
-pub(crate) use self::signature::{Origin, entry_of};
 use crate::options::spelled_by_name;
+use crate::source::Source;
 use crate::{DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
 
 /// Where a program runs.
@@ -95,11 +101,18 @@ pub struct Executable {
     /// Where its device tensors are, even if the interpreter stands in.
     device: hlo_runtime::Device,
     backend: Arc<dyn Backend>,
+    source: Arc<Source>,
+    platform_index: Option<usize>,
+    /// Those about the entry, and then the backend's.
+    warnings: Arc<[String]>,
 }
 
 impl Executable {
     /// Prepares the function called `entry`, whose arguments and results must be tensors. If an argument has a dynamic
     /// size, its kernels are compiled when the inputs are known; see [`Executable::specialize`].
+    ///
+    /// A function in an inner module may be named with its path, as in `outer::inner::main`. The tokens and the
+    /// platform index that JAX adds to an entry are not among its inputs or results.
     pub fn compile(module: &Module, entry: &str, device: Device, options: &Options) -> Result<Self> {
         Self::compile_observed(module, entry, device, options, |_, _| {})
     }
@@ -112,10 +125,22 @@ impl Executable {
         options: &Options,
         observe: impl Fn(usize, usize) + Send + Sync + 'static,
     ) -> Result<Self> {
-        let signature = Signature::of(module, entry)?;
         options.dump_input(&module.ir)?;
+        let entry = Entry::find(module, entry, options)?;
+        let (signature, Entry { module, platform_index, warnings, .. }) = (Signature::of(&entry)?, &entry);
+        let ready = |signature, device, backend: Arc<dyn Backend>| {
+            let warnings = [warnings, backend.warnings()].concat().into();
+            Ok(Self {
+                signature,
+                device,
+                backend,
+                source: module.source.clone(),
+                platform_index: *platform_index,
+                warnings,
+            })
+        };
         if let Some(interpreter) = Interpreter::if_chosen(module, signature.name(), device, options)? {
-            return Ok(Self { signature, device: hlo_runtime::Device::Host, backend: Arc::new(interpreter) });
+            return ready(signature, hlo_runtime::Device::Host, Arc::new(interpreter));
         }
         module.check_terminators()?;
         let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
@@ -124,7 +149,7 @@ impl Executable {
             Some(types) => compiler.compile(module, &types)?,
             None => Arc::new(Dynamic::new(compiler, module)),
         };
-        Ok(Self { signature, device, backend })
+        ready(signature, device, backend)
     }
 
     pub(crate) fn with_origin(mut self, origin: Arc<dyn Origin>) -> Self {
@@ -138,7 +163,9 @@ impl Executable {
         let types = Vec::from_iter(inputs.iter().map(Tensor::ty));
         self.signature.check(&types)?;
         let backend = Arc::clone(&self.backend).specialize(&types)?;
-        Ok(Self { signature: self.signature.narrowed_to(&types), device: self.device.clone(), backend })
+        let of_entry = &self.warnings[..self.warnings.len() - self.backend.warnings().len()];
+        let warnings = [of_entry, backend.warnings()].concat().into();
+        Ok(Self { signature: self.signature.narrowed_to(&types), backend, warnings, ..self.clone() })
     }
 
     /// Runs once, and brings the results to the host.
@@ -192,7 +219,7 @@ impl Executable {
             .enumerate()
             .try_for_each(|(index, input)| self.signature.check_range(index, || Ok(input.clone())))?;
         let binding = Arc::clone(&self.backend).bind(inputs.iter().map(|input| input.0.clone()).collect())?;
-        Ok(Bound { binding, has_results: false, executable: PhantomData })
+        Ok(Bound { binding, has_results: false, executable: self })
     }
 
     /// The type of each argument.
@@ -211,6 +238,11 @@ impl Executable {
         self.signature.random_inputs(seed)
     }
 
+    /// The `_platform_index` that is supplied, for a module that `jax.export` wrote for several platforms.
+    pub fn platform_index(&self) -> Option<usize> {
+        self.platform_index
+    }
+
     /// `interp`, `cpu`, or the name that the CUDA driver gives its device.
     pub fn device_name(&self) -> &str {
         self.backend.device_name()
@@ -218,7 +250,7 @@ impl Executable {
 
     /// What the user should know, such as an op that is interpreted for want of a compiled form. Each is one line.
     pub fn warnings(&self) -> &[String] {
-        self.backend.warnings()
+        &self.warnings
     }
 
     /// How many distinct kernels were compiled, or found in the [`Cache`](crate::Cache).
@@ -241,14 +273,25 @@ impl Executable {
 pub struct Bound<'a> {
     binding: Box<dyn Binding>,
     has_results: bool,
-    executable: PhantomData<&'a Executable>,
+    executable: &'a Executable,
 }
 
 impl Bound<'_> {
     /// Runs the function and waits for it to end. The results stay on the device.
     pub fn run(&mut self) -> Result<()> {
+        self.run_observed(|_| {})
+    }
+
+    /// Like [`Bound::run`], and gives `observe` each `jax.debug.print` as it is reached.
+    pub fn run_observed(&mut self, mut observe: impl FnMut(DebugPrint)) -> Result<()> {
         let _span = tracing::info_span!("run").entered();
-        let outcome = self.binding.run();
+        // Finding a position takes a pass over the text, and a loop may print often.
+        let (source, mut positions) = (&self.executable.source, HashMap::new());
+        let outcome = self.binding.run_printing(&mut |location, values| {
+            let find = || source.error(ErrorKind::Run, location.span, "").position().cloned();
+            let position = positions.entry(location.span.start).or_insert_with(find).clone();
+            observe(DebugPrint { position, values: values.iter().cloned().map(Tensor).collect() });
+        });
         self.has_results = outcome.is_ok();
         outcome
     }

@@ -69,6 +69,7 @@ impl Pass for Fuse {
     }
 
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
+        hlo_passes::legalize_custom_calls(module)?;
         let splits = split_around_anchors(module).map_err(at_all_places)?;
         for remark in hlo_fusion::fuse(module, options.fp) {
             options.journal.remark(&remark.location, remark.message);

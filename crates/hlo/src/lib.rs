@@ -61,7 +61,7 @@ pub use comparison::Verdict;
 pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use executable::{Bound, Device, Executable, KernelProfile};
+pub use executable::{Bound, DebugPrint, Device, Executable, KernelProfile};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};

@@ -105,15 +105,22 @@ impl Module {
             let arguments = function.arguments(function.body()).iter().map(|it| function.value_location(*it));
             [&function.location].into_iter().chain(arguments).chain(ops).any(is_stated)
         };
-        is_stated(&self.ir.location) || self.ir.functions().any(has_any)
+        self.ir.walk().any(|module| is_stated(&module.location) || module.functions().any(has_any))
     }
 
     /// How many ops of each name the functions hold, returns aside.
     pub fn op_counts(&self) -> BTreeMap<&str, usize> {
-        let kinds = self.ir.functions().flat_map(|it| it.walk(it.body()).map(|op| it.kind(op)));
+        let kinds =
+            self.ir.walk().flat_map(hlo_ir::Module::functions).flat_map(|it| it.walk(it.body()).map(|op| it.kind(op)));
         let mut counts = BTreeMap::new();
         kinds.filter(|kind| !kind.has(Trait::Terminator)).for_each(|kind| *counts.entry(kind.name()).or_default() += 1);
         counts
+    }
+
+    /// The module to show or compile where only one can be: the first that has `@main`, or else any function.
+    pub(crate) fn principal(&self) -> &hlo_ir::Module {
+        let with_main = self.ir.walk().find(|module| module.function("main").is_some());
+        with_main.or_else(|| self.ir.walk().find(|module| module.functions().len() > 0)).unwrap_or(&self.ir)
     }
 
     /// Refuses to run a function whose calls would never end, or multiply to more ops than a run would get through.

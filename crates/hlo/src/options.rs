@@ -36,6 +36,9 @@ pub struct Options {
     /// Whether matrix products may use `wgmma` on `sm_90`, as they do by default. Without it they use `mma.sync`, and
     /// their PTX also runs on newer GPUs.
     pub wgmma: bool,
+    /// Whether an [`Executable`](crate::Executable) supplies the `_platform_index` that `jax.export` adds for several
+    /// platforms, as it does by default. Otherwise that is its first input.
+    pub supply_platform_index: bool,
 }
 
 impl Default for Options {
@@ -49,6 +52,7 @@ impl Default for Options {
             cache: Cache::default(),
             dump: None,
             wgmma: true,
+            supply_platform_index: true,
         }
     }
 }

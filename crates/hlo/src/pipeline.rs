@@ -114,7 +114,27 @@ impl Pipeline {
         self.run_with(module, options, &mut |pass, ir| observe(pass, Module { ir: ir.clone(), source: source.clone() }))
     }
 
+    /// Each module of a file has its own symbols, so the passes run on each alone.
     fn run_with(
+        &self,
+        module: &mut Module,
+        options: &Options,
+        observe: &mut dyn FnMut(&str, &hlo_ir::Module),
+    ) -> Result<Report> {
+        let mut report = Report { outcome: Default::default(), source: module.source.clone() };
+        for ir in &mut module.ir.nested {
+            let mut inner = Module { ir: std::mem::take(ir), source: module.source.clone() };
+            let inner_report = self.run_with(&mut inner, options, observe);
+            *ir = inner.ir;
+            report.outcome.absorb(inner_report?.outcome);
+        }
+        if module.ir.nested.is_empty() || module.ir.functions().len() > 0 {
+            report.outcome.absorb(self.run_on_functions(module, options, observe)?.outcome);
+        }
+        Ok(report)
+    }
+
+    fn run_on_functions(
         &self,
         module: &mut Module,
         options: &Options,

@@ -33,7 +33,7 @@ impl Source {
         });
         let module =
             parsed.map_err(|error| Self::new(name, &text).error(ErrorKind::Syntax, error.span, error.message))?;
-        let has_wrapper = module.location.span != Span::default();
+        let has_wrapper = module.location.span != Span::default() || !module.nested.is_empty();
         if !has_wrapper && module.functions().len() == 0 && module.globals.is_declaration() {
             let state = if text.trim().is_empty() { "is empty" } else { "has no module and no function" };
             let error = Error::new(ErrorKind::Syntax, format!("{name} {state}"));

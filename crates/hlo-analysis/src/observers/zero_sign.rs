@@ -42,9 +42,9 @@ fn sees_sign(elementwise: Elementwise, function: &Function, op: Op) -> bool {
         }
         // On a branch cut, the sign of a zero part picks the side.
         Acos | Acosh | Asin | Asinh | Atan | Atanh | BesselI1e | ChloTan | Cosh | Erf | ErfInv | Erfc | Lgamma
-        | Sinh | Cbrt | Ceil | Clamp | Cosine | Exponential | ExponentialMinusOne | Floor | IsFinite | Log
-        | LogPlusOne | Logistic | Maximum | Minimum | Remainder | RoundNearestAfz | RoundNearestEven | Sign | Sine
-        | Sqrt | Tan | Tanh => element(function, function.operands(op)[0]).is_complex(),
+        | Sinh | Cbrt | Ceil | Clamp | Cosine | Exp2 | Log2 | Exponential | ExponentialMinusOne | Floor | IsFinite
+        | Log | LogPlusOne | Logistic | Maximum | Minimum | Remainder | RoundNearestAfz | RoundNearestEven | Sign
+        | Sine | Sqrt | Tan | Tanh => element(function, function.operands(op)[0]).is_complex(),
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn hides(function: &Function, op: Op, source: Value) -> bool {
     let joins_zero = |value: &Value| *value != source && is_positive_zero(function, *value);
     match function.kind(op) {
         OpKind::Compare(_) | OpKind::Elementwise(Abs | IsFinite) => true,
-        OpKind::Elementwise(Cosine | Exponential | Log | Logistic | Square) => is_real(),
+        OpKind::Elementwise(Cosine | Exp2 | Exponential | Log | Log2 | Logistic | Square) => is_real(),
         OpKind::Elementwise(Multiply) => operands[0] == operands[1] && is_real(),
         OpKind::Elementwise(Add) => is_real() && operands.iter().any(|it| is_not_zero(it) || joins_zero(it)),
         OpKind::Elementwise(Subtract) => is_real() && (operands.iter().any(is_not_zero) || joins_zero(&operands[0])),
@@ -85,7 +85,7 @@ fn rules_out_negative_zero(function: &Function, value: Value, depth: usize) -> b
     let (operands, holds) = (function.operands(op), |it: &Value| rules_out_negative_zero(function, *it, depth - 1));
     match function.kind(op) {
         OpKind::Constant(it) => it.value.as_splat().is_some_and(|it| it.to_f64().to_bits() != (-0f64).to_bits()),
-        OpKind::Iota(_) | OpKind::Elementwise(Abs | Exponential | Logistic | Square) => true,
+        OpKind::Iota(_) | OpKind::Elementwise(Abs | Exp2 | Exponential | Logistic | Square) => true,
         OpKind::Elementwise(Multiply) => operands[0] == operands[1],
         OpKind::Elementwise(Add) => operands.iter().any(holds),
         OpKind::Elementwise(Subtract) => holds(&operands[0]),

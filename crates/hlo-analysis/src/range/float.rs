@@ -176,8 +176,8 @@ impl FloatRange {
             Maximum | Minimum => x.at_corners(op, Some(y), 0.0).meet(x.join(y)),
             Abs | Ceil | Floor | Negate | RoundNearestAfz | RoundNearestEven | Sign => x.at_corners(op, None, 0.0),
             Square | Sqrt => x.at_corners(op, None, rounded),
-            Asinh | Atan | Cbrt | Cosh | Erf | Erfc | Exponential | ExponentialMinusOne | Log | LogPlusOne
-            | Logistic | Rsqrt | Sinh | Tanh => x.at_corners(op, None, approximate),
+            Asinh | Atan | Cbrt | Cosh | Erf | Erfc | Exp2 | Exponential | ExponentialMinusOne | Log | Log2
+            | LogPlusOne | Logistic | Rsqrt | Sinh | Tanh => x.at_corners(op, None, approximate),
             Sine | Cosine => within(1.0).or_nan(!x.is_finite()),
             Atan2 => within(std::f64::consts::PI).or_nan(x.may_be_nan || y.may_be_nan),
             Power if x.bounds()?.0.is_sign_positive() => {

@@ -63,7 +63,8 @@ impl<'a> PerturbedRuns<'a> {
         let perturbation =
             Perturbation { leeway, multiplier, run: count.checked_sub(1), calls: vec![self.as_written.clone()] };
         let (arguments, mut rounds_left) = (from_tensors(self.inputs.iter().cloned()), self.loop_rounds);
-        let results = call_within(module, function, arguments, &mut rounds_left, &mut 0, Some(perturbation))?;
+        let results =
+            call_within(module, function, arguments, &mut rounds_left, &mut 0, Some(perturbation), &mut |_, _| {})?;
         if count == 0 {
             // Errors may keep an iteration from ever reaching its tolerance.
             self.loop_rounds = (u64::MAX - rounds_left).saturating_mul(8).saturating_add(256);

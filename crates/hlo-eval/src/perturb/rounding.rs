@@ -115,7 +115,7 @@ impl Rounding {
             _ => Some(Self::Relative {
                 places: PLACES,
                 least_size: 0.0,
-                may_underflow: matches!(op, Exponential | Logistic | Erfc),
+                may_underflow: matches!(op, Exp2 | Exponential | Logistic | Erfc),
             }),
         }
     }

@@ -4,7 +4,7 @@ use hlo_ir::Elementwise::{self, *};
 use hlo_ir::{ElementType, Scalar};
 use num_complex::Complex64;
 
-use super::{Formula, real};
+use super::{Formula, base_two, real};
 
 const ONE: Complex64 = Complex64::ONE;
 const I: Complex64 = Complex64::I;
@@ -39,6 +39,9 @@ pub(super) fn formula(op: Elementwise) -> Option<Formula> {
         Tan | ChloTan => rounded(|z, _| swap_parts(tanh(swap_parts(z)))),
         Tanh => rounded(|z, _| tanh(z)),
         Atan2 => rounded(|y, x| -I * divide(x + I * y, sqrt(x * x + y * y)).ln()),
+
+        Exp2 => rounded(|z, _| base_two::exp2(z)),
+        Log2 => rounded(|z, _| base_two::log2(z, z.ln())),
 
         Conj => rounded(|z, _| z.conj()),
         Acos => rounded(|z, _| acos(z)),

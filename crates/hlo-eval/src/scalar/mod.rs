@@ -1,5 +1,6 @@
 //! What each elementwise op does to one element.
 
+mod base_two;
 mod compare;
 mod complex;
 mod integer;

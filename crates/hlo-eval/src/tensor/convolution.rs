@@ -1,6 +1,6 @@
 //! Convolutions, summed directly in the widest type of their kind.
 
-use hlo_ir::ops::{Convolution, DynamicConv, Pad, Padding, Site, WindowAxis, product_element};
+use hlo_ir::ops::{Convolution, Pad, Site, WindowAxis, product_element};
 use hlo_ir::{Literal, OpKind, Scalar, TensorType};
 use rayon::prelude::*;
 
@@ -10,15 +10,8 @@ use super::shape::{reverse, transpose};
 use super::storage::{check_size, splat};
 use super::view::View;
 use super::window::under_window;
-use crate::error::{EvalError, Result};
+use crate::error::Result;
 use crate::scalar::to_complex;
-
-pub(super) fn dynamic_conv(op: &DynamicConv, operands: &[Literal], ty: &TensorType) -> Result<Literal> {
-    let padding =
-        Padding::from_literal(&operands[2]).ok_or_else(|| EvalError::new("is given too much padding to count"))?;
-    let (op, input, kernel) = (op.with_padding(padding), &operands[0], &operands[1]);
-    convolution(&op, input, kernel, &ty.with_shape(op.result_shape(input.ty(), kernel.ty())?))
-}
 
 pub(super) fn convolution(op: &Convolution, input: &Literal, kernel: &Literal, ty: &TensorType) -> Result<Literal> {
     let dims = &op.dimension_numbers;

@@ -18,6 +18,7 @@ mod scatter;
 mod several;
 mod shape;
 mod sort_and_map;
+pub(crate) mod sparse;
 mod storage;
 mod total;
 mod triangular;
@@ -90,7 +91,6 @@ pub(crate) fn compute(kind: &OpKind, operands: &[Literal], site: &Site) -> Resul
             compute(&op.as_gather(operands[0].ty(), operands[1].ty())?.into(), operands, site)
         }
         OpKind::Convolution(op) => convolution::convolution(op, &operands[0], &operands[1], ty),
-        OpKind::DynamicConv(op) => convolution::dynamic_conv(op, operands, ty),
         OpKind::Cholesky(op) => triangular::cholesky(&operands[0], op.lower == Some(true)),
         OpKind::TriangularSolve(op) => triangular::triangular_solve(op, &operands[0], &operands[1]),
         OpKind::Fft(op) => fft::fft(op, &operands[0], ty),
@@ -110,6 +110,7 @@ pub(crate) fn compute(kind: &OpKind, operands: &[Literal], site: &Site) -> Resul
         OpKind::GetDimensionSize(op) => dynamic::dimension_size(&operands[0], op.dimension),
         OpKind::SetDimensionSize(op) => dynamic::set_dimension_size(&operands[0], op.dimension, &operands[1]),
         OpKind::DynamicIota(_)
+        | OpKind::DynamicConv(_)
         | OpKind::DynamicReshape(_)
         | OpKind::DynamicBroadcastInDim(_)
         | OpKind::DynamicPad(_)
@@ -123,6 +124,7 @@ pub(crate) fn compute(kind: &OpKind, operands: &[Literal], site: &Site) -> Resul
         | OpKind::Tuple(_)
         | OpKind::GetTupleElement(_)
         | OpKind::TensorCast(_)
+        | OpKind::Core(_)
         | OpKind::CreateToken(_)
         | OpKind::AfterAll(_)
         | OpKind::Infeed(_)

@@ -3,7 +3,6 @@
 mod arg_extreme;
 mod batch_norm;
 mod convolution;
-mod maths_call;
 mod wider;
 
 use hlo_ir::ops::{BroadcastInDim, Constant, Reduce, Return, asks_for_accuracy};
@@ -18,7 +17,6 @@ pub(crate) fn expand(function: &mut Function, op: Op) {
         OpKind::Elementwise(_) if asks_for_accuracy(function.op_attributes(op)) => wider::function,
         _ if function.wider_product_element(op).is_some() => wider::product,
         OpKind::Convolution(_) => convolution::expand,
-        OpKind::CustomCall(_) => maths_call::expand,
         OpKind::Reduce(_) => arg_extreme::expand,
         _ => return,
     };

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Function, NewOp, Position, Visibility};
+use crate::ops::Return;
 use crate::{Op, Region, Symbol, Value};
 
 /// From the values of the function copied from to those of the function copied into.
@@ -36,6 +37,21 @@ impl Function {
             self.copy_op(Position::EndOf(copy), source, op, values);
         }
         copy
+    }
+
+    /// A new region that does what `source` does.
+    pub fn copy_as_region(&mut self, source: &Self) -> Region {
+        let region = self.copy_region(source, source.body(), &mut ValueMap::default());
+        self.last_op(region).into_iter().for_each(|last| self.set_kind(last, Return {}));
+        region
+    }
+
+    /// Replaces `op` with the ops of one of its own regions, which takes no arguments.
+    pub fn replace_with_region(&mut self, op: Op, region: Region) {
+        for inner in Vec::from_iter(self.ops(region).filter(|inner| self.next_op(*inner).is_some())) {
+            self.move_op(inner, Position::Before(op));
+        }
+        self.replace_op(op, self.returned(region).to_vec());
     }
 
     /// Replaces `call` with the body of `callee`, and gives the ops that took its place.

@@ -16,9 +16,10 @@ op! {
 }
 
 op! {
-    /// A named op that means whatever its decomposition computes.
+    /// A named op that means whatever its decomposition computes. Its regions are for a compiler that knows its name.
     Composite "stablehlo.composite" {
         operands: 0..=MANY,
+        regions: 0..=MANY,
         attributes: {
             name: String,
             composite_attributes: Option<Dictionary>,
@@ -29,6 +30,7 @@ op! {
         syntax: Syntax::Special,
         infer: |op, site| {
             ensure!(is_namespaced(&op.name), "expects a name such as `namespace.op`, found {:?}", op.name);
+            ensure!(site.regions.is_empty() || !op.is_kernel(), "expects no regions in an `{}`", op.name);
             Ok(site.results.clone())
         },
     }
@@ -67,6 +69,7 @@ op! {
 }
 
 impl CustomCall {
+    pub const SHAPE_ASSERTION: &str = "shape_assertion";
     /// The attribute that lists the operands which only give the shapes of dynamic results.
     pub const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
 
@@ -79,20 +82,38 @@ impl CustomCall {
 
     /// Whether it only says where or how its operands are stored, and gives them back.
     pub fn is_identity(&self) -> bool {
-        ["Sharding", "LayoutConstraint", "annotate_device_placement"].contains(&self.call_target_name.as_str())
+        ["Sharding", "InspectSharding", "xla.sdy.FuncResultSharding", "LayoutConstraint", "annotate_device_placement"]
+            .contains(&self.call_target_name.as_str())
     }
 
-    /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform.
+    /// Whether JAX calls this target only on a CPU.
+    pub fn is_for_cpu(&self) -> bool {
+        ["lapack_", "cpu_"].iter().any(|prefix| self.call_target_name.starts_with(prefix))
+    }
+
+    /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform, or is
+    /// XLA's spelling of a `chlo` function, as `@mhlo.erf` is.
     pub fn maths_function(&self) -> Option<super::Elementwise> {
-        match self.call_target_name.split_once('_').filter(|_| self.has_side_effect != Some(true))? {
+        let target = Some(&self.call_target_name).filter(|_| self.has_side_effect != Some(true))?;
+        if let Some(name) = target.strip_prefix("mhlo.") {
+            let unary = super::Elementwise::ALL.iter().filter(|op| op.arity() == 1);
+            return unary.copied().find(|op| op.spec().name.strip_prefix("chlo.") == Some(name));
+        }
+        match target.split_once('_')? {
             ("cpu" | "cu" | "hip", "lgamma_ffi") => Some(super::Elementwise::Lgamma),
             ("cpu" | "cu" | "hip", "digamma_ffi") => Some(super::Elementwise::Digamma),
             _ => None,
         }
     }
 
+    /// Whether it runs a Python function, of which the text holds only a number.
+    pub fn is_python_callback(&self) -> bool {
+        let target = &self.call_target_name;
+        target.starts_with("xla_") && target.contains("_python_") && target.ends_with("_callback")
+    }
+
     pub fn is_shape_assertion(&self) -> bool {
-        self.call_target_name == "shape_assertion"
+        self.call_target_name == Self::SHAPE_ASSERTION
     }
 }
 

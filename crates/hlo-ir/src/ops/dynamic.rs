@@ -3,8 +3,8 @@
 use super::define::{Entry, op};
 use super::site::{check_axes, check_per_axis, check_same_element, one};
 use super::{
-    BroadcastInDim, Gather, GatherDimensions, Inferred, Iota, OpKind, Pad, Reshape, Site, Slice, Syntax, TypeError,
-    TypeSyntax, ensure,
+    BroadcastInDim, Gather, GatherDimensions, Inferred, Iota, OpKind, Pad, Padding, Reshape, Site, Slice, Syntax,
+    TypeError, TypeSyntax, ensure,
 };
 use crate::types::sizes_agree;
 use crate::{DYNAMIC, ElementType, Literal, TensorType};
@@ -187,7 +187,7 @@ impl OpKind {
         match self {
             Self::DynamicIota(_) => Some(0),
             Self::DynamicReshape(_) | Self::DynamicBroadcastInDim(_) | Self::RealDynamicSlice(_) => Some(1),
-            Self::DynamicPad(_) | Self::DynamicGather(_) => Some(2),
+            Self::DynamicPad(_) | Self::DynamicGather(_) | Self::DynamicConv(_) => Some(2),
             _ => None,
         }
     }
@@ -215,6 +215,9 @@ impl OpKind {
                 Slice { start_indices: list(0)?, limit_indices: list(1)?, strides: list(2)? }.into()
             }
             Self::DynamicGather(op) => op.with_slice_sizes(list(0)?).into(),
+            Self::DynamicConv(op) => {
+                op.with_padding(Padding::from_literal(&sizes[0]).ok_or("is given too much padding to count")?).into()
+            }
             _ => return Err("has no operands that hold sizes".into()),
         };
         if matches!(kind, Self::Iota(_) | Self::Reshape(_) | Self::BroadcastInDim(_)) {
@@ -224,7 +227,7 @@ impl OpKind {
     }
 }
 
-fn shaped_result(site: &Site, shape: &[i64]) -> Result<TensorType, TypeError> {
+pub(super) fn shaped_result(site: &Site, shape: &[i64]) -> Result<TensorType, TypeError> {
     let written = site.written_result()?;
     check_per_axis("a size", check_sizes(shape)?, written)?;
     let agrees = written.shape().iter().zip(shape).all(|(a, b)| sizes_agree(*a, *b));

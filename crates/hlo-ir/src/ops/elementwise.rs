@@ -61,12 +61,14 @@ elementwise_ops! {
     Ceil "stablehlo.ceil" (1 FLOAT) same_type Same;
     Cosine "stablehlo.cosine" (1 INEXACT) same_type Same;
     CountLeadingZeros "stablehlo.count_leading_zeros" (1 INTEGER) same_type Same;
+    Exp2 "stablehlo.exp2" (1 INEXACT) same_type Same;
     Exponential "stablehlo.exponential" (1 INEXACT) same_type Same;
     ExponentialMinusOne "stablehlo.exponential_minus_one" (1 INEXACT) same_type Same;
     Floor "stablehlo.floor" (1 FLOAT) same_type Same;
     Imag "stablehlo.imag" (1 INEXACT) real_type Same;
     IsFinite "stablehlo.is_finite" (1 FLOAT) boolean_type Functional;
     Log "stablehlo.log" (1 INEXACT) same_type Same;
+    Log2 "stablehlo.log2" (1 INEXACT) same_type Same;
     LogPlusOne "stablehlo.log_plus_one" (1 INEXACT) same_type Same;
     Logistic "stablehlo.logistic" (1 INEXACT) same_type Same;
     Negate "stablehlo.negate" (1 NUMBER) same_type Same;

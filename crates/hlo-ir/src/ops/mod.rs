@@ -10,6 +10,7 @@ mod chlo;
 mod collective;
 mod control;
 mod convolution;
+mod core_dialects;
 mod custom_call;
 mod define;
 mod dot_algorithm;
@@ -29,6 +30,7 @@ mod scatter;
 mod shape;
 mod sharding;
 mod site;
+mod sized_call;
 mod sort_and_map;
 mod syntax;
 mod transfer;
@@ -50,6 +52,7 @@ pub use self::chlo::*;
 pub use self::collective::*;
 pub use self::control::*;
 pub use self::convolution::*;
+pub use self::core_dialects::*;
 use self::define::Entry;
 pub use self::dot_algorithm::*;
 pub use self::dynamic::*;
@@ -68,6 +71,7 @@ pub use self::shape::*;
 pub use self::sharding::*;
 pub use self::site::{Inferred, Site, TypeError, Types};
 pub(crate) use self::site::{check_results, ensure};
+pub use self::sized_call::StaticCall;
 pub use self::sort_and_map::*;
 pub use self::syntax::{Syntax, TypeSyntax};
 pub use self::transfer::*;
@@ -178,7 +182,7 @@ op_kinds! {
     UniformQuantize, UniformDequantize,
     Broadcast, GetDimensionSize, SetDimensionSize,
     DynamicIota, DynamicReshape, DynamicBroadcastInDim, DynamicPad, RealDynamicSlice, DynamicGather,
-    Tuple, GetTupleElement, TensorCast, ArithConstant,
+    Tuple, GetTupleElement, TensorCast, ArithConstant, Core,
     CreateToken, AfterAll, Infeed, Outfeed, Send, Recv, AsyncStart, AsyncDone,
     ReplicaId, PartitionId, AllGather, AllReduce, ReduceScatter, AllToAll, CrossReplicaSum,
     CollectiveReduce, CollectiveBroadcast, CollectivePermute,

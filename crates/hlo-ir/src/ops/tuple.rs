@@ -59,7 +59,7 @@ op! {
         syntax: Syntax::Special,
         infer: |op, site| match &op.value {
             Attribute::Dense(literal) => Ok(smallvec![literal.ty().clone().into()]),
-            Attribute::Scalar(value) => Ok(smallvec![Type::Opaque(value.ty().name().into())]),
+            Attribute::Scalar(value) => Ok(smallvec![Type::scalar(value.ty())]),
             Attribute::Opaque(_) if site.results.len() == 1 => Ok(site.results.clone()),
             _ => Err("expects a number or a dense literal as its value".into()),
         },

@@ -13,6 +13,14 @@ pub fn exp(x: Val<'_>) -> Val<'_> {
     scale(exp_of_small(r), n, x)
 }
 
+/// Exact for a whole `x`.
+pub fn exp2(x: Val<'_>) -> Val<'_> {
+    let x = at_most(at_least(x, -limit(x) * LOG2_E), limit(x) * LOG2_E);
+    let n = Whole::nearest(x, 1.0, 2 * bias(x));
+    let (fraction, ln_2) = (x - n.value, LN_2.of(x));
+    scale(exp_of_small(fraction.fma(ln_2[0], fraction * ln_2[1])), n, x)
+}
+
 /// For an `x` that is not negative. It is finite for a little longer than the exponential.
 pub(super) fn half_exp(x: Val<'_>) -> Val<'_> {
     let (n, r) = reduce(at_most(x, limit(x)), 2 * bias(x) - 1);

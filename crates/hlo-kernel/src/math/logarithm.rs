@@ -12,6 +12,12 @@ pub fn log(x: Val<'_>) -> Val<'_> {
     with_special_values(x, exponent.fma(consts::LN_2, log1p_of_small(mantissa - 1.0)))
 }
 
+/// Exact for a power of two.
+pub fn log2(x: Val<'_>) -> Val<'_> {
+    let Split { mantissa, exponent } = Split::of(x);
+    with_special_values(x, log1p_of_small(mantissa - 1.0).fma(consts::LOG2_E, exponent))
+}
+
 pub fn log1p(x: Val<'_>) -> Val<'_> {
     let sum = x + 1.0;
     let Split { mantissa, exponent } = Split::of_normal(sum);

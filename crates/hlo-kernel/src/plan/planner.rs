@@ -113,7 +113,7 @@ impl<'a, 'c> Planner<'a, 'c> {
                 }
             }
             (_, Some(callee)) => return Ok(self.call(callee, operands, sizes)),
-            _ if is_assertion(kind) => None,
+            _ if belongs_on_host(kind) => None,
             _ => Some(role(function, op).err().unwrap_or(Refusal::TooLarge)),
         };
         let results = self.slots.all_fresh(sizes);
@@ -229,9 +229,12 @@ fn is_identity(kind: &OpKind) -> bool {
         || matches!(kind, ShardingConstraint(_) | Reshard(_) | PropagationBarrier(_))
 }
 
-fn is_assertion(kind: &OpKind) -> bool {
+/// Assertions and Python callbacks are no fallback: they run on the host, and only if they are reached.
+fn belongs_on_host(kind: &OpKind) -> bool {
     match kind {
-        OpKind::CustomCall(call) => call.is_shape_assertion() || call.call_target_name.starts_with("check."),
+        OpKind::CustomCall(call) => {
+            call.is_shape_assertion() || call.is_python_callback() || call.call_target_name.starts_with("check.")
+        }
         _ => kind.name().starts_with("check."),
     }
 }

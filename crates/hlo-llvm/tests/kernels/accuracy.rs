@@ -17,10 +17,12 @@ type Expansion = for<'k> fn(&[Val<'k>]) -> Val<'k>;
 /// A name, its expansion, and its value in `f64` and in quadruple precision.
 type Function = (&'static str, Expansion, fn(f64, f64) -> f64, fn(Quad, Quad) -> Quad);
 
-const UNARY: [Function; 21] = [
+const UNARY: [Function; 23] = [
     ("exp", |x| math::exp(x[0]), |x, _| x.exp(), quad::exp),
+    ("exp2", |x| math::exp2(x[0]), |x, _| x.exp2(), quad::exp2),
     ("expm1", |x| math::expm1(x[0]), |x, _| x.exp_m1(), quad::expm1),
     ("log", |x| math::log(x[0]), |x, _| x.ln(), quad::log),
+    ("log2", |x| math::log2(x[0]), |x, _| x.log2(), quad::log2),
     ("log1p", |x| math::log1p(x[0]), |x, _| x.ln_1p(), quad::log1p),
     ("logistic", |x| math::logistic(x[0]), |x, _| 1.0 / (1.0 + (-x).exp()), quad::logistic),
     ("tanh", |x| math::tanh(x[0]), |x, _| x.tanh(), quad::tanh),

@@ -31,7 +31,7 @@ functions!(
     exp expf128, expm1 expm1f128, log logf128, log1p log1pf128, tanh tanhf128, sin sinf128, cos cosf128, tan tanf128,
     cbrt cbrtf128, sqrt sqrtf128, atan2 atan2f128, pow powf128, fmod fmodf128, asin asinf128, acos acosf128,
     atan atanf128, sinh sinhf128, cosh coshf128, asinh asinhf128, acosh acoshf128, atanh atanhf128, erf erff128,
-    erfc erfcf128
+    erfc erfcf128, exp2 exp2f128, log2 log2f128
 );
 
 pub fn logistic(x: Quad, y: Quad) -> Quad {

@@ -29,6 +29,16 @@ pub struct Outcome {
     pub notes: Vec<Remark>,
 }
 
+impl Outcome {
+    /// Adds what a run on another module did.
+    pub fn absorb(&mut self, other: Self) {
+        other.times.into_iter().for_each(|(name, time)| *self.times.entry(name).or_default() += time);
+        add_counts(&mut self.rule_counts, &other.rule_counts);
+        self.remarks.extend(other.remarks);
+        self.notes.extend(other.notes);
+    }
+}
+
 /// A pipeline, ready to run.
 pub struct PassManager {
     stages: Vec<Stage>,

@@ -200,6 +200,8 @@ impl<'a> Plan<'a> {
         let mut function = original.clone();
         while let Some(op) = pending.pop() {
             match self.callee(&function, op) {
+                // It was in a region of a composite.
+                _ if function.is_erased(op) => {}
                 Some(callee) => pending.extend(function.inline(op, callee).into_iter().rev()),
                 None => pending.extend(function.regions(op).iter().flat_map(|region| function.ops(*region))),
             }

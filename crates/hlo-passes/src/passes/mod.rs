@@ -7,6 +7,7 @@ mod dce;
 mod dead_arguments;
 mod gemm_epilogue;
 mod inline;
+mod legalize;
 mod physicalize;
 mod refine_shapes;
 mod strip_debuginfo;
@@ -16,7 +17,9 @@ use std::sync::LazyLock;
 
 use hlo_ir::{FpMode, Module};
 
-pub use self::refine_shapes::refine_shapes;
+pub use self::legalize::{legalize, legalize_custom_calls};
+pub use self::refine_shapes::{refine_shapes, takes_sizes};
+pub use self::symbol_dce::keep_reached_from;
 use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shape_rules};
 use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, RuleSet, Settings};
 
@@ -90,6 +93,9 @@ pub fn passes() -> Vec<PassInfo> {
         PassInfo::new("bmm-alpha", "Fold a matmul's constant scale into an hlo.gemm", &[], |_| bmm_alpha::BmmAlpha),
         PassInfo::new("gemm-epilogue", "Put a matmul and its bias and activation in an hlo.gemm", &[], |_| {
             gemm_epilogue::GemmEpilogue
+        }),
+        PassInfo::new("legalize", "Rewrite arith, shape, tensor and scf ops, and known custom calls", &[], |_| {
+            legalize::Legalize
         }),
         PassInfo::new("physicalize", "Rewrite quantized types to their integers and scales", &[], |_| {
             physicalize::Physicalize

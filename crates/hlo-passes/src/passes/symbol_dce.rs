@@ -1,7 +1,7 @@
 //! Erasing private functions that nothing reaches.
 
 use hlo_analysis::{for_each_reference, for_each_root};
-use hlo_ir::{Module, Symbol};
+use hlo_ir::{Function, Module, Symbol};
 use rustc_hash::FxHashSet;
 
 use crate::{Options, Pass, PassError};
@@ -21,13 +21,27 @@ impl Pass for SymbolDce {
 
 /// `entry` counts as reached, even if it is private.
 pub(super) fn erase_unreached(module: &mut Module, entry: Option<&str>) {
-    let mut reached = FxHashSet::<Symbol>::default();
-    let mut pending = Vec::from_iter(entry.and_then(|name| module.function(name)));
-    for_each_root(module, &mut |root| pending.push(root));
-    while let Some(function) = pending.pop() {
-        if reached.insert(function.name().clone()) {
-            for_each_reference(module, function, &mut |named, _| pending.push(named));
-        }
-    }
+    let mut roots = Vec::from_iter(entry.and_then(|name| module.function(name)));
+    for_each_root(module, &mut |root| roots.push(root));
+    let mut reached = named_from(module, roots.clone());
+    reached.extend(roots.iter().map(|root| root.name().clone()));
     module.retain(|function| reached.contains(function.name()));
+}
+
+/// Erases every function that `entry` does not reach, and tells whether one that is left names `entry`.
+pub fn keep_reached_from(module: &mut Module, entry: &str) -> bool {
+    let named = named_from(module, Vec::from_iter(module.function(entry)));
+    module.retain(|function| **function.name() == *entry || named.contains(function.name()));
+    named.contains(entry)
+}
+
+/// The functions that those of `pending` name, directly or through others.
+fn named_from<'m>(module: &'m Module, mut pending: Vec<&'m Function>) -> FxHashSet<Symbol> {
+    let mut named = FxHashSet::default();
+    while let Some(function) = pending.pop() {
+        for_each_reference(module, function, &mut |it, _| {
+            pending.extend(named.insert(it.name().clone()).then_some(it))
+        });
+    }
+    named
 }

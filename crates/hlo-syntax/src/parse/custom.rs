@@ -1,6 +1,6 @@
 //! The custom forms that are peculiar to one op each. `print::custom` writes them.
 
-use hlo_ir::ops::{CompareType, Direction, DotDimensions, OpSpec, Return, TypeSyntax, Types};
+use hlo_ir::ops::{CompareType, CoreOp, Direction, DotDimensions, OpSpec, Return, TypeSyntax, Types};
 use hlo_ir::{Attribute, Dictionary, NewOp, Position, Region, Trait};
 use nom::Parser as _;
 use nom::combinator::{cut, opt};
@@ -19,6 +19,7 @@ impl<'a> Parser<'a> {
             "stablehlo.reduce_precision" => return self.reduce_precision(draft),
             name if name.starts_with("chlo.") => return self.chlo_form(name, draft),
             name if name.starts_with("check.") => return self.check_form(name, draft),
+            _ if let Some(op) = CoreOp::from_name(spec.name) => return self.core_form(name, op, draft),
             "stablehlo.reduce" => return self.reduce(draft),
             "stablehlo.while" => return self.while_loop(draft),
             "func.call" => self.call(draft, "callee", |name| Attribute::Symbol(name.into()))?,
@@ -69,10 +70,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// `"name" %a, %b`
+    /// `"name" %a, %b ({ ops }, { ops })`
     fn composite(&mut self, draft: &mut Draft<'a>) -> Result<()> {
         draft.attributes.insert("name", Attribute::String(self.read(token::string)?.into()));
-        self.bare_operands(draft)
+        self.bare_operands(draft)?;
+        if self.at("(") {
+            draft.regions = self.list("(", |parser| parser.region(&[]), ")")?;
+        }
+        Ok(())
     }
 
     /// `%a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1], precision = [...], algorithm = <...>`
@@ -153,12 +158,8 @@ impl<'a> Parser<'a> {
 
     /// `(%state = %start, ...) : types cond { ops } do { ops }`
     fn while_loop(&mut self, draft: &mut Draft<'a>) -> Result<()> {
-        let binding = |parser: &mut Self| {
-            let name = parser.read(terminated(token::value_name, punctuation("=")))?;
-            Ok((name, parser.operand()?))
-        };
         let names: Vec<&str>;
-        (names, draft.operands) = self.list("(", binding, ")")?;
+        (names, draft.operands) = self.list("(", Self::binding, ")")?;
         if !names.is_empty() {
             self.expect(":")?;
             let start = self.rest;

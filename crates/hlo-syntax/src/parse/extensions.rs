@@ -7,6 +7,7 @@ use nom::combinator::opt;
 use nom::error::context;
 use nom::sequence::{delimited, preceded};
 
+use super::custom::clause;
 use super::op::Draft;
 use super::token::{identifier, integer, keyword, number, punctuation};
 use super::{Parser, Result};
@@ -21,12 +22,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `(%a, k = 2) : A -> (B, C)`
+    /// `(%a, k = 2, is_stable = false) : A -> (B, C)`
     fn top_k(&mut self, draft: &mut Draft<'a>) -> Result<()> {
         self.expect("(")?;
         draft.operands.push(self.operand()?);
-        let k = delimited((punctuation(","), keyword("k"), punctuation("=")), integer, punctuation(")"));
-        draft.attributes.put("k", &self.read(k)?);
+        draft.attributes.put("k", &self.read(preceded(clause("k"), integer))?);
+        if self.read(opt(clause("is_stable")))?.is_some() {
+            draft.attributes.insert("is_stable", self.attribute()?);
+        }
+        self.expect(")")?;
         self.optional_entries_into(&mut draft.attributes)?;
         self.expect(":")?;
         let (start, operand) = (self.rest, self.ty()?);

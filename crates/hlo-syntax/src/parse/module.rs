@@ -11,20 +11,24 @@ use super::scope::Argument;
 use super::token::{self, identifier, keyword, prefixed, punctuation};
 use super::{Parser, Result, SyntaxError, next_token};
 
+/// Every reader of the IR recurses over modules.
+const MAX_MODULE_NESTING: usize = 64;
+
 impl<'a> Parser<'a> {
     pub(super) fn file(mut self) -> Result<Module> {
         let mut module = Module::default();
         self.aliases_and_resources(&mut module)?;
-        let is_wrapped = self.wrapped_module(&mut module)?;
-        self.aliases_and_resources(&mut module)?;
         while !self.rest.is_empty() {
-            if is_wrapped {
-                return Err(self.expected("nothing after the module"));
-            }
-            self.item(&mut module)?;
+            self.item(&mut module, 0)?;
             self.aliases_and_resources(&mut module)?;
         }
         mem::swap(&mut module.globals, &mut self.function);
+        // As in MLIR, what stands at the top is wrapped in a module, unless it is one.
+        if module.nested.len() == 1 && module.functions().len() == 0 && module.globals.is_declaration() {
+            let resources = module.resources;
+            module = module.nested.remove(0);
+            module.resources = resources;
+        }
         self.resolve_locations(&mut module)?;
         Ok(module)
     }
@@ -39,21 +43,21 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `module { ... }` in either form, if that comes next.
-    fn wrapped_module(&mut self, module: &mut Module) -> Result<bool> {
-        let opening = next_token(self.rest);
+    fn module(&mut self, level: usize) -> Result<Option<Module>> {
+        let (opening, mut module) = (next_token(self.rest), Module::default());
         if self.eat_keyword("module") || self.eat_keyword("builtin.module") {
             module.name = self.read(opt(token::symbol))?.map(Into::into);
             self.keyword_entries_into(&mut module.attributes)?;
-            self.items(module)?;
+            self.items(&mut module, level)?;
         } else if self.eat("\"builtin.module\"") {
-            module.attributes = self.generic_wrapper(|parser| parser.items(module))?;
+            module.attributes = self.generic_wrapper(|parser| parser.items(&mut module, level))?;
             let name = module.attributes.take::<Option<String>>("sym_name");
             module.name = name.map_err(|error| self.error(opening, format!("the module {error}")))?.map(Into::into);
         } else {
-            return Ok(false);
+            return Ok(None);
         }
         module.location = self.trailing_location(opening)?;
-        Ok(true)
+        Ok(Some(module))
     }
 
     /// What follows the name of a generic module or function. Gives its properties and attributes together.
@@ -68,26 +72,33 @@ impl<'a> Parser<'a> {
         Ok(attributes)
     }
 
-    fn items(&mut self, module: &mut Module) -> Result<()> {
+    fn items(&mut self, module: &mut Module, level: usize) -> Result<()> {
+        if level > MAX_MODULE_NESTING {
+            return Err(self.error(next_token(self.rest), format!("modules nest more than {MAX_MODULE_NESTING} deep")));
+        }
+        let outer = (mem::replace(&mut self.function, Function::new("".into())), mem::take(&mut self.scope));
         self.expect("{")?;
         self.read(opt((token::token(prefixed('^')), punctuation(":"))))?;
         while !self.eat("}") {
             if self.rest.is_empty() {
                 return Err(self.expected("a function or `}`"));
             }
-            self.item(module)?;
+            self.item(module, level)?;
         }
+        (module.globals, self.scope) = (mem::replace(&mut self.function, outer.0), outer.1);
         Ok(())
     }
 
-    fn item(&mut self, module: &mut Module) -> Result<()> {
+    /// `level` modules are open around it.
+    fn item(&mut self, module: &mut Module, level: usize) -> Result<()> {
         let start = self.rest;
         let mut function = if self.eat_keyword("func.func") {
             self.in_new_function(Self::custom_function)?
         } else if self.eat("\"func.func\"") {
             self.in_new_function(|parser| parser.generic_function(&start[1..="func.func".len()]))?
-        } else if self.eat_keyword("module") || self.eat_keyword("builtin.module") || self.eat("\"builtin.module\"") {
-            return Err(self.error(self.since(start), "a module inside a module is not supported"));
+        } else if let Some(inner) = self.module(level + 1)? {
+            module.nested.push(inner);
+            return Ok(());
         } else {
             return self.global();
         };

@@ -21,9 +21,10 @@ use super::{Parser, Result, SyntaxError, counted, suggestion};
 static SPECS: LazyLock<FxHashMap<&str, &OpSpec>> =
     LazyLock::new(|| OpSpec::all().map(|spec| (spec.name, spec)).collect());
 
-/// The ops of `func` may be written without that prefix.
+/// The ops of `func` and `builtin` may be written without that prefix.
 pub(super) fn find_spec(name: &str) -> Option<&'static OpSpec> {
-    SPECS.get(name).or_else(|| SPECS.get(format!("func.{name}").as_str())).copied()
+    let prefixed = || ["func", "builtin"].into_iter().find_map(|dialect| SPECS.get(&*format!("{dialect}.{name}")));
+    SPECS.get(name).or_else(prefixed).copied()
 }
 
 /// The parts of an op that have been read so far.

@@ -65,14 +65,14 @@ impl<'a> Parser<'a> {
     fn arith_constant(&mut self, draft: &mut Draft<'a>) -> Result<()> {
         self.optional_entries_into(&mut draft.attributes)?;
         let start = self.rest;
-        if token::number(start).is_err() {
+        if token::number(start).is_err() && !self.at("true") && !self.at("false") {
             return self.constant(draft);
         }
         let value = self.attribute()?;
         let Attribute::Scalar(number) = value else {
             return Err(self.error(self.since(start), "expected a number of a type that StableHLO has"));
         };
-        draft.result_types.push(Type::Opaque(number.ty().name().into()));
+        draft.result_types.push(Type::scalar(number.ty()));
         draft.attributes.insert("value", value);
         Ok(())
     }

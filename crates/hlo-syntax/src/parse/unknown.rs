@@ -72,7 +72,7 @@ fn clauses(input: &str) -> Parsed<'_, &str> {
 /// A warning at the first use of each `stablehlo.` name that is not in the op table.
 pub fn unknown_op_warnings(module: &Module) -> Vec<SyntaxError> {
     let (mut warnings, mut seen) = (Vec::new(), FxHashSet::default());
-    for function in module.functions() {
+    for function in module.walk().flat_map(Module::functions) {
         for op in function.walk(function.body()) {
             if let OpKind::Unknown(unknown) = function.kind(op)
                 && let Some(own_part) = unknown.name.strip_prefix("stablehlo.")

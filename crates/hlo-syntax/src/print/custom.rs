@@ -19,6 +19,7 @@ impl Printer<'_> {
             OpKind::ReducePrecision(format) => return self.reduce_precision(op, format, out),
             kind if kind.name().starts_with("chlo.") => return self.chlo_form(op, depth, out),
             kind if kind.name().starts_with("check.") => return self.check_form(op, out),
+            OpKind::Core(core) => return self.core_form(op, core, depth, out),
             OpKind::While(_) => return self.while_loop(op, depth, out),
             OpKind::Call(call) => put!(out, " @", name(&call.callee), "(", self.operands(op), ")", self.attributes(op)),
             OpKind::CustomCall(call) => {
@@ -26,8 +27,12 @@ impl Printer<'_> {
                 put!(out, unless_empty(" ", &self.attributes_besides(op, "call_target_name")));
             }
             OpKind::Composite(composite) => {
-                let space = if self.function.operands(op).is_empty() { "" } else { " " };
+                let regions = self.function.regions(op);
+                let space = if self.function.operands(op).is_empty() && regions.is_empty() { "" } else { " " };
                 put!(out, " ", quoted(composite.name.as_bytes()), space, self.operands(op));
+                if !regions.is_empty() {
+                    put!(out, " (", commas(regions.iter().map(|region| self.labelled_region(*region, depth))), ")");
+                }
                 put!(out, unless_empty(" ", &self.attributes_besides(op, "name")));
             }
             OpKind::Compare(compare) => self.compare(op, compare, out),
@@ -116,9 +121,7 @@ impl Printer<'_> {
 
     fn while_loop(&self, op: Op, depth: usize, out: &mut String) {
         let (function, regions) = (self.function, self.function.regions(op));
-        let bindings = (function.arguments(regions[1]).iter().zip(function.operands(op)))
-            .map(|(state, start)| move |out: &mut String| put!(out, self.names[*state], " = ", self.names[*start]));
-        put!(out, "(", commas(bindings), ")");
+        put!(out, "(", self.bindings(function.arguments(regions[1]), function.operands(op)), ")");
         if !function.operands(op).is_empty() {
             put!(out, " : ", commas(self.operand_types(op)));
         }

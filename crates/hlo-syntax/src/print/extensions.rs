@@ -13,17 +13,9 @@ impl Printer<'_> {
             OpKind::ChloConstant(constant) => put!(out, self.attributes(op), " ", &constant.value),
             OpKind::Scan(scan) => self.scan(op, scan, depth, out),
             OpKind::TopK(top) => {
-                put!(
-                    out,
-                    "(",
-                    self.operands(op),
-                    ", k = ",
-                    top.k,
-                    ")",
-                    unless_empty(" ", &self.attributes_besides(op, "k"))
-                );
-                let results = self.function.results(op).map(|result| self.function.ty(result));
-                put!(out, " : ", commas(self.operand_types(op)), " -> (", commas(results), ")");
+                let stability = if top.is_stable == Some(false) { ", is_stable = false" } else { "" };
+                put!(out, "(", self.operands(op), ", k = ", top.k, stability, ")", self.attributes(op));
+                put!(out, " : ", commas(self.operand_types(op)), " -> (", self.result_types(op), ")");
             }
             _ => {
                 put!(out, " ", self.operands(op), unless_empty(" ", &self.attributes_besides(op, "")));

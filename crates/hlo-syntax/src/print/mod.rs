@@ -2,6 +2,7 @@
 
 mod attribute;
 mod convolution;
+mod core_dialects;
 mod custom;
 mod extensions;
 mod literal;
@@ -12,6 +13,7 @@ mod op;
 mod repeats;
 mod resource;
 mod structure;
+mod structured_control;
 mod text;
 mod unknown;
 
@@ -49,10 +51,10 @@ pub fn print_with(module: &Module, options: PrintOptions) -> String {
     let module = elided.as_ref().unwrap_or(module);
     let locations = options.debug_info.map(Locations::new);
     let style = Style { is_generic: options.is_generic, locations: locations.as_ref() };
-    let mut text = style.module(module);
+    let mut text = style.file(module);
     if let Some(locations) = &locations {
         let [before, after] = locations.define_aliases();
-        text = before + &style.module(module) + &after;
+        text = before + &style.file(module) + &after;
     }
     let resources = resource::resource_section(&module.resources, &text);
     text + &resources
@@ -65,25 +67,50 @@ struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    fn module(self, module: &'a Module) -> String {
-        let (location, mut counters) = (self.trailing(&module.location), Counters::default());
-        let mut printer = |function| self.printer(function, self.is_generic.then_some(&mut counters));
+    fn file(self, module: &'a Module) -> String {
         // Growing would leave earlier copies behind in the heap. Room that goes unused costs nothing.
-        let op_count: usize = module.functions().map(Function::ops_inserted).sum();
+        let op_count: usize = module.walk().flat_map(Module::functions).map(Function::ops_inserted).sum();
         let mut text = String::with_capacity(op_count * BYTES_PER_OP);
-        let out = &mut text;
-        put!(out, self.module_header(module));
-        printer(&module.globals).ops(module.globals.body(), 1, out);
-        // Upstream numbers the values of the last function first.
-        let printers: Vec<Printer> = module.functions().rev().map(printer).collect();
-        printers.iter().rev().for_each(|printer| printer.function(out));
+        self.module(&self.named(module, &mut Counters::default()), 0, &mut text);
+        text + "\n"
+    }
 
-        let is_empty = printers.is_empty() && module.globals.is_declaration();
-        put!(out, if self.is_generic && is_empty { "\n^bb0:\n}" } else { "\n}" });
+    /// Names the values of all that `module` holds.
+    fn named(self, module: &'a Module, counters: &mut Counters) -> NamedModule<'a> {
+        let globals = self.printer(&module.globals, counters);
+        let mut nested = module.nested.iter().rev().peekable();
+        // Upstream numbers the values of the last function first.
+        let mut items = Vec::new();
+        for function in module.functions().rev() {
+            while let Some(later) = nested.next_if(|inner| inner.location.span.start > function.location.span.start) {
+                items.push(Item::Module(self.named(later, counters)));
+            }
+            items.push(Item::Function(self.printer(function, counters)));
+        }
+        items.extend(nested.map(|inner| Item::Module(self.named(inner, counters))));
+        items.reverse();
+        NamedModule { module, globals, items }
+    }
+
+    fn module(self, NamedModule { module, globals, items }: &NamedModule, depth: usize, out: &mut String) {
+        let location = self.trailing(&module.location);
+        put!(out, self.module_header(module));
+        globals.ops(module.globals.body(), depth + 1, out);
+        for item in items {
+            put!(out, new_line(depth + 1));
+            match item {
+                Item::Function(printer) => printer.function(depth + 1, out),
+                Item::Module(inner) => self.module(inner, depth + 1, out),
+            }
+        }
+        if self.is_generic && items.is_empty() && module.globals.is_declaration() {
+            put!(out, new_line(depth), "^bb0:");
+        }
+        put!(out, new_line(depth), "}");
         if self.is_generic {
             put!(out, generic_ending(&module.attributes));
         }
-        text + &location + "\n"
+        put!(out, location.as_str());
     }
 
     fn module_header(self, module: &Module) -> impl Text {
@@ -101,14 +128,26 @@ impl<'a> Style<'a> {
         }
     }
 
-    fn printer(self, function: &'a Function, generic: Option<&mut Counters>) -> Printer<'a> {
-        Printer { function, names: names::name_values(function, generic), style: self }
+    fn printer(self, function: &'a Function, counters: &mut Counters) -> Printer<'a> {
+        Printer { function, names: names::name_values(function, self.is_generic.then_some(counters)), style: self }
     }
 
     /// What ends an op at `location`. Aliases are numbered in the order of these calls.
     fn trailing(self, location: &Location) -> String {
         self.locations.map(|locations| locations.trailing(location)).unwrap_or_default()
     }
+}
+
+struct NamedModule<'a> {
+    module: &'a Module,
+    globals: Printer<'a>,
+    /// In the order of the text.
+    items: Vec<Item<'a>>,
+}
+
+enum Item<'a> {
+    Function(Printer<'a>),
+    Module(NamedModule<'a>),
 }
 
 /// Writes one function. Each op starts with a line break, and `depth` is its indentation.
@@ -119,18 +158,17 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn function(&self, out: &mut String) {
+    fn function(&self, depth: usize, out: &mut String) {
         let location = self.style.trailing(&self.function.location);
-        put!(out, new_line(1));
         if self.style.is_generic {
-            self.generic_function(out)
+            self.generic_function(depth, out)
         } else {
-            self.custom_function(out)
+            self.custom_function(depth, out)
         }
         put!(out, location.as_str());
     }
 
-    fn custom_function(&self, out: &mut String) {
+    fn custom_function(&self, depth: usize, out: &mut String) {
         let function = self.function;
         put!(out, "func.func ");
         if let Some(visibility) = function.visibility {
@@ -140,11 +178,11 @@ impl Printer<'_> {
         self.signature(out);
         put!(out, unless_empty(" attributes ", &function.attributes));
         if !function.is_declaration() {
-            put!(out, " ", self.region(function.body(), 1));
+            put!(out, " ", self.region(function.body(), depth));
         }
     }
 
-    fn generic_function(&self, out: &mut String) {
+    fn generic_function(&self, depth: usize, out: &mut String) {
         let (function, mut properties) = (self.function, Dictionary::default());
         properties.insert("sym_name", Attribute::string(function.name()));
         properties.insert("function_type", Attribute::FunctionType(function.signature().into()));
@@ -156,9 +194,9 @@ impl Printer<'_> {
         }
         put!(out, generic_opening("func.func", &properties));
         if function.is_declaration() {
-            put!(out, "{", new_line(1), "}");
+            put!(out, "{", new_line(depth), "}");
         } else {
-            put!(out, self.labelled_region(function.body(), 1));
+            put!(out, self.labelled_region(function.body(), depth));
         }
         put!(out, generic_ending(&function.attributes));
     }

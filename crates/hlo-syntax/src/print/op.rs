@@ -30,7 +30,7 @@ impl<'a> Printer<'a> {
         out.extend(texts);
     }
 
-    fn lines(&self, ops: impl Iterator<Item = Op>, depth: usize, out: &mut String) {
+    pub(super) fn lines(&self, ops: impl Iterator<Item = Op>, depth: usize, out: &mut String) {
         let mut repeats = Repeats::default();
         ops.for_each(|op| self.line(op, depth, &mut repeats, out));
     }
@@ -188,7 +188,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn operands(&self, op: Op) -> impl Text {
-        commas(self.function.operands(op).iter().map(|operand| self.names[*operand]))
+        self.values(self.function.operands(op))
     }
 
     /// `%name: type`

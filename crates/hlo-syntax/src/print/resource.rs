@@ -41,10 +41,15 @@ fn braced(depth: usize, key: &str, items: impl Iterator<Item = String>) -> impl 
 /// A copy of `module` whose literals of more than `most` elements, splats aside, print without their data.
 pub(super) fn elided(module: &Module, most: usize) -> Module {
     let mut module = module.clone();
+    elide_module(&mut module, most);
+    module
+}
+
+fn elide_module(module: &mut Module, most: usize) {
     elide_entries(&mut module.attributes, most);
     elide_function(&mut module.globals, most);
     module.functions_mut().for_each(|function| elide_function(function, most));
-    module
+    module.nested.iter_mut().for_each(|inner| elide_module(inner, most));
 }
 
 fn elide_function(function: &mut Function, most: usize) {

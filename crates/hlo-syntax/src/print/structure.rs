@@ -10,7 +10,7 @@ use super::text::{Text, commas, integer_list, name, put, quoted};
 impl Printer<'_> {
     pub(super) fn structural_form(&self, op: Op, depth: usize, out: &mut String) {
         let (operands, attributes) = (self.operands(op), self.attributes(op));
-        let results = commas(self.function.results(op).map(|result| self.function.ty(result)));
+        let results = self.result_types(op);
         let (operand_types, functional) = (commas(self.operand_types(op)), self.functional_type(op));
         match self.function.kind(op).plain() {
             OpKind::ArithConstant(constant) => put!(out, attributes, " ", &constant.value),

@@ -29,9 +29,10 @@ impl Module {
         if matches!(form, Form::Llvm | Form::Ptx) {
             require_llvm(ErrorKind::Compile)?;
         }
-        self.check_terminators()?;
-        let mut module = self.clone();
-        Pipeline::parse(&format!("physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
+        let mut module = Self { ir: self.principal().clone(), source: self.source.clone() };
+        module.ir.nested.clear();
+        module.check_terminators()?;
+        Pipeline::parse(&format!("legalize,physicalize,{FLATTEN},fuse"))?.run_as_stage(&mut module, options)?;
         let (target, fp) = (options.machine(), options.fp.internal());
         let units = || kernel_functions(&module.ir);
         let lower = || Lowered::all(&units(), target, fp);

@@ -8,7 +8,7 @@ use hlo_ir::{FpMode, Literal};
 
 use self::products::Products;
 use self::spread::Suspects;
-use crate::executable::entry_of;
+use crate::executable::Entry;
 use crate::{Error, ErrorKind, Module, Options, Result, Tensor};
 
 /// Each run explains about half of what rounding can. The runs end once so many together have not done that.
@@ -58,7 +58,8 @@ impl Module {
         options: &Options,
     ) -> Result<Vec<Verdict>> {
         let _span = tracing::info_span!("compare").entered();
-        let entry = entry_of(self, entry)?;
+        let entry = Entry::find(self, entry, options)?;
+        let (module, entry) = (&entry.module, entry.function());
         let count = entry.result_types.len();
         if found.len() != count || expected.len() != count {
             let (name, found, expected) = (entry.name(), found.len(), expected.len());
@@ -68,13 +69,13 @@ impl Module {
         let [inputs, found, expected] =
             [inputs, found, expected].map(|tensors| Vec::from_iter(tensors.iter().map(|tensor| tensor.0.clone())));
         if found != expected {
-            self.check_calls([&**entry.name()])?;
+            module.check_calls([&**entry.name()])?;
         }
         // A whole step is worth a report, even where `fast` is the cause.
         let leeway = Leeway { fp: options.fp.internal(), other_functions: true, before_steps: false };
-        let products = Products::of(self);
+        let products = Products::of(module);
         let multiplier = |kind: &_, operands: &_, ty: &_| products.multiply(kind, operands, ty);
-        let runs = || PerturbedRuns::new(&self.ir, entry, &inputs, leeway, &multiplier);
+        let runs = || PerturbedRuns::new(&module.ir, entry, &inputs, leeway, &multiplier);
         let differences = differences(&found, &expected, leeway.fp, runs)
             .map_err(|error| self.error_at(ErrorKind::Run, &error.location, error.message))?;
         let verdict = |((difference, found), expected): ((Option<String>, &Literal), &Literal)| match difference {

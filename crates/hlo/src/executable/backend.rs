@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hlo_eval::Print;
 use hlo_ir::Literal;
 
 use crate::{DeviceTensor, KernelProfile, Result, Tensor, TensorType};
@@ -30,7 +31,12 @@ pub(crate) trait Backend: Send + Sync {
 /// The inputs, results and working memory of one caller.
 pub(crate) trait Binding: Send {
     /// Returns once the device is idle, and leaves the inputs as they were.
-    fn run(&mut self) -> Result<()>;
+    fn run_printing(&mut self, print: Print) -> Result<()>;
+
+    /// Like [`Binding::run_printing`], in silence.
+    fn run(&mut self) -> Result<()> {
+        self.run_printing(&mut |_, _| {})
+    }
 
     /// Like [`Binding::run`], with the time of each kernel, if there are any.
     fn profile(&mut self) -> Result<Vec<KernelProfile>> {

@@ -65,7 +65,6 @@ impl Compiler {
             if options.fallback { Ok(Arc::new(Interpreter::new(source, entry)?.warning(warning))) } else { Err(error) }
         };
         let (fp, mut module) = (options.fp.internal(), source.clone());
-        keep_only_entry_public(&mut module.ir, entry);
         if let Err(error) = Pipeline::parse("physicalize")?.run_as_stage(&mut module, options) {
             return interpret(error);
         }
@@ -120,6 +119,7 @@ fn has_dynamic_size(function: &Function) -> bool {
     let results = function.walk(function.body()).flat_map(|op| function.results(op));
     let mut values = function.arguments(function.body()).iter().copied().chain(results);
     values.any(|value| function.ty(value).expressed_tensor().is_some_and(|ty| !ty.is_static()))
+        || function.walk(function.body()).any(|op| hlo_passes::takes_sizes(function.kind(op)))
 }
 
 fn blame_largest_buffer(plan: &Plan, error: Error) -> Error {
@@ -138,13 +138,6 @@ pub(super) fn open_gpu() -> Result<(Cuda, GpuArch)> {
     let too_old = || format!("{} has compute capability {major}.{minor}, and kernels need 8.0", cuda.name());
     let arch = GpuArch::for_capability((major, minor)).ok_or_else(|| Error::new(ErrorKind::Device, too_old()))?;
     Ok((cuda, arch))
-}
-
-/// Lets the passes drop what `entry` does not need, and keeps them from dropping `entry`.
-fn keep_only_entry_public(module: &mut hlo_ir::Module, entry: &str) {
-    for function in module.functions_mut() {
-        function.visibility = (**function.name() != *entry).then_some(hlo_ir::Visibility::Private);
-    }
 }
 
 /// One line for each reason to interpret an op, at the first op that has it.

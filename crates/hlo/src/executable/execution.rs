@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hlo_eval::Datum;
+use hlo_eval::{Datum, Print};
 use hlo_ir::{Function, Literal};
 use hlo_kernel::{Slot, Step};
 
@@ -84,7 +84,7 @@ impl Execution {
         })
     }
 
-    fn take(&mut self, program: &Compiled, step: &Step) -> Result<()> {
+    fn take(&mut self, program: &Compiled, step: &Step, print: Print) -> Result<()> {
         let Frame { routine, next_step, places } = &mut self.frame;
         *next_step += 1;
         match step {
@@ -104,7 +104,9 @@ impl Execution {
                 *next_step = targets[(u32::from_le_bytes(number) as usize).min(targets.len() - 1)];
             }
             Step::Call { routine, inputs, .. } => self.call(program, *routine, inputs)?,
-            Step::Interpret { function, inputs, outputs, .. } => self.interpret(program, function, inputs, outputs)?,
+            Step::Interpret { function, inputs, outputs, .. } => {
+                self.interpret(program, function, inputs, outputs, print)?
+            }
         }
         Ok(())
     }
@@ -141,19 +143,26 @@ impl Execution {
         true
     }
 
-    fn interpret(&mut self, program: &Compiled, function: &Function, inputs: &[Slot], outputs: &[Slot]) -> Result<()> {
+    fn interpret(
+        &mut self,
+        program: &Compiled,
+        function: &Function,
+        inputs: &[Slot],
+        outputs: &[Slot],
+        print: Print,
+    ) -> Result<()> {
         let (module, place) = (&program.module, |slot: &Slot| self.frame.places[*slot]);
         let (mut inputs, mut outputs) = (inputs.iter().map(place), outputs.iter().map(place));
         let read = |argument: &_| self.memory.read(program, &mut inputs, function.ty(*argument));
         let arguments = function.arguments(function.body()).iter().map(read).collect::<Result<_>>()?;
-        let results = hlo_eval::call_as_part(&module.ir, function, arguments, &mut self.draws)
+        let results = hlo_eval::call_as_part(&module.ir, function, arguments, &mut self.draws, print)
             .map_err(|error| module.error_at(ErrorKind::Run, &error.location, error.message))?;
         results.iter().try_for_each(|result| self.memory.write(program, &mut outputs, result))
     }
 }
 
 impl Binding for Execution {
-    fn run(&mut self) -> Result<()> {
+    fn run_printing(&mut self, print: Print) -> Result<()> {
         // A run that failed may have stopped inside a call.
         while self.leave() {}
         self.frame.places.copy_from_slice(&self.first_places);
@@ -161,7 +170,7 @@ impl Binding for Execution {
         let program = Arc::clone(&self.program);
         loop {
             if let Some(step) = program.plan.routines[self.frame.routine].steps.get(self.frame.next_step) {
-                self.take(&program, step)?;
+                self.take(&program, step, print)?;
                 continue;
             }
             self.give_results(&program)?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hlo_eval::{Datum, Print};
 use hlo_ir::Literal;
 
 use super::backend::{Backend, Binding, Counts};
@@ -67,11 +68,13 @@ impl Backend for Interpreter {
 }
 
 impl Binding for Evaluation {
-    fn run(&mut self) -> Result<()> {
+    fn run_printing(&mut self, print: Print) -> Result<()> {
         let Interpreter { module, entry, .. } = &*self.interpreter;
         let function = module.ir.function(entry).expect("the signature was read from this function");
-        self.outputs = hlo_eval::evaluate(&module.ir, function, &self.inputs)
+        let inputs = self.inputs.iter().cloned().map(Datum::Tensor).collect();
+        let results = hlo_eval::call_as_part(&module.ir, function, inputs, &mut 0, print)
             .map_err(|error| module.error_at(ErrorKind::Run, &error.location, error.message))?;
+        self.outputs = results.into_iter().filter_map(|result| result.into_tensor().ok()).collect();
         Ok(())
     }
 

@@ -2,20 +2,21 @@
 
 use indexmap::IndexSet;
 
-use super::entry_of;
+use super::Entry;
 use crate::tensor::numbered;
-use crate::{ErrorKind, Module, Result, TensorType};
+use crate::{ErrorKind, Module, Options, Result, TensorType};
 
 impl Module {
     /// The type of each result of the function `entry`. They must be tensors.
     pub fn result_types(&self, entry: &str) -> Result<Vec<TensorType>> {
-        let function = entry_of(self, entry)?;
-        super::signature::tensor_types(self, function, "result", &function.result_types)
+        let entry = Entry::find(self, entry, &Options::default())?;
+        super::signature::tensor_types(self, entry.function(), "result", &entry.function().result_types)
     }
 
     /// The `jax.result_info` of each result of `entry`, or `arr_N` for one that has none. No two may be the same.
     pub fn result_names(&self, entry: &str) -> Result<Vec<String>> {
-        let (function, mut names) = (entry_of(self, entry)?, IndexSet::new());
+        let entry = Entry::find(self, entry, &Options::default())?;
+        let (function, mut names) = (entry.function(), IndexSet::new());
         for index in 0..function.result_types.len() {
             let stated = function.result_attributes.get(index).and_then(|it| it.get("jax.result_info")?.as_str());
             let name = stated.filter(|name| !name.is_empty()).map_or_else(|| numbered(index), String::from);

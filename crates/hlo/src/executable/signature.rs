@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use hlo_ir::{Function, Type, Use, Value};
 
+use super::Entry;
 use crate::sizes::pick_types;
 use crate::tensor::{StatedRange, describe_argument, random_tensor};
 use crate::{Error, ErrorKind, Module, Position, Result, Tensor, TensorType};
-
-/// How many functions a message lists.
-const MOST_LISTED: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Signature {
@@ -31,8 +29,8 @@ pub(crate) trait Origin: Send + Sync {
 }
 
 impl Signature {
-    pub fn of(module: &Module, entry: &str) -> Result<Self> {
-        let function = entry_of(module, entry)?;
+    pub fn of(entry: &Entry) -> Result<Self> {
+        let (module, function) = (&entry.module, entry.function());
         let inputs = tensor_types(module, function, "argument", &function.signature().inputs)?;
         tensor_types(module, function, "result", &function.result_types)?;
         let ranges = (0..inputs.len()).map(|index| StatedRange::of(function, index)).collect();
@@ -115,16 +113,6 @@ impl Signature {
     }
 }
 
-/// The function that a caller calls `entry`, if it has a body.
-pub(crate) fn entry_of<'a>(module: &'a Module, entry: &str) -> Result<&'a Function> {
-    let name = entry.strip_prefix('@').unwrap_or(entry);
-    let function = module.ir.function(name).ok_or_else(|| no_such_function(module, name))?;
-    if function.is_declaration() {
-        return Err(module.error_at(ErrorKind::Compile, &function.location, format!("`@{name}` has no body to run")));
-    }
-    Ok(function)
-}
-
 /// `types` are those of the arguments or the results of `entry`, as `role` says.
 pub(super) fn tensor_types(module: &Module, entry: &Function, role: &str, types: &[Type]) -> Result<Vec<TensorType>> {
     let tensor = |(index, ty): (usize, &Type)| {
@@ -143,15 +131,4 @@ fn name_of<'a>(module: &'a Module, function: &'a Function, argument: Value) -> O
         callee.argument_name(*callee.arguments(callee.body()).get(by.index as usize)?)
     };
     function.argument_name(argument).or_else(|| function.uses(argument).iter().find_map(name_inside))
-}
-
-fn no_such_function(module: &Module, name: &str) -> Error {
-    let error = Error::new(ErrorKind::Usage, format!("{} has no function `@{name}`", module.name()));
-    let mut names = module.ir.functions().map(|function| format!("`@{}`", function.name()));
-    let listed = names.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        _ if listed.is_empty() => error,
-        0 => error.with_help(format!("it has {listed}")),
-        more => error.with_help(format!("it has {listed} and {more} more")),
-    }
 }

@@ -21,15 +21,23 @@ pub(crate) fn validate(
     before: &Module,
     after: &hlo_ir::Module,
 ) -> Result<()> {
-    match first_failure(before, after, options.fp)? {
+    before.check_terminators()?;
+    let (reference, after) = (Module { ir: runnable(&before.ir), source: before.source.clone() }, &runnable(after));
+    match first_failure(&reference, after, options.fp)? {
         Some(trial) => Err(trial.blame(manager, options, before, after)),
         None => Ok(()),
     }
 }
 
+/// What cannot be legalized stays, and the interpreter refuses it if it is reached.
+fn runnable(module: &hlo_ir::Module) -> hlo_ir::Module {
+    let mut module = module.clone();
+    _ = hlo_passes::legalize(&mut module);
+    module
+}
+
 /// A run of a public function of `before` whose results `after` does not give.
 fn first_failure<'a>(before: &'a Module, after: &hlo_ir::Module, fp: FpMode) -> Result<Option<Trial<'a>>> {
-    before.check_terminators()?;
     let (ranges, draws) = (Ranges::of(&before.ir, fp), Draws::of(&before.ir, fp));
     let mut entries = indexmap::IndexMap::new();
     for_each_root(&before.ir, &mut |root| _ = entries.insert(root.name(), root));
@@ -110,7 +118,8 @@ impl<'a> Trial<'a> {
         after: &hlo_ir::Module,
     ) -> Error {
         let mut difference = self.difference(after).unwrap_or_default();
-        let is_wrong = |module: &hlo_ir::Module| self.difference(module).map(|found| difference = found).is_some();
+        let is_wrong =
+            |module: &hlo_ir::Module| self.difference(&runnable(module)).map(|found| difference = found).is_some();
         let Step { pass, rule, location } = match manager.bisect(&before.ir, options, is_wrong) {
             Ok(step) => step,
             Err(error) => return before.error_at(ErrorKind::Compile, &error.location, error.message),

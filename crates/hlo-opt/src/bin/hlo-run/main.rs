@@ -100,16 +100,17 @@ fn run(args: &Args, options: &Options) -> Result<()> {
     let executable = compile(args, options, &module, args.device)?;
     let before_inputs = start.elapsed();
     // The module's constants and the inputs may be large, and the device has its own copies.
-    let reference = args.compare.map(move |device| (device, module));
+    let module = (args.compare.is_some() || executable.platform_index().is_some()).then_some(module);
 
-    let inputs = args.inputs.read(&executable)?;
+    let options = &mut options.clone();
+    let (executable, inputs) = read_inputs(args, options, module.as_ref(), executable)?;
     let start = Instant::now();
     let executable = specialize(&executable, &inputs)?;
     let compilation = bench::Compilation::new(before_inputs + start.elapsed(), &options.cache);
     let mut bound = executable.bind(&inputs)?;
-    let reference = reference.map(move |(device, module)| (device, module, inputs));
+    let reference = args.compare.zip(module).map(move |(device, module)| (device, module, inputs));
 
-    bound.run()?;
+    bound.run_observed(note)?;
     if let Some((device, module, inputs)) = reference {
         let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
         compare::check_distinct(&executable, &other)?;
@@ -124,6 +125,28 @@ fn run(args: &Args, options: &Options) -> Result<()> {
         args.outputs.write(&bound.into_outputs()?, names.as_deref())?;
     }
     figures.map_or(Ok(()), |line| write_output(None, line.as_bytes()))
+}
+
+/// With one input too many for a module that has a `_platform_index`, the first is that index, and `options` say so.
+fn read_inputs(
+    args: &Args,
+    options: &mut Options,
+    module: Option<&Module>,
+    executable: Executable,
+) -> Result<(Executable, Vec<Tensor>)> {
+    let inputs = args.inputs.read(&executable);
+    let fit = |inputs: &[Tensor], executable: &Executable| inputs.len() == executable.input_types().len();
+    if let Some(module) = module.filter(|_| executable.platform_index().is_some())
+        && !inputs.as_ref().is_ok_and(|inputs| fit(inputs, &executable))
+    {
+        options.supply_platform_index = false;
+        if let Ok(general) = Executable::compile(module, &args.entry, Device::Interp, options)
+            && let Some(inputs) = args.inputs.read(&general).ok().filter(|inputs| fit(inputs, &general))
+        {
+            return Ok((compile(args, options, module, args.device)?, inputs));
+        }
+    }
+    Ok((executable, inputs?))
 }
 
 fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> Result<Executable> {

@@ -2,12 +2,12 @@
 
 use hlo_analysis::Effects;
 use hlo_ir::ops::{Constant, CustomCall};
-use hlo_ir::{Function, NewOp, Op, OpKind, Position, Value};
+use hlo_ir::{Function, Module, NewOp, Op, OpKind, Position, Value};
 
 use super::infer::{Change, Findings};
 use crate::rewrite::erase_unused;
 
-pub(super) fn apply(function: &mut Function, findings: &Findings, effects: &Effects) {
+pub(super) fn apply(function: &mut Function, findings: &Findings, module: &Module, effects: &Effects) {
     let ops: Vec<Op> = function.walk(function.body()).collect();
     let regions = ops.iter().flat_map(|op| function.regions(*op)).copied().chain([function.body()]);
     let arguments = regions.flat_map(|region| function.arguments(region)).copied();
@@ -22,12 +22,22 @@ pub(super) fn apply(function: &mut Function, findings: &Findings, effects: &Effe
     }
     let mut freed = Vec::new();
     for op in ops {
+        if function.is_erased(op) {
+            continue;
+        }
         let operands = function.operands(op).to_vec();
         match (&findings.changes[op], function.kind(op)) {
             (Some(Change::Erase), _) => function.erase(op),
+            (Some(Change::Take(region)), _) => function.replace_with_region(op, *region),
+            (Some(Change::Static(fixed)), _) => {
+                let new = fixed.build(module, function, &operands).at(function.op_location(op));
+                let new = function.insert(Position::Before(op), new);
+                function.replace_op(op, function.results(new));
+            }
             (Some(Change::Become(kind, count)), _) => {
                 let types = function.results(op).map(|result| function.ty(result).clone());
                 let mut new = NewOp::new(kind.clone(), &operands[..*count], types).at(function.op_location(op));
+                new.regions = function.take_regions(op);
                 new.attributes = function.op_attributes(op).clone();
                 new.attributes.remove(CustomCall::SHAPE_OPERANDS);
                 let new = function.insert(Position::Before(op), new);

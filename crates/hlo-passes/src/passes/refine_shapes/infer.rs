@@ -1,6 +1,6 @@
 //! Finding the types and sizes of one function, without changing it.
 
-use hlo_ir::ops::{Call, Composite, CustomCall, Site};
+use hlo_ir::ops::{Call, Composite, CustomCall, Site, StaticCall};
 use hlo_ir::{
     DYNAMIC, ElementType, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable, Trait, Type, Value,
 };
@@ -23,6 +23,10 @@ pub(super) struct Findings {
 pub(super) enum Change {
     /// It becomes this op, on this many of its first operands.
     Become(OpKind, usize),
+    /// A custom call becomes the op that it stands for.
+    Static(StaticCall),
+    /// A branch becomes this one of its regions.
+    Take(Region),
     Erase,
 }
 
@@ -94,15 +98,42 @@ impl Inference<'_, '_> {
         }
         match kind {
             OpKind::While(_) => self.while_loop(regions[0], regions[1], operands),
+            // The other regions may be for other shapes, or for another platform.
+            OpKind::If(_) | OpKind::Case(_) if let Some(selector) = &operands[0].value => {
+                let index = selector.get(0).to_int();
+                let index = if matches!(kind, OpKind::If(_)) { 1 - index } else { index };
+                let taken =
+                    *usize::try_from(index).ok().and_then(|it| regions.get(it)).unwrap_or(&regions[regions.len() - 1]);
+                self.findings.changes[op] = Some(Change::Take(taken));
+                self.region(taken, &[])
+            }
             OpKind::If(_) | OpKind::Case(_) => {
                 let first = self.region(regions[0], &[])?;
                 regions[1..].iter().try_fold(first, |so_far, region| Ok(either(&so_far, &self.region(*region, &[])?)))
             }
             OpKind::TensorCast(_) => Ok(operands),
             _ if is_shape_assertion(kind) && function.results(op).len() == 0 => self.assertion(op, &operands),
+            OpKind::CustomCall(call) if call.size_operands().is_some() => self.static_call(op, call, &operands),
+            OpKind::CustomCall(call) if call.is_identity() && operands.len() == function.results(op).len() => {
+                Ok(operands)
+            }
             OpKind::CustomCall(call) => self.sized_call(op, call, &operands),
             _ => self.plain_op(op, &operands),
         }
+    }
+
+    fn static_call(&mut self, op: Op, call: &CustomCall, operands: &[Known]) -> Result<Vec<Known>, PassError> {
+        let first = call.size_operands().and_then(|count| operands.len().checked_sub(count));
+        let are_static = operands.iter().all(|operand| operand.ty.as_static_tensor().is_some());
+        let Some(sizes) = first.filter(|_| are_static).and_then(|first| values(&operands[first..])) else {
+            return self.plain_op(op, operands);
+        };
+        let site = Site { operands: types(operands).into(), ..Site::of(self.function, op) };
+        let fixed = call.with_sizes(self.specialiser.module, self.function.op_attributes(op), &site, &sizes);
+        let fixed = fixed.map_err(|error| self.error(op, error))?;
+        let results = fixed.results.iter().map(|ty| Known { ty: ty.clone(), value: None }).collect();
+        self.findings.changes[op] = Some(Change::Static(fixed));
+        Ok(results)
     }
 
     /// A custom call may end with an operand for the shape of each result, and needs none once they are known.

@@ -111,7 +111,7 @@ struct Known {
 struct Specialiser<'m> {
     module: &'m Module,
     effects: Effects,
-    /// The functions with a dynamic size or a shape assertion, in them or in a callee.
+    /// The functions with a dynamic size, a size as an operand or a shape assertion, in them or in a callee.
     dynamic: FxHashSet<&'m Symbol>,
     /// By the original's name and its arguments: each copy, and its results.
     copies: IndexMap<(Symbol, Vec<Known>), (Function, Vec<Known>)>,
@@ -130,6 +130,7 @@ impl<'m> Specialiser<'m> {
                 let kind = function.kind(op);
                 function.results(op).any(is_dynamic)
                     || is_shape_assertion(kind)
+                    || takes_sizes(kind)
                     || kind.callee().is_some_and(|callee| dynamic.contains(callee))
             };
             if function.arguments(function.body()).iter().copied().any(is_dynamic)
@@ -155,7 +156,7 @@ impl<'m> Specialiser<'m> {
     fn specialise(&mut self, original: &Function, arguments: &[Known]) -> Result<(Function, Vec<Known>), PassError> {
         let (findings, results) = infer::infer(self, original, arguments)?;
         let mut function = original.clone();
-        apply::apply(&mut function, &findings, &self.effects);
+        apply::apply(&mut function, &findings, self.module, &self.effects);
         if function.revision() != original.revision() {
             function.attributes.remove(names::KERNEL);
         }
@@ -180,6 +181,11 @@ impl<'m> Specialiser<'m> {
         let (copy, results) = &self.copies[&key];
         Ok((copy.name().clone(), results.clone()))
     }
+}
+
+/// Whether some of the op's operands stand for the attributes of a static op.
+pub fn takes_sizes(kind: &OpKind) -> bool {
+    matches!(kind, OpKind::CustomCall(call) if call.size_operands().is_some()) || matches!(kind, OpKind::DynamicConv(_))
 }
 
 fn is_shape_assertion(kind: &OpKind) -> bool {
