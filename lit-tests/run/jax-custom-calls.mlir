@@ -42,11 +42,19 @@ func.func @miscounted(%x: !m) -> !m {
   return %0#1 : !m
 }
 
-// RUN: %exits 1 hlo-run %s --entry=prints --device=cpu --random-inputs 2>&1 | FileCheck %s --check-prefix=PYTHON
-// PYTHON: it calls back into Python
-func.func @prints(%x: !m) {
-  stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) {has_side_effect = true} : (!m) -> ()
-  return
+// RUN: %exits 1 hlo-run %s --entry=for_gpu --device=cpu --random-inputs 2>&1 | FileCheck %s --check-prefix=GPU
+// GPU: calls `@cusolver_potrf_ffi`, {{.*}} lower for the CPU
+func.func @for_gpu(%x: !m) -> !m {
+  %0:2 = stablehlo.custom_call @cusolver_potrf_ffi(%x) : (!m) -> (!m, tensor<i32>)
+  return %0#0 : !m
+}
+
+// RUN: %exits 1 hlo-run %s --entry=sparse --device=interp --random-inputs 2>&1 | FileCheck %s --check-prefix=SPARSE
+// SPARSE: is given the index 2, which is outside its matrix
+func.func @sparse(%values: tensor<2xf32>, %x: !m) -> tensor<1x2xf32> {
+  %indices = stablehlo.constant dense<[0, 2]> : tensor<2xi32>
+  %0 = stablehlo.custom_call @cpu_csr_sparse_dense_ffi(%values, %indices, %indices, %x) : (tensor<2xf32>, tensor<2xi32>, tensor<2xi32>, !m) -> tensor<1x2xf32>
+  return %0 : tensor<1x2xf32>
 }
 
 // With symbolic shapes, the call's last operand is the shape of its result.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hlo_eval::Datum;
-use hlo_ir::ops::{OpSpec, Site, Syntax};
+use hlo_ir::ops::{CoreOp, OpSpec, Site, Syntax};
 use hlo_ir::{Dictionary, ElementType, Function, Literal, Module, NewOp, Op, OpKind, Position, Scalar, TensorType};
 use hlo_ir::{Trait, Type};
 
@@ -86,6 +86,7 @@ fn row(spec: &OpSpec, modules: &[Module]) -> String {
     let answer = |is_so: bool| if is_so { "yes" } else { "no" };
     let (interpreted, compiled) = match STATED.iter().find(|(name, ..)| spec.name.starts_with(name)) {
         Some((_, interpreted, compiled)) => (*interpreted, *compiled),
+        None if CoreOp::from_name(spec.name).is_some() => ("legalized", "legalized"),
         None if spec.traits.contains(&Trait::Terminator) || FREE.contains(&spec.name) => ("yes", "yes"),
         None if uses.is_empty() => ("untried", "untried"),
         None => (

@@ -12,7 +12,8 @@ pub(super) fn sees(function: &Function, op: Op) -> bool {
         // A float of 8 bits or fewer is a quantization.
         OpKind::Elementwise(Convert) => (function.ty(function.result(op)).as_tensor())
             .is_none_or(|ty| ty.element().integer_bounds().is_some() || ty.element().bits() <= 8),
-        OpKind::BitcastConvert(_) | OpKind::ReducePrecision(_) | OpKind::CustomCall(_) | OpKind::Unknown(_) => true,
+        OpKind::BitcastConvert(_) | OpKind::ReducePrecision(_) | OpKind::CustomCall(_) => true,
+        OpKind::Core(_) | OpKind::Unknown(_) => true,
         _ => function.results(op).any(|result| function.ty(result).quantization().is_some()),
     };
     is_step && function.operands(op).iter().any(is_float)

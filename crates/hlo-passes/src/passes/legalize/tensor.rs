@@ -107,10 +107,10 @@ fn extract_slice(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result
     } else {
         let (start, count, step) = (writer.vector(&offsets)?, writer.vector(&sizes)?, writer.vector(&strides)?);
         // The slice ends just after its last element.
-        let one = writer.like(count, 1)?;
+        let (zero, one) = (writer.like(count, 0)?, writer.like(count, 1)?);
         let steps = writer.apply(Subtract, &[count, one])?;
-        let last = writer.apply(Multiply, &[steps, step]).and_then(|span| writer.apply(Add, &[start, span]))?;
-        let limit = writer.apply(Add, &[last, one]).and_then(|limit| writer.apply(Maximum, &[limit, start]))?;
+        let span = writer.apply(Multiply, &[steps, step]).and_then(|last| writer.apply(Add, &[last, one]))?;
+        let limit = writer.apply(Maximum, &[span, zero]).and_then(|span| writer.apply(Add, &[start, span]))?;
         writer.write(RealDynamicSlice {}, &[operands[0], start, limit, step], None)?
     };
     // The result may leave out axes of size 1.

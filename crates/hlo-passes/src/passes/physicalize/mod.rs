@@ -82,7 +82,7 @@ fn is_foreign(kind: &OpKind, declared: &FxHashSet<Symbol>) -> bool {
     match kind {
         OpKind::CustomCall(call) => !call.is_identity() && !call.call_target_name.starts_with("check."),
         OpKind::ArithConstant(constant) => constant.literal().is_none(),
-        OpKind::Unknown(_) => true,
+        OpKind::Core(_) | OpKind::Unknown(_) => true,
         _ => kind.callee().is_some_and(|callee| declared.contains(callee)),
     }
 }

@@ -1,7 +1,7 @@
 //! Writing what inference found into the function.
 
 use hlo_analysis::Effects;
-use hlo_ir::ops::{Constant, CustomCall};
+use hlo_ir::ops::{Constant, CustomCall, Reshape, Slice};
 use hlo_ir::{Function, Module, NewOp, Op, OpKind, Position, Value};
 
 use super::infer::{Change, Findings};
@@ -29,6 +29,12 @@ pub(super) fn apply(function: &mut Function, findings: &Findings, module: &Modul
         match (&findings.changes[op], function.kind(op)) {
             (Some(Change::Erase), _) => function.erase(op),
             (Some(Change::Take(region)), _) => function.replace_with_region(op, *region),
+            (Some(Change::SliceAtStarts(slice)), _) => {
+                let operands = [&operands[..1], &scalars_of(function, operands[1], op)].concat();
+                let new = NewOp::new(slice.clone(), &operands, [function.ty(function.result(op)).clone()]);
+                let slice = function.insert_value(Position::Before(op), new.at(function.op_location(op)));
+                function.replace_op(op, [slice]);
+            }
             (Some(Change::Static(fixed)), _) => {
                 let new = fixed.build(module, function, &operands).at(function.op_location(op));
                 let new = function.insert(Position::Before(op), new);
@@ -55,6 +61,17 @@ pub(super) fn apply(function: &mut Function, findings: &Findings, module: &Modul
         freed.extend(operands);
     }
     erase_unused(function, freed, effects);
+}
+
+fn scalars_of(function: &mut Function, vector: Value, before: Op) -> Vec<Value> {
+    let (ty, location) = (function.tensor_type(vector).clone(), function.op_location(before).clone());
+    let scalar = |place: i64| {
+        let slice = Slice { start_indices: vec![place], limit_indices: vec![place + 1], strides: vec![1] };
+        let mut insert = |new: NewOp| function.insert_value(Position::Before(before), new.at(&location));
+        let element = insert(NewOp::new(slice, &[vector], [ty.with_shape([1]).into()]));
+        insert(NewOp::new(Reshape {}, &[element], [ty.with_shape([]).into()]))
+    };
+    (0..ty.dim(0)).map(scalar).collect()
 }
 
 fn make_constant(function: &mut Function, value: Value, before: Op, findings: &Findings) {

@@ -1,8 +1,9 @@
 //! Finding the types and sizes of one function, without changing it.
 
-use hlo_ir::ops::{Call, Composite, CustomCall, Site, StaticCall};
+use hlo_ir::ops::{Call, Composite, CustomCall, DynamicSlice, Site, StaticCall};
 use hlo_ir::{
-    DYNAMIC, ElementType, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable, Trait, Type, Value,
+    DYNAMIC, ElementType, Elementwise, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable, Trait,
+    Type, Value,
 };
 
 use super::{Known, Specialiser, is_shape_assertion};
@@ -25,6 +26,8 @@ pub(super) enum Change {
     Become(OpKind, usize),
     /// A custom call becomes the op that it stands for.
     Static(StaticCall),
+    /// A `real_dynamic_slice` becomes this op, which takes each start as a scalar.
+    SliceAtStarts(DynamicSlice),
     /// A branch becomes this one of its regions.
     Take(Region),
     Erase,
@@ -112,6 +115,11 @@ impl Inference<'_, '_> {
                 regions[1..].iter().try_fold(first, |so_far, region| Ok(either(&so_far, &self.region(*region, &[])?)))
             }
             OpKind::TensorCast(_) => Ok(operands),
+            OpKind::RealDynamicSlice(_) if let Some(slice) = self.slice_of_known_size(op, &operands) => {
+                let ty = operands[0].ty.as_tensor().map(|whole| whole.with_shape(slice.slice_sizes.iter().copied()));
+                self.findings.changes[op] = Some(Change::SliceAtStarts(slice));
+                Ok(Vec::from_iter(ty.map(|ty| Known { ty: ty.into(), value: None })))
+            }
             _ if is_shape_assertion(kind) && function.results(op).len() == 0 => self.assertion(op, &operands),
             OpKind::CustomCall(call) if call.size_operands().is_some() => self.static_call(op, call, &operands),
             OpKind::CustomCall(call) if call.is_identity() && operands.len() == function.results(op).len() => {
@@ -120,6 +128,23 @@ impl Inference<'_, '_> {
             OpKind::CustomCall(call) => self.sized_call(op, call, &operands),
             _ => self.plain_op(op, &operands),
         }
+    }
+
+    /// A slice from `start` to `start + sizes` has a static shape wherever it starts. JAX's `scan` reads its rows so.
+    fn slice_of_known_size(&self, op: Op, operands: &[Known]) -> Option<DynamicSlice> {
+        let function = self.function;
+        let &[_, start, limit, _] = function.operands(op) else { return None };
+        let is_sum = |op: &Op| matches!(function.kind(*op), OpKind::Elementwise(Elementwise::Add));
+        let sizes = match *function.operands(function.defining_op(limit).filter(is_sum)?) {
+            [first, sizes] | [sizes, first] if first == start => self.get(&[sizes]).pop()?.value?,
+            _ => return None,
+        };
+        let (whole, strides) = (operands[0].ty.as_static_tensor()?, operands[3].value.as_ref()?);
+        let fitting =
+            |(size, most): (Scalar, &i64)| i64::try_from(size.to_int()).ok().filter(|it| (0..=*most).contains(it));
+        let slice_sizes = sizes.elements().zip(whole.shape()).map(fitting).collect::<Option<_>>()?;
+        let is_contiguous = strides.elements().all(|stride| stride.to_int() == 1);
+        (is_contiguous && operands[1].value.is_none()).then_some(DynamicSlice { slice_sizes })
     }
 
     fn static_call(&mut self, op: Op, call: &CustomCall, operands: &[Known]) -> Result<Vec<Known>, PassError> {
