@@ -107,12 +107,11 @@ def test_several_platforms() -> None:
 
 
 def test_callbacks() -> None:
-    @jax.jit
     def f(x: Any) -> Any:
         jax.debug.print("corner {}", x[0, 0], ordered=True)
         return jax.lax.cond(x[0, 0] < 0, lambda: jax.pure_callback(np.abs, x, x), lambda: x)
 
-    text = f.lower(X).as_text()
+    text = jax.jit(f).lower(X).as_text()
     assert "debug print: dense<4.000000e+00>" in expect(X, text, [X])
     assert "Python callback" in refusal(text, [-X])
 
