@@ -1,6 +1,7 @@
 // RUN: hlo-opt %s --passes=legalize | FileCheck %s --implicit-check-not=arith. --implicit-check-not=scf. --implicit-check-not=tensor.dim --implicit-check-not=custom_call
 // RUN: hlo-opt %s -O | FileCheck %s --check-prefix=KEPT
 // RUN: hlo-opt %s --passes=fuse | FileCheck %s --check-prefix=FUSED --implicit-check-not=custom_call
+// RUN: hlo-opt %s -O --passes=legalize --validate -o /dev/null
 
 // A scalar becomes a tensor of rank 0, and `index` becomes `i64`.
 // CHECK-LABEL: @sizes(%arg0: tensor<?xf32>, %arg1: tensor<i1>) -> tensor<i64>

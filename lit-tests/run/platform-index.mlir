@@ -3,6 +3,7 @@
 // RUN: hlo-run %s %{x} --device=interp 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: hlo-run %s %{x} --device=cpu --no-fallback 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %sim hlo-run %s %{x} --device=cuda --no-fallback | FileCheck %s
+// RUN: hlo-run %s --random-inputs --device=cpu --compare=interp
 // CHECK: dense<[0.000000e+00, 0.69314{{[0-9]*}}]>
 
 // The index may also be given.
@@ -31,7 +32,7 @@ func.func @main(%platform: !i {jax.global_constant = "_platform_index"}, %x: !v)
 
 // Where the program asks for its platform, and nothing tells them apart, the user is told.
 // RUN: hlo-run %s --entry=dependent --device=cpu 2>&1 | FileCheck %s --check-prefix=DOUBT
-// RUN: hlo-run %s --entry=dependent --device=cpu --input='dense<1> : tensor<i32>' 2>&1 | FileCheck %s --check-prefix=CHOSEN --implicit-check-not=warning
+// RUN: hlo-run %s --entry=dependent --device=cpu --compare=interp --input='dense<1> : tensor<i32>' 2>&1 | FileCheck %s --check-prefix=CHOSEN --implicit-check-not=warning
 // DOUBT: warning: {{.*}} takes the branch of platform 0; to choose another, give its index as the first input
 // DOUBT: dense<7>
 // CHOSEN: dense<8>

@@ -2,6 +2,7 @@
 // RUN: %{run} --device=interp 2>&1 | FileCheck %s
 // RUN: %{run} --device=cpu 2>&1 | FileCheck %s
 // RUN: %sim %{run} --device=cuda 2>&1 | FileCheck %s
+// RUN: %{run} --device=cpu --compare=interp --outputs=%t.npy
 // RUN: %{run} --device=cpu 2>/dev/null | FileCheck %s --check-prefix=RESULT --implicit-check-not=print
 
 // `jax.debug.print` shows its values each time that it is reached. The token of an ordered one is no input or result.

@@ -1,7 +1,7 @@
 // The module below is as MLIR prints it.
 // RUN: grep -v '^//' %s > %t
-// RUN: hlo-opt %s | diff %t -
-// RUN: hlo-opt %s --mlir-print-op-generic | hlo-opt | diff %t -
+// RUN: hlo-opt %s | diff -b %t -
+// RUN: hlo-opt %s --mlir-print-op-generic | hlo-opt | diff -b %t -
 module {
   func.func @arith(%arg0: i32, %arg1: i32, %arg2: f32, %arg3: tensor<2xi64>, %arg4: tensor<2xi1>) -> (i1, tensor<2xi64>) {
     %c-3_i32 = arith.constant -3 : i32

@@ -56,3 +56,8 @@ func.func @beside(%x: !i) -> !i {
 // OUTER: `@f`
 // RUN: python3 -c "print('module {' * 100 + '}' * 100)" | %exits 1 hlo-opt 2>&1 | FileCheck %s --check-prefix=DEEP
 // DEEP: modules nest more than 64 deep
+
+// Rewriting a file in place keeps the locations of its inner modules, and modules alone are not a blank file.
+// RUN: echo 'module @a { func.func @f() { return loc("here") } } module @b {}' > %t.mlir
+// RUN: hlo-opt %t.mlir -o %t.mlir
+// RUN: grep here %t.mlir
