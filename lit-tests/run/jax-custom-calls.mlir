@@ -27,6 +27,9 @@ func.func @main() -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, !m, ten
 }
 
 // RUN: hlo-run %s --entry=gamma --device=cpu --no-fallback --compare=interp --input='dense<5.0> : tensor<f32>' | FileCheck %s --check-prefix=GAMMA
+// RUN: hlo-run %s --entry=gamma --device=cpu --no-fallback --input='dense<0.0> : tensor<f32>' | FileCheck %s --check-prefix=POLE
+// POLE: dense<0x7F800000>
+// POLE-NEXT: dense<0xFF800000>
 // GAMMA: dense<3.17805
 // GAMMA-NEXT: dense<1.50611
 func.func @gamma(%x: tensor<f32>) -> (tensor<f32>, tensor<f32>) {

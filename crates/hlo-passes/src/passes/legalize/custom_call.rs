@@ -5,8 +5,8 @@ use hlo_ir::ops::{
     Compare, CompareType, CustomCall, Direction, DynamicIota, Iota, RealDynamicSlice, Return, Site, Slice, Sort, TopK,
 };
 use hlo_ir::{
-    AttributeValue, DYNAMIC, Dictionary, ElementType, Function, Literal, Module, NewOp, Op, OpKind, Position, Region,
-    Scalar, Value,
+    AttributeValue, DYNAMIC, Dictionary, ElementType, Elementwise, Function, Literal, Module, NewOp, Op, OpKind,
+    Position, Region, Scalar, Value,
 };
 
 use super::{Result, Writer};
@@ -58,7 +58,15 @@ fn setting<T: AttributeValue>(writer: &Writer, call: &CustomCall, name: &'static
 
 fn maths(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value]) -> Result<Vec<Value>> {
     let operands = split_shapes(writer, operands).0;
-    call.maths_function().into_iter().map(|op| writer.apply(op, operands)).collect()
+    let op = call.maths_function().expect("`lowering` chose this for a maths function");
+    let result = writer.apply(op, operands)?;
+    if op != Elementwise::Digamma || call.call_target_name.starts_with("mhlo.") {
+        return Ok(vec![result]);
+    }
+    // JAX's digamma is `-1 / x` at either zero, where `chlo.digamma` is NaN.
+    let (is_zero, minus_one) = (writer.compare_with(Direction::Eq, operands[0], 0)?, writer.like(operands[0], -1)?);
+    let pole = writer.apply(Elementwise::Divide, &[minus_one, operands[0]])?;
+    Ok(vec![writer.apply(Elementwise::Select, &[is_zero, pole, result])?])
 }
 
 /// `lax.empty` for a GPU or a TPU. On a CPU it is zeros.
