@@ -13,16 +13,21 @@
 // The lower triangle is of [[4, 7], [7, 10]], which is not positive definite.
 // CHECK-NEXT: dense<2>
 // CHECK-NEXT: dense<{{\[}}[2.000000e+00], [3.000000e+00]]>
+#scalar = dense<> : tensor<0xindex>
+#vector = dense<0> : tensor<1xindex>
+#rows = dense<[1, 0]> : tensor<2xindex>
+#columns = dense<[0, 1]> : tensor<2xindex>
+#columns3 = dense<[1, 2, 0]> : tensor<3xindex>
 !m = tensor<2x2xf32>
 !v = tensor<2x1xf32>
 func.func @main() -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, !m, tensor<i32>, tensor<i32>, !v) {
   %a = stablehlo.constant dense<[[[2.0, 3.0], [4.0, 2.0]], [[4.0, 2.0], [2.0, 1.0]]]> : tensor<2x2x2xf32>
-  %lu:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%a) : (tensor<2x2x2xf32>) -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>)
+  %lu:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%a) {operand_layouts = [#columns3], result_layouts = [#columns3, #rows, #vector]} : (tensor<2x2x2xf32>) -> (tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>)
   %s = stablehlo.constant dense<[[4.0, 2.0], [7.0, 10.0]]> : !m
-  %u:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 85 : ui8}} : (!m) -> (!m, tensor<i32>)
-  %l:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 76 : ui8}} : (!m) -> (!m, tensor<i32>)
+  %u:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 85 : ui8}, operand_layouts = [#columns], result_layouts = [#columns, #scalar]} : (!m) -> (!m, tensor<i32>)
+  %l:2 = stablehlo.custom_call @lapack_spotrf_ffi(%s) {mhlo.backend_config = {uplo = 76 : ui8}, operand_layouts = [#columns], result_layouts = [#columns, #scalar]} : (!m) -> (!m, tensor<i32>)
   %b = stablehlo.constant dense<[[4.0], [11.0]]> : !v
-  %x = stablehlo.custom_call @lapack_strsm_ffi(%u#0, %b) {mhlo.backend_config = {diag = 78 : ui8, side = 76 : ui8, trans_x = 84 : ui8, uplo = 85 : ui8}} : (!m, !v) -> !v
+  %x = stablehlo.custom_call @lapack_strsm_ffi(%u#0, %b) {mhlo.backend_config = {diag = 78 : ui8, side = 76 : ui8, trans_x = 84 : ui8, uplo = 85 : ui8}, operand_layouts = [#columns, #columns], result_layouts = [#columns]} : (!m, !v) -> !v
   return %lu#0, %lu#1, %lu#2, %u#0, %u#1, %l#1, %x : tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, !m, tensor<i32>, tensor<i32>, !v
 }
 

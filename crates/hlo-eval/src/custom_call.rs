@@ -1,15 +1,18 @@
 //! The custom calls that JAX adds to the programs that it exports.
 
 use hlo_ir::ops::CustomCall;
-use hlo_ir::{Dictionary, ElementType, Function, Op};
+use hlo_ir::{Dictionary, ElementType, Elementwise, Function, Literal, Op, Scalar};
 
 use crate::datum::{Datum, exactly, from_tensors, into_tensors};
 use crate::error::{EvalError, Result};
-use crate::tensor::{evaluate_op, lapack};
+use crate::tensor::{evaluate_op, lapack, tabulate};
 
 pub(crate) fn run(function: &Function, op: Op, call: &CustomCall, mut operands: Vec<Datum>) -> Result<Vec<Datum>> {
     if let Some(first) = CustomCall::first_shape_operand(function.op_attributes(op), operands.len()) {
         operands.truncate(first);
+    }
+    if let Some(results) = lapack::run(function, op, call, &operands) {
+        return results;
     }
     let (results, written) = (run_target(call, function.op_attributes(op), operands)?, function.results(op).len());
     if results.len() != written {
@@ -22,10 +25,7 @@ fn run_target(call: &CustomCall, attributes: &Dictionary, operands: Vec<Datum>) 
     let target = call.call_target_name.as_str();
     if let Some(op) = call.maths_function() {
         let [x] = exactly(into_tensors(operands)?)?;
-        return Ok(from_tensors([evaluate_op(&op.into(), std::slice::from_ref(&x), x.ty())?]));
-    }
-    if let Some(routine) = lapack::routine(target) {
-        return routine(lapack::Flags::of(call, attributes), into_tensors(operands)?).map(from_tensors);
+        return Ok(from_tensors([maths_function(op, &x)?]));
     }
     let advice = match target {
         _ if call.is_identity() => return Ok(operands),
@@ -35,6 +35,18 @@ fn run_target(call: &CustomCall, attributes: &Dictionary, operands: Vec<Datum>) 
         _ => "",
     };
     Err(EvalError::new(format!("calls `@{target}`, which the interpreter cannot run{advice}")))
+}
+
+/// JAX's digamma is `-1 / x` at either zero, where `chlo.digamma` is NaN.
+fn maths_function(op: Elementwise, x: &Literal) -> Result<Literal> {
+    let result = evaluate_op(&op.into(), std::slice::from_ref(x), x.ty())?;
+    if op != Elementwise::Digamma {
+        return Ok(result);
+    }
+    tabulate(x.ty(), |at| match x.get(at).to_f64() {
+        zero @ 0.0 => Scalar::from_f64(x.ty().element(), -1.0 / zero),
+        _ => result.get(at),
+    })
 }
 
 /// The first operand must be true. The others fill `{0}`, `{1}` and so on in the message.

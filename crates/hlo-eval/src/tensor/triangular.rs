@@ -2,28 +2,23 @@
 
 use hlo_ir::Literal;
 use hlo_ir::ops::{Transposition, TriangularSolve};
-use num_complex::{Complex64, ComplexFloat};
+use hlo_lapack::{Field, Matrix, Triangle, potrf, trsm};
+use num_complex::Complex64;
 use rayon::prelude::*;
 
-use super::number::{Number, add_multiple, narrowed, widened};
-use super::shape::transpose;
+use super::number::{Number, narrowed, widened};
 use crate::error::Result;
-
-pub(super) trait Field: Number + ComplexFloat<Real = f64> + From<f64> {}
-
-impl<T: Number + ComplexFloat<Real = f64> + From<f64>> Field for T {}
-
-pub(super) fn transposed_if(wanted: bool, matrices: &Literal) -> Result<Literal> {
-    let rank = matrices.ty().rank();
-    let mut axes: Vec<usize> = (0..rank).collect();
-    if wanted {
-        axes.swap(rank - 2, rank - 1);
-    }
-    transpose(matrices, &axes)
-}
 
 fn row_len(matrices: &Literal) -> usize {
     matrices.ty().dim(matrices.ty().rank() - 1) as usize
+}
+
+fn triangle(is_lower: bool) -> Triangle {
+    if is_lower { Triangle::Lower } else { Triangle::Upper }
+}
+
+fn from_rows<T: Field>(elements: &[T], row_len: usize) -> Matrix<T> {
+    Matrix::from_columns(row_len, elements.len() / row_len, elements).transposed()
 }
 
 /// As in XLA, the other triangle is zero, and a matrix that is not positive definite gives NaNs.
@@ -31,68 +26,51 @@ pub(super) fn cholesky(operand: &Literal, lower: bool) -> Result<Literal> {
     if operand.is_empty() {
         return Ok(operand.clone());
     }
-    let factor = if operand.ty().element().is_complex() { lower_factors::<Complex64> } else { lower_factors::<f64> };
-    transposed_if(!lower, &factor(&transposed_if(!lower, operand)?)?)
+    if operand.ty().element().is_complex() {
+        factors::<Complex64>(operand, lower)
+    } else {
+        factors::<f64>(operand, lower)
+    }
 }
 
-fn lower_factors<T: Field>(operand: &Literal) -> Result<Literal> {
+fn factors<T: Field + Number>(operand: &Literal, lower: bool) -> Result<Literal> {
     let (mut matrices, size) = (widened::<T>(operand)?, row_len(operand));
-    matrices.par_chunks_mut(size * size).for_each(|matrix| {
-        (0..size).for_each(|row| matrix[row * size..][row + 1..size].fill(T::default()));
-        if factor_in_place(matrix, size).is_some() {
-            // Squaring makes both parts of a complex number NaN.
-            let nan: T = f64::NAN.into();
-            matrix.fill(nan * nan);
+    matrices.par_chunks_mut(size * size).for_each(|elements| {
+        let mut matrix = from_rows(elements, size);
+        let has_failed = potrf(&mut matrix, triangle(lower)).is_err() || matrix[(size - 1, size - 1)].is_nan();
+        // Squaring makes both parts of a complex number NaN.
+        let failure = has_failed.then(|| T::real(f64::NAN) * T::real(f64::NAN));
+        for (position, element) in elements.iter_mut().enumerate() {
+            let (row, column) = (position / size, position % size);
+            let is_kept = row == column || (row > column) == lower;
+            *element = failure.unwrap_or(if is_kept { matrix[(row, column)] } else { T::default() });
         }
     });
     narrowed(&matrices, operand.ty())
-}
-
-/// Touches only the lower triangle. If the matrix is not positive definite, it gives the row that shows so.
-pub(super) fn factor_in_place<T: Field>(matrix: &mut [T], size: usize) -> Option<usize> {
-    for row in 0..size {
-        for column in 0..=row {
-            let products = (0..column).map(|inner| matrix[row * size + inner] * matrix[column * size + inner].conj());
-            let rest = products.fold(matrix[row * size + column], |rest, product| rest - product);
-            matrix[row * size + column] = match column < row {
-                true => rest / matrix[column * size + column],
-                false if rest.re() > 0.0 => rest.re().sqrt().into(),
-                false => return Some(row),
-            };
-        }
-    }
-    None
 }
 
 pub(super) fn triangular_solve(op: &TriangularSolve, a: &Literal, b: &Literal) -> Result<Literal> {
     if b.is_empty() {
         return Ok(b.clone());
     }
-    // `x * a = b` is `transpose(a) * transpose(x) = transpose(b)`.
-    let is_transposed = (op.transpose_a != Transposition::None) == op.left_side;
-    let solve = if b.ty().element().is_complex() { substitute::<Complex64> } else { substitute::<f64> };
-    let (a, b) = (transposed_if(is_transposed, a)?, transposed_if(!op.left_side, b)?);
-    transposed_if(!op.left_side, &solve(op, &a, op.lower != is_transposed, &b)?)
+    if b.ty().element().is_complex() { solutions::<Complex64>(op, a, b) } else { solutions::<f64>(op, a, b) }
 }
 
-/// Solves `a * x = b`, where `a` has been transposed as `op` asks, but not conjugated.
-fn substitute<T: Field>(op: &TriangularSolve, a: &Literal, lower: bool, b: &Literal) -> Result<Literal> {
-    let (size, width) = (row_len(a), row_len(b));
+fn solutions<T: Field + Number>(op: &TriangularSolve, a: &Literal, b: &Literal) -> Result<Literal> {
+    let (size, height, width) = (row_len(a), b.ty().dim(b.ty().rank() - 2) as usize, row_len(b));
     let (matrices, mut solutions) = (widened::<T>(a)?, widened::<T>(b)?);
-    solutions.par_chunks_mut(size * width).zip(matrices.par_chunks(size * size)).for_each(|(solution, matrix)| {
-        let entry = |row: usize, column: usize| match op.transpose_a {
-            Transposition::Adjoint => matrix[row * size + column].conj(),
-            Transposition::None | Transposition::Transpose => matrix[row * size + column],
-        };
-        let rows = |count| (0..count).map(|step| if lower { step } else { size - 1 - step });
-        for (step, row) in rows(size).enumerate() {
-            let mut rest = solution[row * width..][..width].to_vec();
-            rows(step).for_each(|solved| add_multiple(&mut rest, -entry(row, solved), &solution[solved * width..]));
-            if !op.unit_diagonal {
-                rest.iter_mut().for_each(|value| *value = *value / entry(row, row));
-            }
-            solution[row * width..][..width].copy_from_slice(&rest);
-        }
+    solutions.par_chunks_mut(height * width).zip(matrices.par_chunks(size * size)).for_each(|(b, a)| {
+        b.copy_from_slice(solve(op, from_rows(a, size), from_rows(b, width)).transposed().elements());
     });
     narrowed(&solutions, b.ty())
+}
+
+pub(super) fn solve<T: Field>(op: &TriangularSolve, a: Matrix<T>, b: Matrix<T>) -> Matrix<T> {
+    // `x * a = b` is `transpose(a) * transpose(x) = transpose(b)`.
+    let is_transposed = (op.transpose_a != Transposition::None) == op.left_side;
+    let transposed_if = |wanted: bool, matrix: Matrix<T>| if wanted { matrix.transposed() } else { matrix };
+    let a = transposed_if(is_transposed, if op.transpose_a == Transposition::Adjoint { a.conjugated() } else { a });
+    let mut x = transposed_if(!op.left_side, b);
+    trsm(&a, triangle(op.lower != is_transposed), op.unit_diagonal, &mut x);
+    transposed_if(!op.left_side, x)
 }
