@@ -17,7 +17,8 @@ pub(super) fn apply<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
         Conj => z.conj(),
         Add => z + w,
         Subtract => z - w,
-        Multiply | Square => z * w,
+        Multiply => z * w,
+        Square => z.square(),
         Maximum => z.max(w),
         Minimum => z.min(w),
         Exponential => z.exp(),
@@ -30,8 +31,10 @@ pub(super) fn apply<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
 pub(super) fn rounded_once<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
     let (z, w) = (doubled(x), doubled(y));
     let result = match op {
-        Multiply | Square => z * w,
-        Divide => z / w,
+        Multiply => z * w,
+        Square => z.square(),
+        Divide if x.prim().part() == Prim::F32 => z / w,
+        Divide => z.over(w),
         Sign => z.sign(),
         Sqrt => z.sqrt(),
         Rsqrt => z.sqrt().recip(),

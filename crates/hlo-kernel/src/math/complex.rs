@@ -2,12 +2,16 @@
 //!
 //! Sums, products and [`Complex::exp`] take parts of either precision; the rest take `F64`.
 
+use std::f64::consts::{FRAC_PI_2, LN_2};
 use std::ops;
 
 use super::algebraic::hypot;
-use super::float::{by_precision, flip_sign};
-use super::{asinh, atan2, cbrt, cos, cosh, exp, expm1, log, log1p, sin, sinh, tan, tanh};
+use super::float::{Wide, by_precision, flip_sign, two_to};
+use super::{asinh, atan2, cbrt, cos, cosh, exp, expm1, log, log1p, pow, sin, sinh, tan, tanh};
 use crate::Val;
+
+/// Beyond this, 1 is nothing beside a number, and its square is near overflow.
+const FAR: f64 = 1e150;
 
 #[derive(Clone, Copy)]
 pub struct Complex<'k> {
@@ -42,7 +46,13 @@ impl<'k> Complex<'k> {
     }
 
     pub fn sign(self) -> Self {
-        choose(self.equals(0.0), self.real(0.0), self.map(|part| part / self.abs()))
+        let z = self.scaled(self.range_scale(1));
+        choose(self.equals(0.0), self.real(0.0), z.map(|part| part / z.abs()))
+    }
+
+    pub fn square(self) -> Self {
+        let (x, y) = (self.re.abs(), self.im.abs());
+        Self::new((x.eq(y) & is_finite(x)).select(x.like(0.0), (x - y) * (x + y)), self.re * self.im * 2.0)
     }
 
     pub fn max(self, other: Self) -> Self {
@@ -57,9 +67,37 @@ impl<'k> Complex<'k> {
         self.real(1.0) / self
     }
 
+    /// Division of any `F64` parts, with the scaling and the care for a tiny ratio of Baudin and Smith.
+    pub fn over(self, divisor: Self) -> Self {
+        let (z, w) = (self.scaled(self.range_scale(1)), divisor.scaled(divisor.range_scale(1)));
+        let quotient = z.divide(w, |larger, smaller| {
+            let is_lost = (smaller / larger).abs().lt(f64::MIN_POSITIVE) & larger.abs().gt(1.0);
+            choose(is_lost, z.map(|part| part / larger * smaller), z.scaled(smaller / larger))
+        });
+        let quotient = quotient.scaled(divisor.range_scale(1) * self.range_scale(-1));
+        choose(divisor.equals(0.0), self.map(|part| part / divisor.re), quotient)
+    }
+
+    /// Smith's method, which never squares the divisor. `times_ratio` takes its larger and its smaller part.
+    fn divide(self, w: Self, times_ratio: impl Fn(Val<'k>, Val<'k>) -> Self) -> Self {
+        let (z, is_flat) = (self, w.re.abs().ge(w.im.abs()));
+        let Self { re: larger, im: smaller } = choose(is_flat, w, w.swapped());
+        let small = times_ratio(larger, smaller);
+        let flat = Self::new(z.re + small.im, z.im - small.re);
+        let steep = Self::new(small.re + z.im, small.im - z.re);
+        let divisor = w.equals(0.0).select(w.re, larger + smaller * (smaller / larger));
+        let quotient = choose(w.equals(0.0), z, choose(is_flat, flat, steep)).map(|part| part / divisor);
+
+        let direction = z.map(|part| is_infinite(part).select(flip_sign(part.like(1.0), part), 0.0));
+        let explodes = quotient.re.is_nan() & quotient.im.is_nan() & z.is_infinite();
+        let quotient = choose(explodes, (direction * w.conj()).map(|part| part * f64::INFINITY), quotient);
+        choose(w.is_infinite() & is_finite(z.re) & is_finite(z.im), z.real(0.0), quotient)
+    }
+
     /// Finds the larger part first, so that the smaller suffers no cancellation.
     pub fn sqrt(self) -> Self {
-        let larger = (self.re.abs() * 0.5 + self.abs() * 0.5).sqrt();
+        let scaled = self.scaled(self.range_scale(1));
+        let larger = ((scaled.re.abs() + scaled.abs()) * 0.5).sqrt() * self.range_scale(-2);
         let smaller = self.im.abs() / (larger + larger);
         let root = choose(self.re.ge(0.0), Self::new(larger, smaller), Self::new(smaller, larger));
         let is_special = self.equals(0.0) | is_infinite(self.im);
@@ -67,57 +105,81 @@ impl<'k> Complex<'k> {
     }
 
     pub fn cbrt(self) -> Self {
-        Self::unit(self.arg() / 3.0).scaled(cbrt(self.abs()))
+        Self::polar(cbrt(self.scaled(self.range_scale(1)).abs()) * self.range_scale(-3), self.arg() / 3.0)
     }
 
-    pub fn pow(self, exponent: Self) -> Self {
-        let vanishes = self.equals(0.0) & exponent.re.gt(0.0);
-        let power = choose(vanishes, self.real(0.0), (exponent * self.log()).exp());
-        choose(exponent.equals(0.0) | self.equals(1.0), self.real(1.0), power)
+    pub fn pow(self, w: Self) -> Self {
+        let log = self.log();
+        let product = Self::new(times(w.re, log.re) - times(w.im, log.im), times(w.re, log.im) + times(w.im, log.re));
+        // The exponential magnifies the rounding of a large logarithm, which a real power does without.
+        let modulus = pow(self.abs(), w.re);
+        let is_direct = w.im.eq(0.0) & log.re.abs().gt(1.0) & is_normal(self.abs()) & is_normal(modulus);
+        let power = choose(is_direct, Self::polar(modulus, product.im), product.exp());
+        let power = choose(self.equals(0.0) & w.re.gt(0.0), self.real(0.0), power);
+        choose(w.equals(0.0) | self.equals(1.0), self.real(1.0), choose(w.equals(1.0), self, power))
     }
 
     pub fn exp(self) -> Self {
-        // A part can be finite although the modulus is not, so a large modulus is applied in two halves.
-        let is_large = self.re.gt(by_precision(self.re, 88.0, 709.0));
-        let factor = exp(is_large.select(self.re * 0.5, self.re));
-        let Self { re, im } = Self::unit(self.im).scaled(factor).scaled(is_large.select(factor, 1.0));
-        let power = Self::new(re, self.im.eq(0.0).select(self.im, im));
-        let without_angle = Self::new(factor, self.re.lt(0.0).select(factor, f64::NAN));
+        let power = Self::unit(self.im).map(|part| exp_times(self.re, self.re.like(1.0), part));
+        let without_angle = choose(self.re.lt(0.0), self.real(0.0), Self::new(self.re, self.re.like(f64::NAN)));
         choose(is_infinite(self.re) & !is_finite(self.im), without_angle, power)
     }
 
     pub fn expm1(self) -> Self {
-        let half_sine = sin(self.im * 0.5);
-        Self::new(expm1(self.re) * cos(self.im) - half_sine * half_sine * 2.0, self.exp().im)
+        let (half_sine, power) = (sin(self.im * 0.5), self.exp());
+        let near = expm1(self.re) * cos(self.im) - half_sine * half_sine * 2.0;
+        Self::new(self.re.abs().gt(exp_limit(self.re)).select(power.re - 1.0, near), power.im)
     }
 
     pub fn log(self) -> Self {
-        Self::new(log(self.abs()), self.arg())
+        self.log_with_excess(self.re.like(-1.0), self)
     }
 
     pub fn log1p(self) -> Self {
-        let (far, near) = (self.plus_one().log(), log1p(self.re * (self.re + 2.0) + self.im * self.im) * 0.5);
-        Self::new(self.abs().lt(0.5).select(near, far.re), far.im)
+        self.plus_one().log_with_excess(self.re * 2.0, self)
+    }
+
+    /// The logarithm, where `|self|² - 1` is exactly `offset + |w|²`. Near the unit circle those terms cancel, so their
+    /// rounding errors are summed too.
+    fn log_with_excess(self, offset: Val<'k>, w: Self) -> Self {
+        let modulus = self.scaled(self.range_scale(1)).abs();
+        let far = log(modulus) - self.by_range(|exponent| exponent as f64 * LN_2);
+        let (x, y) = (Wide::product(w.re, w.re), Wide::product(w.im, w.im));
+        let (sum, error) =
+            [x.high, y.high, x.low, y.low].into_iter().fold((offset, offset.like(0.0)), |so_far, term| {
+                let (sum, next) = (so_far.0, so_far.0 + term);
+                (next, so_far.1 + ((sum - (next - (next - sum))) + (term - (next - sum))))
+            });
+        Self::new((modulus.ge(0.5) & modulus.lt(2.0)).select(log1p(sum + error) * 0.5, far), self.arg())
     }
 
     pub fn logistic(self) -> Self {
-        let small = choose(self.re.lt(0.0), self, -self).exp();
-        choose(self.re.lt(0.0), small, self.real(1.0)) / small.plus_one()
+        let w = choose(self.re.lt(0.0), self, -self);
+        let (small, half_cosine) = (w.exp(), cos(w.im * 0.5));
+        // Near a pole the exponential is near -1.
+        let near = expm1(w.re) * cos(w.im) + half_cosine * half_cosine * 2.0;
+        let divisor = Self::new(w.re.gt(-1.0).select(near, small.re + 1.0), small.im);
+        choose(self.re.lt(0.0), small, self.real(1.0)) / divisor
     }
 
     pub fn sinh(self) -> Self {
-        Self::new(sinh(self.re) * cos(self.im), cosh(self.re) * sin(self.im))
+        let (re, im) = hyperbolic_times(self.re, cos(self.im), sin(self.im));
+        Self::new((is_infinite(self.re) & re.is_nan()).select(self.re, re), im)
     }
 
     pub fn cosh(self) -> Self {
-        Self::new(cosh(self.re) * cos(self.im), sinh(self.re) * sin(self.im))
+        let (im, re) = hyperbolic_times(self.re, sin(self.im), cos(self.im));
+        Self::new((is_infinite(self.re) & re.is_nan()).select(self.re.abs(), re), im)
     }
 
     /// By the addition formula, whose terms stay finite where sinh and cosh do not.
     pub fn tanh(self) -> Self {
         let (tanh, tan, cosh) = (tanh(self.re), tan(self.im), cosh(self.re));
-        let divisor = (tanh * tan).fma(tanh * tan, 1.0);
-        Self::new(tanh * tan.fma(tan, 1.0), tan / (cosh * cosh)).map(|part| part / divisor)
+        let (divisor, is_flat) = ((tanh * tan).fma(tanh * tan, 1.0), is_infinite(self.re));
+        Self::new(
+            (self.re.eq(0.0) | is_flat).select(tanh, tanh * tan.fma(tan, 1.0) / divisor),
+            (self.im.eq(0.0) | is_flat).select(flip_sign(tan.like(0.0), tan), tan / divisor / cosh / cosh),
+        )
     }
 
     /// Swapping the parts before and after turns a hyperbolic function that is odd into its circular twin, and back.
@@ -131,12 +193,21 @@ impl<'k> Complex<'k> {
 
     pub fn asin(self) -> Self {
         let (below, above) = self.roots_beside_one();
-        Self::new(atan2(self.re, (below * above).re), asinh((below.conj() * above).im))
+        let adjacent = self.exceeds(FAR).select(self.im.abs(), (below * above).re);
+        Self::new(atan2(self.re, adjacent), self.height((below.conj() * above).im))
     }
 
     pub fn acos(self) -> Self {
-        let (below, above) = self.roots_beside_one();
-        Self::new(atan2(below.re, above.re) * 2.0, asinh((above.conj() * below).im))
+        let ((below, above), is_far) = (self.roots_beside_one(), self.exceeds(FAR));
+        let angle = atan2(is_far.select(self.im.abs(), below.re), is_far.select(self.re, above.re));
+        Self::new(is_far.select(angle, angle * 2.0), self.conj().height((above.conj() * below).im))
+    }
+
+    /// The imaginary part of the arcsine: `asinh(near)`, or `log |2z|` far out, where `near` overflows.
+    fn height(self, near: Val<'k>) -> Val<'k> {
+        let is_far = self.exceeds(FAR);
+        let height = asinh(is_far.select(self.map(|part| part * 0.25).abs(), near));
+        is_far.select(flip_sign(height + 2.0 * LN_2, self.im), height)
     }
 
     pub fn acosh(self) -> Self {
@@ -144,13 +215,51 @@ impl<'k> Complex<'k> {
         Self::new(im.abs(), flip_sign(re.abs(), self.im))
     }
 
+    /// The real part is `log1p(4x / |1 - z|²) / 4`, in which nothing cancels for a positive `x`.
     pub fn atanh(self) -> Self {
-        (self.log1p() - (-self).log1p()).map(|part| part * 0.5)
+        let (x, y, one) = (self.re.abs(), self.im, self.re.like(1.0));
+        // Half of it cannot overflow.
+        let half_distance = hypot((one - x) * 0.5, y * 0.5);
+        let beside_one = (x.like(LN_2) - log(y.abs())) * 0.5;
+        let re = half_distance.lt(1.0 / FAR).select(beside_one, log1p(x / half_distance / half_distance) * 0.25);
+        let is_far = self.exceeds(FAR) & !y.is_nan() & (is_infinite(y) | !x.is_nan());
+        Self::new(
+            flip_sign(is_infinite(half_distance).select(x.like(0.0), re), self.re),
+            is_far.select(flip_sign(y.like(FRAC_PI_2), y), atan2(y * 2.0, (one - x) * (one + x) - y * y) * 0.5),
+        )
     }
 
+    /// Scaling both operands changes nothing, and keeps their squares in range.
     pub fn atan2(self, x: Self) -> Self {
-        let i = self.real(1.0).swapped();
-        -i * ((x + i * self) / (x * x + self * self).sqrt()).log()
+        let exceeds = |size: f64| self.exceeds(size) | x.exceeds(size);
+        let scale =
+            exceeds(FAR).select(x.re.like(two_to(-600)), exceeds(1.0 / FAR).select(x.re.like(1.0), two_to(600)));
+        let (i, x, y) = (self.real(1.0).swapped(), x.scaled(scale), self.scaled(scale));
+        -i * (x + i * y).over((x * x + y * y).sqrt()).log()
+    }
+
+    /// A root of the power of 64 that makes the modulus finite and normal; a negative `degree` also inverts it.
+    fn range_scale(self, degree: i64) -> Val<'k> {
+        self.by_range(|exponent| two_to(exponent / degree))
+    }
+
+    /// A function of the binary exponent of that scale.
+    fn by_range(self, function: impl Fn(i64) -> f64) -> Val<'k> {
+        let is_tiny = self.re.abs().lt(two_to(-960)) & self.im.abs().lt(two_to(-960));
+        let otherwise = is_tiny.select(self.re.like(function(108)), function(0));
+        self.exceeds(two_to(1020)).select(self.re.like(function(-6)), otherwise)
+    }
+
+    fn exceeds(self, size: f64) -> Val<'k> {
+        self.re.abs().gt(size) | self.im.abs().gt(size)
+    }
+
+    fn is_infinite(self) -> Val<'k> {
+        self.exceeds(f64::MAX) & !self.is_nan()
+    }
+
+    fn polar(modulus: Val<'k>, angle: Val<'k>) -> Self {
+        Self::unit(angle).map(|part| times(modulus, part))
     }
 
     /// The square roots of `1 - z` and `1 + z`, from which Kahan's formulas work without cancellation.
@@ -228,21 +337,45 @@ impl ops::Mul for Complex<'_> {
     }
 }
 
-/// Smith's method, which never squares the divisor and so does not overflow early.
+/// For parts that are far from the ends of the range, as those that were `F32` are.
 impl ops::Div for Complex<'_> {
     type Output = Self;
 
     fn div(self, w: Self) -> Self {
-        let (z, is_flat) = (self, w.re.abs().ge(w.im.abs()));
-        let Self { re: larger, im: smaller } = choose(is_flat, w, w.swapped());
-        let ratio = smaller / larger;
-        let flat = Self::new(z.re + z.im * ratio, z.im - z.re * ratio);
-        let steep = Self::new(z.re * ratio + z.im, z.im * ratio - z.re);
-        let divisor = w.equals(0.0).select(w.re, larger + smaller * ratio);
-        let quotient = choose(w.equals(0.0), z, choose(is_flat, flat, steep)).map(|part| part / divisor);
-        let vanishes = (is_infinite(w.re) | is_infinite(w.im)) & !w.is_nan() & is_finite(z.re) & is_finite(z.im);
-        choose(vanishes, z.real(0.0), quotient)
+        self.divide(w, |larger, smaller| self.scaled(smaller / larger))
     }
+}
+
+/// A product in which zero wins over infinity and NaN, so that a real or an imaginary argument stays so.
+fn times<'k>(x: Val<'k>, y: Val<'k>) -> Val<'k> {
+    let product = x * y;
+    (x.eq(0.0) | y.eq(0.0)).select(flip_sign(flip_sign(product.like(0.0), x), y), product)
+}
+
+/// The largest whole number whose exponential is finite.
+fn exp_limit(x: Val<'_>) -> f64 {
+    by_precision(x, 88.0, 709.0)
+}
+
+/// `exp(x) * factor * part`, in steps, because a tiny `part` can bring an exponential that overflows back into range.
+fn exp_times<'k>(x: Val<'k>, factor: Val<'k>, part: Val<'k>) -> Val<'k> {
+    let limit = exp_limit(x);
+    let [first, second] = [limit, 2.0 * limit].map(|bound| x.gt(bound).select(x.like(limit.exp()), 1.0));
+    let rest = x.gt(2.0 * limit).select(x - 2.0 * limit, x.gt(limit).select(x - limit, x));
+    part.eq(0.0).select(part * factor, part * (first * factor) * second * exp(rest))
+}
+
+/// `sinh(x) * odd` and `cosh(x) * even`.
+fn hyperbolic_times<'k>(x: Val<'k>, odd: Val<'k>, even: Val<'k>) -> (Val<'k>, Val<'k>) {
+    let (is_large, half) = (x.abs().gt(exp_limit(x)), x.like(0.5));
+    (
+        is_large.select(exp_times(x.abs(), flip_sign(half, x), odd), times(sinh(x), odd)),
+        is_large.select(exp_times(x.abs(), half, even), times(cosh(x), even)),
+    )
+}
+
+fn is_normal(x: Val<'_>) -> Val<'_> {
+    x.abs().ge(f64::MIN_POSITIVE) & is_finite(x)
 }
 
 fn choose<'k>(condition: Val<'k>, then: Complex<'k>, otherwise: Complex<'k>) -> Complex<'k> {
