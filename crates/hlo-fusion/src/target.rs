@@ -53,6 +53,9 @@ impl GpuArch {
         Self::ALL[self as usize].3
     }
 
+    /// The most shared memory that a kernel can declare. Any more must be dynamic.
+    pub(crate) const STATIC_SHARED_BYTES: i64 = 48 << 10;
+
     /// The most shared memory that each of `blocks` on one multiprocessor can have. The driver keeps 1 KiB for each.
     pub fn shared_bytes(self, blocks: i64) -> i64 {
         (Self::ALL[self as usize].4 / blocks - 1) << 10

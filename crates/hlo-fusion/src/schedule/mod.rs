@@ -130,6 +130,11 @@ impl Work<'_> {
         }
     }
 
+    /// What one element of `value` takes of shared memory, which holds whole words.
+    fn shared_bytes(&self, value: Value) -> i64 {
+        self.cone.function.tensor_type(value).element().bytes().max(size_of::<u32>()) as i64
+    }
+
     fn is_read_only_at(&self, reads: &Reads, value: Value, position: &hlo_index::Expr) -> bool {
         let function = self.cone.function;
         element_count(function, value) == position.range().max + 1

@@ -13,6 +13,8 @@ const HELD: [i64; 2] = [16, 32];
 const LARGEST_TEAM: i64 = 1024;
 /// Each vector that a thread holds has a copy of the code.
 const MAX_COPIES: i64 = 16;
+/// Every array in shared memory starts at a multiple of this.
+const SHARED_ALIGN: i64 = 64;
 /// What the rows that a host task keeps may take of its stack.
 const KEPT_BYTES: i64 = 1 << 19;
 
@@ -99,8 +101,22 @@ impl Work<'_> {
         };
         // A team smaller than a warp would not read whole lines.
         let smallest = (vectors as u64).next_power_of_two().min(GpuArch::WARP.into()) as i64;
-        let is_held = is_walked_again && team_holding(HELD[1]) <= LARGEST_TEAM;
-        let team = team_holding(HELD[0]).clamp(smallest, if is_held { LARGEST_TEAM } else { GpuArch::BLOCK.into() });
+        let largest = self.largest_team(&stages);
+        let is_held = is_walked_again && team_holding(HELD[1]) <= largest;
+        let team =
+            team_holding(HELD[0]).clamp(smallest, if is_held { largest } else { largest.min(GpuArch::BLOCK.into()) });
         Rows { rows, columns, stages, lanes, team: team as u32, is_held }
+    }
+
+    /// Each warp of a team leaves its part of every sum in shared memory.
+    fn largest_team(&self, stages: &[Stage]) -> i64 {
+        let sums = stages.iter().flat_map(|stage| if let Stage::Sum(sums) = stage { &sums[..] } else { &[] });
+        let sizes = Vec::from_iter(sums.map(|sum| self.shared_bytes(self.cone.function.result(*sum))));
+        let bytes = |warps: i64| sizes.iter().map(|size| (size * warps).max(SHARED_ALIGN)).sum::<i64>();
+        let (warp, mut team) = (i64::from(GpuArch::WARP), LARGEST_TEAM);
+        while team > warp && bytes(team / warp) > GpuArch::STATIC_SHARED_BYTES {
+            team /= 2;
+        }
+        team
     }
 }

@@ -4,6 +4,7 @@ use hlo_ir::{Op, OpKind, Value};
 
 use super::Work;
 use crate::reads::{Read, Variables, element_count};
+use crate::{GpuArch, Target};
 
 /// Along a shorter axis, strided reads still use most of each cache line.
 const MIN_SIDE: i64 = 16;
@@ -17,6 +18,12 @@ pub struct Tiles {
     /// The results as a tensor of rank 4. The heroes' operands run along axis 1, and the results along axis 3.
     pub shape: [i64; 4],
     pub lanes: u32,
+}
+
+impl Tiles {
+    pub const GPU_SIDE: i64 = GpuArch::WARP as i64;
+    /// With one word of padding, a column of the tile lies in as many banks as a row does.
+    pub const GPU_PITCH: i64 = Self::GPU_SIDE + 1;
 }
 
 impl Work<'_> {
@@ -35,7 +42,16 @@ impl Work<'_> {
             .trace(self.results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
         let turns: Vec<_> = turns.filter(|(value, _)| self.is_read_only_at(&reads, *value, &position)).collect();
         let shape = turns.last()?.1;
-        let heroes = turns.iter().filter(|turn| turn.1 == shape).map(|turn| turn.0).take(MAX_HEROES).collect();
+        // Any others are read where they lie.
+        let mut room = GpuArch::STATIC_SHARED_BYTES;
+        let fits = |value: &Value| {
+            let bytes = Tiles::GPU_SIDE * Tiles::GPU_PITCH * self.shared_bytes(*value);
+            let fits = bytes <= room || matches!(self.target, Target::Cpu { .. });
+            room -= if fits { bytes } else { 0 };
+            fits
+        };
+        let heroes =
+            turns.iter().filter(|turn| turn.1 == shape).map(|turn| turn.0).filter(fits).take(MAX_HEROES).collect();
         Some(Tiles { heroes, shape, lanes: self.lanes(0) })
     }
 

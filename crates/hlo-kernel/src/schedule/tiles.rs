@@ -55,9 +55,8 @@ impl<'a, 'k> Tile<'a, 'k> {
 }
 
 fn on_gpu(site: &Site, tiles: &Tiles, places: &[usize]) -> Grid {
-    let (emitter, side) = (site.emitter, i64::from(GpuArch::WARP));
-    // With one word of padding, a column of the tile lies in as many banks as a row does.
-    let (pitch, sizes) = (side + 1, [tiles.shape[1], tiles.shape[3]]);
+    let (emitter, side) = (site.emitter, Tiles::GPU_SIDE);
+    let (pitch, sizes) = (Tiles::GPU_PITCH, [tiles.shape[1], tiles.shape[3]]);
     let (tile, blocks) = Tile::new(site, tiles, sizes.map(|size| ceil_div(size, side)), side * pitch);
     let thread = site.thread(GpuArch::BLOCK);
     let (lane, warp) = (thread.modulo(side), thread.floor_div(side));

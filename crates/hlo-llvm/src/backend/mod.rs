@@ -1,6 +1,7 @@
 //! All that calls LLVM. `absent.rs` stands in for it in a build without.
 
 mod emit;
+mod errata;
 mod fatal;
 mod jit;
 mod machine;
@@ -31,7 +32,7 @@ pub fn llvm_ir(kernels: &[(impl AsRef<str> + Sync, &Kernel)], target: Target) ->
 /// One file with an `.entry` for each kernel, whose parameters are the addresses of its argument buffers.
 pub fn ptx(kernels: &[(impl AsRef<str> + Sync, &Kernel)], arch: GpuArch) -> Result<String> {
     let modules = compile(kernels, Machine::Gpu(arch), Output::Assembly)?;
-    Ok(join_ptx(modules.iter().map(|module| String::from_utf8_lossy(module)), arch))
+    Ok(join_ptx(modules.iter().map(|module| errata::avoid(&String::from_utf8_lossy(module))), arch))
 }
 
 /// An object file for each kernel, which [`HostCode::load`] takes.
