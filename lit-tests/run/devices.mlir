@@ -1,5 +1,5 @@
 // RUN: %no_gpu hlo-run %s --random-inputs 2>&1 | FileCheck %s --check-prefix=CPU
-// CPU: device: cpu
+// CPU: device: cpu (no CUDA {{driver|device}}: {{.*}})
 
 // RUN: %sim hlo-run %s --random-inputs --compare=cpu 2>&1 | FileCheck %s --check-prefix=SIM
 // SIM: device: ptx-sim (simulator, not a GPU)

@@ -125,7 +125,7 @@ impl CommonArgs {
         files::read_input(path).inspect(|(_, bytes)| reproducer::keep_input(path, bytes))
     }
 
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.fp, options.wgmma) = (self.fp, !self.no_wgmma);
         options.dump = self.dump_dir.as_ref().map(Dump::in_folder);

@@ -93,6 +93,7 @@ pub struct Executable {
     signature: Signature,
     /// Where its device tensors are, even if the interpreter stands in.
     device: hlo_runtime::Device,
+    why_not_gpu: Option<Arc<str>>,
     backend: Arc<dyn Backend>,
 }
 
@@ -114,16 +115,21 @@ impl Executable {
         let signature = Signature::of(module, entry)?;
         options.dump_input(&module.ir)?;
         if let Some(interpreter) = Interpreter::if_chosen(module, signature.name(), device, options)? {
-            return Ok(Self { signature, device: hlo_runtime::Device::Host, backend: Arc::new(interpreter) });
+            return Ok(Self {
+                signature,
+                device: hlo_runtime::Device::Host,
+                why_not_gpu: None,
+                backend: Arc::new(interpreter),
+            });
         }
         module.check_terminators()?;
         let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
-        let device = compiler.device.clone();
+        let (device, why_not_gpu) = (compiler.device.clone(), compiler.why_not_gpu.clone());
         let backend = match signature.static_inputs() {
             Some(types) => compiler.compile(module, &types)?,
             None => Arc::new(Dynamic::new(compiler, module)),
         };
-        Ok(Self { signature, device, backend })
+        Ok(Self { signature, device, why_not_gpu, backend })
     }
 
     pub(crate) fn with_origin(mut self, origin: Arc<dyn Origin>) -> Self {
@@ -137,7 +143,7 @@ impl Executable {
         let types = Vec::from_iter(inputs.iter().map(Tensor::ty));
         self.signature.check(&types)?;
         let backend = Arc::clone(&self.backend).specialize(&types)?;
-        Ok(Self { signature: self.signature.narrowed_to(&types), device: self.device.clone(), backend })
+        Ok(Self { signature: self.signature.narrowed_to(&types), backend, ..self.clone() })
     }
 
     /// Runs once, and brings the results to the host.
@@ -203,6 +209,11 @@ impl Executable {
     /// `interp`, `cpu`, or the name that the CUDA driver gives its device.
     pub fn device_name(&self) -> &str {
         self.backend.device_name()
+    }
+
+    /// Why [`Device::Auto`] took the CPU, if it did: there is no driver, say, or the GPU is too old.
+    pub fn why_not_gpu(&self) -> Option<&str> {
+        self.why_not_gpu.as_deref()
     }
 
     /// What the user should know, such as an op that is interpreted for want of a compiled form. Each is one line.

@@ -34,6 +34,7 @@ pub(super) struct Compiled {
 /// Compiles one function of a module for a device that is open.
 pub(super) struct Compiler {
     pub device: hlo_runtime::Device,
+    pub why_not_gpu: Option<Arc<str>>,
     gpu: Option<(Cuda, GpuArch)>,
     entry: String,
     options: Options,
@@ -42,15 +43,17 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub fn open(device: Device, entry: &str, options: &Options, observer: Observer) -> Result<Self> {
-        let gpu = match device {
-            Device::Cuda => Some(open_gpu()?),
-            Device::Auto => open_gpu().ok(),
-            _ => None,
+        let (gpu, why_not_gpu) = match device {
+            Device::Cuda => (Some(open_gpu()?), None),
+            Device::Auto => {
+                open_gpu().map_or_else(|error| (None, Some(error.to_string().into())), |gpu| (Some(gpu), None))
+            }
+            _ => (None, None),
         };
         let gpu = gpu.map(|(cuda, arch)| (cuda, options.allowed_of(arch)));
         let device =
             gpu.as_ref().map_or(hlo_runtime::Device::Host, |(cuda, _)| hlo_runtime::Device::Cuda(cuda.clone()));
-        Ok(Self { device, gpu, entry: entry.to_owned(), options: options.clone(), observer })
+        Ok(Self { device, why_not_gpu, gpu, entry: entry.to_owned(), options: options.clone(), observer })
     }
 
     /// Optimizes, fuses and compiles the entry for arguments of these static `types`.

@@ -2,6 +2,7 @@
 
 mod archive;
 mod compare;
+mod deviation;
 mod element;
 mod names;
 mod npy;

@@ -1,16 +1,18 @@
 //! `hlo-run`: compiles a module for a device and runs it.
 
+mod batch;
 mod bench;
 mod cache;
 mod profile;
 mod progress;
 mod tensors;
+mod tolerance;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use hlo::{Device, Executable, Module, Options, Tensor};
 use hlo_cli::{CommonArgs, note, one_of, take_arguments, write_output};
 use miette::{Result, bail};
@@ -46,6 +48,10 @@ struct Args {
     #[arg(long, value_name = "DEVICE", value_parser = one_of(Device::ALL, Device::name))]
     compare: Option<Device>,
 
+    /// Let --compare pass each element within SHARE of its size plus a typical one's
+    #[arg(long, value_name = "SHARE", requires = "compare", value_parser = tolerance::parse)]
+    tolerance: Option<f64>,
+
     /// Print the compile time and the median run time as one line of JSON
     #[arg(long)]
     bench: bool,
@@ -58,6 +64,10 @@ struct Args {
     #[arg(long)]
     no_fallback: bool,
 
+    /// FILE has the arguments of one run on each line; do them all in this process
+    #[arg(long)]
+    batch: bool,
+
     #[command(flatten)]
     common: CommonArgs,
 
@@ -66,8 +76,11 @@ struct Args {
 }
 
 fn main() -> ExitCode {
-    let args: Args = take_arguments(Args::command().get_matches());
+    let args: Args = take_arguments(batch::command().get_matches());
     args.common.run(|options| {
+        if args.batch {
+            return batch::run(&args);
+        }
         args.cache.reset(&options.cache)?;
         if args.cache.are_given() && !args.common.names_input() {
             let line = args.cache.statistics(&options.cache)?;
@@ -93,7 +106,13 @@ fn run(args: &Args, options: &Options) -> Result<()> {
     let results = bound.outputs()?;
     if let Some(device) = args.compare {
         let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
-        compare(&executable, &results, &other, &other.run(&inputs)?)?;
+        let expected = other.run(&inputs)?;
+        match args.tolerance {
+            Some(share) => {
+                tolerance::compare([executable.device_name(), other.device_name()], &results, &expected, share)
+            }
+            None => compare(&executable, &results, &other, &expected),
+        }?;
     }
 
     if args.profile {
@@ -115,7 +134,8 @@ fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> R
     options.fallback = !args.no_fallback;
     let executable = Executable::compile_observed(module, &args.entry, device, &options, progress::bar())?;
     if device == Device::Auto {
-        note(format_args!("device: {}", executable.device_name()));
+        let reason = executable.why_not_gpu().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        note(format_args!("device: {}{reason}", executable.device_name()));
     }
     Ok(executable)
 }
