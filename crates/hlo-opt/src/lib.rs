@@ -147,7 +147,7 @@ impl CommonArgs {
         self.file.as_deref().unwrap_or(Path::new("-"))
     }
 
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.fp, options.wgmma) = (self.fp, !self.no_wgmma);
         options.dump = self.dump_dir.as_ref().map(Dump::in_folder);

@@ -100,6 +100,7 @@ pub struct Executable {
     signature: Signature,
     /// Where its device tensors are, even if the interpreter stands in.
     device: hlo_runtime::Device,
+    why_not_gpu: Option<Arc<str>>,
     backend: Arc<dyn Backend>,
     source: Arc<Source>,
     platform_index: Option<usize>,
@@ -133,6 +134,7 @@ impl Executable {
             Ok(Self {
                 signature,
                 device,
+                why_not_gpu: None,
                 backend,
                 source: module.source.clone(),
                 platform_index: *platform_index,
@@ -144,12 +146,12 @@ impl Executable {
         }
         module.check_terminators()?;
         let compiler = Compiler::open(device, signature.name(), options, Box::new(observe))?;
-        let device = compiler.device.clone();
+        let (device, why_not_gpu) = (compiler.device.clone(), compiler.why_not_gpu.clone());
         let backend = match signature.static_inputs() {
             Some(types) => compiler.compile(module, &types)?,
             None => Arc::new(Dynamic::new(compiler, module)),
         };
-        ready(signature, device, backend)
+        Ok(Self { why_not_gpu, ..ready(signature, device, backend)? })
     }
 
     pub(crate) fn with_origin(mut self, origin: Arc<dyn Origin>) -> Self {
@@ -246,6 +248,11 @@ impl Executable {
     /// `interp`, `cpu`, or the name that the CUDA driver gives its device.
     pub fn device_name(&self) -> &str {
         self.backend.device_name()
+    }
+
+    /// Why [`Device::Auto`] took the CPU, if it did: there is no driver, say, or the GPU is too old.
+    pub fn why_not_gpu(&self) -> Option<&str> {
+        self.why_not_gpu.as_deref()
     }
 
     /// What the user should know, such as an op that is interpreted for want of a compiled form. Each is one line.

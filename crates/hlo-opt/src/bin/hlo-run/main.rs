@@ -1,5 +1,6 @@
 //! `hlo-run`: compiles a module for a device and runs it.
 
+mod batch;
 mod bench;
 mod cache;
 mod checkpoint;
@@ -8,11 +9,12 @@ mod inputs;
 mod outputs;
 mod profile;
 mod progress;
+mod tolerance;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use hlo::{Device, Executable, Module, Options, Tensor};
 use hlo_cli::{CommonArgs, FileUses, note, one_of, take_arguments, write_output};
 use miette::Result;
@@ -48,6 +50,10 @@ struct Args {
     #[arg(long, value_name = "DEVICE", value_parser = one_of(Device::ALL, Device::name))]
     compare: Option<Device>,
 
+    /// Let --compare pass each element within SHARE of its size plus a typical one's
+    #[arg(long, value_name = "SHARE", requires = "compare", value_parser = tolerance::parse)]
+    tolerance: Option<f64>,
+
     /// Print the compile time and the median run time as one line of JSON
     #[arg(long)]
     bench: bool,
@@ -59,6 +65,10 @@ struct Args {
     /// Fail rather than interpret an op that has no compiled form
     #[arg(long)]
     no_fallback: bool,
+
+    /// FILE has the arguments of one run on each line; do them all in this process
+    #[arg(long)]
+    batch: bool,
 
     #[command(flatten)]
     common: CommonArgs,
@@ -80,9 +90,12 @@ impl Args {
 }
 
 fn main() -> ExitCode {
-    let args: Args = take_arguments(Args::command().get_matches());
+    let args: Args = take_arguments(batch::command().get_matches());
     let files = || args.files();
     args.common.run(files, |options| {
+        if args.batch {
+            return batch::run(&args);
+        }
         args.cache.reset(&options.cache)?;
         if args.cache.are_given() && !args.common.names_input() {
             let line = args.cache.statistics(&options.cache)?;
@@ -114,8 +127,17 @@ fn run(args: &Args, options: &Options) -> Result<()> {
     if let Some((device, module, inputs)) = reference {
         let other = specialize(&compile(args, options, &module, device)?, &inputs)?;
         compare::check_distinct(&executable, &other)?;
-        let verdicts = module.compare(&args.entry, &inputs, &bound.outputs()?, &other.run(&inputs)?, options)?;
-        compare::report(&executable, &other, &verdicts)?;
+        let (results, expected) = (bound.outputs()?, other.run(&inputs)?);
+        match args.tolerance {
+            Some(share) => {
+                tolerance::compare([executable.device_name(), other.device_name()], &results, &expected, share)
+            }
+            None => compare::report(
+                &executable,
+                &other,
+                &module.compare(&args.entry, &inputs, &results, &expected, options)?,
+            ),
+        }?;
     }
     if args.profile {
         profile::show(&executable, &mut bound)?;
@@ -154,7 +176,8 @@ fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> R
     options.fallback = !args.no_fallback;
     let executable = Executable::compile_observed(module, &args.entry, device, &options, progress::bar())?;
     if device == Device::Auto {
-        note(format_args!("device: {}", executable.device_name()));
+        let reason = executable.why_not_gpu().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        note(format_args!("device: {}{reason}", executable.device_name()));
     }
     Ok(executable)
 }
