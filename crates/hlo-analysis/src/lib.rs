@@ -1,6 +1,6 @@
 //! Facts about a module that rewrites and code generation rely on.
 //!
-//! Start at [`Effects`], the simplest of them, and then [`Ranges`] and [`Observers`].
+//! Start at [`Effects`], the simplest of them, and then [`Ranges`], [`Observers`] and [`Costs`].
 //!
 //! # Invariants
 //!
@@ -10,6 +10,8 @@
 
 mod call_graph;
 mod constant;
+mod cost;
+mod counter;
 mod effects;
 mod expansion;
 mod observers;
@@ -18,6 +20,8 @@ mod symbols;
 
 pub use call_graph::{CallGroup, call_groups, endless_recursions};
 pub use constant::uniform_constant;
+pub use cost::{ASSUMED_TRIPS, Cost, Costs, element_flops, is_fused, read_cost, region_runs, running_axis};
+pub use counter::{Counter, trip_count};
 pub use effects::Effects;
 pub use expansion::expanded_sizes;
 pub use observers::{Detail, Observers, is_never_negative_zero};

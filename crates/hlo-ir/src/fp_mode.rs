@@ -5,7 +5,7 @@
 pub enum FpMode {
     /// Only NaN payloads and what the specification leaves open may change.
     Strict,
-    /// Rounding may change too, and the sign of a zero that nothing can see.
+    /// The last bits may change too, in the few ways that `docs/floating-point.md` lists, and a zero's unseen sign.
     #[default]
     Safe,
     /// Every value is assumed finite, and arithmetic may be reassociated.

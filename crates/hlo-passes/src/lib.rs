@@ -6,12 +6,14 @@
 //! # Invariants
 //!
 //! - A pass takes a verified module and leaves one that computes the same function, as far as [`Options::fp`] asks.
-//! - A rule never adds ops, apart from constants and those that spell out a legacy op.
+//! - A rule never adds ops, apart from constants and those that spell out a legacy op. A rewrite that may add ops
+//!   asks the cost analysis.
 //! - The output is the same on any number of threads.
 //! - Time is close to linear, and nothing recurses along a chain of ops or calls.
 //! - Effects, barriers, public signatures and attributes that we do not know all survive.
 //! - Nothing here knows about targets or LLVM.
 
+mod costed;
 mod journal;
 mod manager;
 mod pass;
@@ -20,11 +22,12 @@ mod rewrite;
 mod rules;
 mod scaling;
 
+pub use costed::CostedRewrite;
 pub use journal::{Journal, Remark, Step};
 pub use manager::{Outcome, PassManager, PipelineError, closest};
 pub use pass::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
 pub use passes::{
-    ALIASES, STANDARD_PIPELINE, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes, takes_sizes,
+    ALIASES, STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes, takes_sizes,
 };
 pub use rewrite::{Condition, Head, Pattern, Rewriter, Rule, RuleSet, ShapeRule};
 pub use rules::{all_rules, all_shape_rules};

@@ -18,6 +18,8 @@ pub struct Options {
     pub verify_each: bool,
     /// The names of the rules that may not fire.
     pub disabled_rules: BTreeSet<&'static str>,
+    /// Whether passes also look for rewrites that they may not take, to remark on them. That takes time.
+    pub wants_remarks: bool,
     /// Where a pass leaves its remarks. The manager gives each run its own.
     pub journal: Arc<Journal>,
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use hlo_passes::{Condition, Rule, ShapeRule, all_rules, all_shape_rules};
+use hlo_passes::{Condition, Rule, ShapeRule, all_costed_rewrites, all_rules, all_shape_rules};
 
 /// The page is written by hand down to this line.
 const FIRST_HEADING: &str = "## Identities\n";
@@ -14,9 +14,11 @@ fn the_reference_is_up_to_date() {
     let page = fs::read_to_string(&path).unwrap();
     let identities: String = all_rules().iter().map(identity_row).collect();
     let functions: String = all_shape_rules().iter().map(function_row).collect();
+    let costed: String = all_costed_rewrites().iter().map(|it| row([format!("`{}`", it.name), prose(it.doc)])).collect();
     let expected = format!(
         "{}{FIRST_HEADING}\n| Rule | Meaning | Rewrite | Types | Conditions |\n|---|---|---|---|---|\n{identities}\n\
-         ## Rules that compute\n\n| Rule | Meaning | Tried on |\n|---|---|---|\n{functions}",
+         ## Rules that compute\n\n| Rule | Meaning | Tried on |\n|---|---|---|\n{functions}\n\
+         ## Rewrites that decide by cost\n\n| Rewrite | Meaning |\n|---|---|\n{costed}",
         page.split(FIRST_HEADING).next().unwrap()
     );
     if std::env::var_os("HLO_UPDATE_DOCS").is_some() {
@@ -32,6 +34,7 @@ fn the_reference_is_up_to_date() {
 fn no_two_rules_share_a_name() {
     let mut names: Vec<&str> = all_rules().iter().map(|rule| rule.name).collect();
     names.extend(all_shape_rules().iter().map(|rule| rule.name));
+    names.extend(all_costed_rewrites().iter().map(|rule| rule.name));
     names.sort_unstable();
     assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
 }

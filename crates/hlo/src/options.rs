@@ -29,6 +29,10 @@ pub struct Options {
     /// Whether a pipeline ends by interpreting the module as it was and as it is, on random and special inputs. A
     /// difference is an error that names the rewrite.
     pub validate: bool,
+    /// Whether passes also look for the rewrites that `fp` or their cost holds back, for [`Report::remarks`].
+    ///
+    /// [`Report::remarks`]: crate::Report::remarks
+    pub remarks: bool,
     /// Where compiled kernels are kept. The default is the user's own cache.
     pub cache: Cache,
     /// Where each stage of a compilation is saved, if anywhere.
@@ -49,6 +53,7 @@ impl Default for Options {
             fallback: true,
             verify_each: false,
             validate: false,
+            remarks: false,
             cache: Cache::default(),
             dump: None,
             wgmma: true,

@@ -66,11 +66,12 @@ impl Pipeline {
     pub fn rules() -> Vec<RuleDescription> {
         let functions = hlo_passes::all_shape_rules().into_iter().map(|rule| (rule.name, rule.doc));
         let identities = hlo_passes::all_rules().into_iter().map(|rule| (rule.name, rule.doc));
+        let costed = hlo_passes::all_costed_rewrites().into_iter().map(|rule| (rule.name, rule.doc));
         let describe = |(name, doc): (_, &str)| {
             let first_paragraph = doc.lines().map(str::trim).take_while(|line| !line.is_empty());
             RuleDescription { name, summary: Vec::from_iter(first_paragraph).join(" ") }
         };
-        identities.chain(functions).map(describe).collect()
+        identities.chain(functions).chain(costed).map(describe).collect()
     }
 
     /// Every pass that a pipeline can name.
@@ -144,6 +145,7 @@ impl Pipeline {
             fp: options.fp.internal(),
             verify_each: options.verify_each,
             disabled_rules: self.disabled_rules.clone(),
+            wants_remarks: options.remarks,
             ..Default::default()
         };
         let (manager, original) = (self.manager(options)?, options.validate.then(|| module.clone()));

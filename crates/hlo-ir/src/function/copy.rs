@@ -54,6 +54,39 @@ impl Function {
         self.replace_op(op, self.returned(region).to_vec());
     }
 
+    /// Copies an op of this function. Its operands go through `values` where that has them, and `values` gains its results.
+    pub fn duplicate_op(&mut self, position: Position, op: Op, values: &mut ValueMap) -> Op {
+        let new = NewOp {
+            kind: self.kind(op).clone(),
+            operands: self.operands(op).iter().map(|operand| *values.get(operand).unwrap_or(operand)).collect(),
+            result_types: self.results(op).map(|result| self.ty(result).clone()).collect(),
+            regions: self.duplicate_regions(op, values),
+            attributes: self.op_attributes(op).clone(),
+            location: self.op_location(op).clone(),
+        };
+        let copy = self.insert(position, new);
+        values.extend(self.results(op).zip(self.results(copy)));
+        copy
+    }
+
+    /// Copies of the regions of `op`, for a [`NewOp`].
+    pub fn duplicate_regions(&mut self, op: Op, values: &mut ValueMap) -> Vec<Region> {
+        let mut copies = Vec::new();
+        for region in Vec::from(self.regions(op)) {
+            let copy = self.new_region();
+            for argument in Vec::from(self.arguments(region)) {
+                let new = self.add_argument(copy, self.ty(argument).clone());
+                self.set_argument_location(new, self.value_location(argument).clone());
+                values.insert(argument, new);
+            }
+            for inner in Vec::from_iter(self.ops(region)) {
+                self.duplicate_op(Position::EndOf(copy), inner, values);
+            }
+            copies.push(copy);
+        }
+        copies
+    }
+
     /// Replaces `call` with the body of `callee`, and gives the ops that took its place.
     pub fn inline(&mut self, call: Op, callee: &Self) -> Vec<Op> {
         let body = callee.body();

@@ -5,6 +5,7 @@ mod edit;
 mod fingerprint;
 mod likeness;
 mod locations;
+mod rollback;
 
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ pub use self::copy::ValueMap;
 pub use self::edit::{NewOp, Position};
 pub use self::fingerprint::Fingerprint;
 pub use self::likeness::Likeness;
+pub use self::rollback::Checkpoint;
 use crate::{Dictionary, FunctionType, Id, Location, Op, OpKind, Region, Symbol, TensorType, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

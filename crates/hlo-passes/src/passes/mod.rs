@@ -2,9 +2,11 @@
 
 mod annotate_ranges;
 mod bmm_alpha;
+mod contract;
 mod cse;
 mod dce;
 mod dead_arguments;
+mod demand;
 mod gemm_epilogue;
 mod inline;
 mod legalize;
@@ -20,11 +22,12 @@ use hlo_ir::{FpMode, Module};
 pub use self::legalize::{legalize, legalize_custom_calls};
 pub use self::refine_shapes::{refine_shapes, takes_sizes};
 pub use self::symbol_dce::keep_reached_from;
+use crate::costed::{CostedPass, CostedRewrite};
 use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shape_rules};
 use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, RuleSet, Settings};
 
 /// What `-O` runs. It ends at a fixed point, so running it again changes nothing.
-pub const STANDARD_PIPELINE: &str = "repeat(inline,dce,symbol-dce,dead-arguments,cse,simplify)";
+pub const STANDARD_PIPELINE: &str = "repeat(inline,dce,symbol-dce,dead-arguments,cse,simplify,cse,demand,contract)";
 
 /// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
 pub const ALIASES: &[(&str, &str)] = &[
@@ -63,6 +66,11 @@ impl Pass for Rules {
     }
 }
 
+/// The rewrites of the passes that decide by cost.
+pub fn all_costed_rewrites() -> Vec<CostedRewrite> {
+    [demand::REWRITES, contract::REWRITES].concat()
+}
+
 /// Every pass that needs no target.
 pub fn passes() -> Vec<PassInfo> {
     vec![
@@ -80,6 +88,8 @@ pub fn passes() -> Vec<PassInfo> {
         PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[STRICT], |settings| {
             Rules::new(&SIMPLIFY, settings)
         }),
+        CostedPass::info("demand", "Compute only the part of a value that is used", demand::run),
+        CostedPass::info("contract", "Compute networks of products and sums in their cheapest order", contract::run),
         PassInfo::new(
             "refine-shapes",
             "Specialise to the shapes of the arguments",

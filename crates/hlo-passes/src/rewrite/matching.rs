@@ -136,8 +136,8 @@ impl<'a> Match<'a> {
             Pattern::Op(head, _) if !steps.contains(&Step::Reuse(*value)) => Some((*value, head.cost())),
             _ => None,
         });
-        let root_cost = Head::of(function.kind(self.root)).map_or(0, Head::cost);
-        let mut dying = SmallVec::<[(Value, usize); 8]>::from_slice(&[(function.result(self.root), root_cost)]);
+        let root_cost = Head::of(function.kind(self.root)).map_or(0.0, Head::cost);
+        let mut dying = SmallVec::<[(Value, f64); 8]>::from_slice(&[(function.result(self.root), root_cost)]);
         loop {
             let dies = |op: Op| dying.iter().any(|(value, _)| function.defining_op(*value) == Some(op));
             let is_orphan = |value: Value| function.uses(value).iter().all(|by| dies(by.op));
@@ -147,7 +147,7 @@ impl<'a> Match<'a> {
         // Looking past an op that stays is not worth a new constant.
         let adds_constant = inner.count() > 0 && steps.iter().any(|step| matches!(step, Step::Constant(_)));
         made.clone().count() + usize::from(adds_constant) <= dying.len()
-            && made.sum::<usize>() <= dying.iter().map(|(_, cost)| cost).sum()
+            && made.sum::<f64>() <= dying.iter().map(|(_, cost)| cost).sum()
     }
 }
 

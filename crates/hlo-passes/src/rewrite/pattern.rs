@@ -150,18 +150,9 @@ impl Head {
         matches!((self, index), (Self::Elementwise(Select), 0) | (Self::Elementwise(Clamp), 0 | 2))
     }
 
-    /// Roughly what one element costs. Only the order matters, and that a function costs more than any arithmetic.
-    pub(super) fn cost(self) -> usize {
-        use Elementwise::*;
-        let Self::Elementwise(op) = self else { return 2 };
-        match op {
-            Abs | Negate | Not => 1,
-            Add | And | Ceil | Floor | Maximum | Minimum | Multiply | Or | RoundNearestAfz | RoundNearestEven
-            | Select | ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Sign | Square | Subtract | Xor => 2,
-            Clamp => 4,
-            Divide | Remainder | Rsqrt | Sqrt => 8,
-            _ => 32,
-        }
+    /// The FLOPs for one element.
+    pub(super) fn cost(self) -> f64 {
+        if let Self::Elementwise(op) = self { hlo_analysis::element_flops(op) } else { 1.0 }
     }
 
     /// The op that gives the same result from swapped operands.

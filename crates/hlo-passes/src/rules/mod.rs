@@ -12,6 +12,7 @@ use hlo_ir::ElementClass::{self, Bool, Complex, Float, Signed, Unsigned};
 use self::algebra::{algebra_rules, algebra_shape_rules};
 pub use self::fold::fold_rules;
 use self::shape::shape_rules;
+pub(crate) use self::shape::{Movement, Node, Run, Shape, count, place, shape_of};
 pub use self::sign::{sign_rules, sign_shape_rules};
 use crate::{Rule, ShapeRule};
 

@@ -18,7 +18,7 @@ pub struct InspectArgs {
 
     /// Report what passes refused to do, and why
     #[arg(long)]
-    remarks: bool,
+    pub remarks: bool,
 
     /// Describe every rule
     #[arg(long)]

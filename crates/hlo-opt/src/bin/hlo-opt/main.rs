@@ -162,6 +162,7 @@ fn compile(
     let mut options = options.clone();
     (options.target, options.verify_each) = (args.target, args.mlir.verify_each);
     options.validate = args.inspect.validate;
+    options.remarks = args.inspect.remarks;
     let first = if args.optimize { Pipeline::standard() } else { Pipeline::default() };
     let pipeline = args.inspect.restrict(args.passes.iter().cloned().fold(first, Pipeline::then))?;
 

@@ -1,11 +1,14 @@
 //! The limits on what one fold may cost. Each check gives the reason for a refusal.
 
+use hlo_analysis::Cost;
 use hlo_ir::{Function, Literal, Op, OpKind, Trait};
 
 /// How many bytes of constant data one fold may add to a module.
 const MAX_GROWTH: usize = 256;
 /// How many elements one fold may read, write or combine.
 const MAX_WORK: usize = 1 << 21;
+/// The interpreter takes about as long over a function, or a comparison in a sort, as over any other step.
+const FLOPS_PER_STEP: f64 = 8.0;
 
 pub(super) fn check_work(function: &Function, op: Op, operands: &[Literal]) -> Result<(), String> {
     use OpKind::*;
@@ -17,15 +20,9 @@ pub(super) fn check_work(function: &Function, op: Op, operands: &[Literal]) -> R
     {
         return Ok(());
     }
-    let count = |result| function.tensor_type(result).element_count().map_or(usize::MAX, |count| count as usize);
-    let written = function.results(op).map(count).fold(0, usize::saturating_add);
-    let read = operands.iter().map(Literal::len).fold(0, usize::saturating_add);
-    let work = match kind {
-        DotGeneral(_) | Dot(_) | Convolution(_) | Fft(_) => written.max(1).saturating_mul(read),
-        Sort(_) | TopK(_) => read.saturating_mul(read.max(2).ilog2() as usize),
-        _ => written.saturating_add(read),
-    };
-    if work > MAX_WORK {
+    let count = |result| function.tensor_type(result).element_count().map_or(f64::MAX, |count| count as f64);
+    let elements = function.operands(op).iter().copied().chain(function.results(op)).map(count).sum::<f64>();
+    if elements.max(Cost::of_op_alone(function, op).flops / FLOPS_PER_STEP) > MAX_WORK as f64 {
         return Err(format!("it takes more than {MAX_WORK} steps"));
     }
     // The result of these is no splat, so its size is known before any work is done.

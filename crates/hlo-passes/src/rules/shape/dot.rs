@@ -95,7 +95,7 @@ impl Plan {
     fn is_gain(&self, function: &Function, dot: &Node) -> bool {
         let bypassed: Vec<Value> =
             dot.operands.iter().zip(self.operands).filter(|(old, new)| *old != new).map(|(old, _)| *old).collect();
-        let cost = self.last.cost(function, dot.result);
+        let cost = self.last.added_ops(function, dot.result);
         let moved_before: i64 = bypassed.iter().map(|value| count(shape_of(function, *value))).max().unwrap_or(0);
         let transposes_more = !self.last.is_reshape() && !self.last.repeats() && count(&self.last.to) > moved_before;
         // A reshape in between would keep a transpose of the result from vanishing.

@@ -64,7 +64,7 @@ impl Operand {
         uniform_constant(function, value).map(Self::Splat)
     }
 
-    fn cost(&self) -> usize {
+    fn added_ops(&self) -> usize {
         usize::from(matches!(self, Self::Moved(movement, _) if !movement.is_identity()))
     }
 }
@@ -85,7 +85,7 @@ fn compute_before_moving(rewriter: &mut Rewriter, root: Op) -> Option<()> {
         })
     };
     let operands: Vec<Operand> = node.operands.iter().map(operand).collect::<Option<_>>()?;
-    if operands.iter().map(Operand::cost).sum::<usize>() + last.cost(function, node.result)
+    if operands.iter().map(Operand::added_ops).sum::<usize>() + last.added_ops(function, node.result)
         > freed(function, &moved, root)
     {
         return None;
@@ -110,7 +110,7 @@ fn cancel_across_elementwise(rewriter: &mut Rewriter, root: Op) -> Option<()> {
         .iter()
         .map(|it| Operand::shapeless(function, &node, *it).unwrap_or_else(|| operand(*it)))
         .collect();
-    if operands.iter().map(Operand::cost).sum::<usize>() > freed(function, &merged, node.op) {
+    if operands.iter().map(Operand::added_ops).sum::<usize>() > freed(function, &merged, node.op) {
         return None;
     }
     let computed = compute(rewriter, root, &node, operands, &outer.to);

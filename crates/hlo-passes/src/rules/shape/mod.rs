@@ -21,6 +21,9 @@ mod slice;
 mod unused;
 mod update;
 
+pub use self::movement::{Movement, Shape, count, place};
+pub use self::node::{Node, shape_of};
+pub use self::slice::Run;
 use crate::ShapeRule;
 
 pub fn shape_rules() -> Vec<ShapeRule> {

@@ -160,8 +160,8 @@ impl Movement {
         Some(())
     }
 
-    /// The ops that it costs to make `result` by this movement: none if each user merges with it.
-    pub fn cost(&self, function: &Function, result: Value) -> usize {
+    /// The ops that it takes to make `result` by this movement: none if each user merges with it.
+    pub fn added_ops(&self, function: &Function, result: Value) -> usize {
         let merges = |op| Movement::of(function, op).is_some_and(|(next, _)| self.then(&next).is_some());
         let users = function.uses(result);
         usize::from(!(self.is_identity() || users.len() <= MAX_USERS && users.iter().all(|by| merges(by.op))))

@@ -124,7 +124,7 @@ fn transpose_before_split(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let shape: Vec<i64> = order.iter().map(|axis| split.from[*axis]).collect();
     let last = Movement::reshape(&shape, &transpose.to);
     let stay_together = order.iter().flat_map(|axis| &parts[*axis]).is_sorted();
-    if !stay_together || last.is_identity() || last.cost(function, function.result(root)) > 0 {
+    if !stay_together || last.is_identity() || last.added_ops(function, function.result(root)) > 0 {
         return None;
     }
     let first = Movement::along(&split.from, &shape, (0..order.len()).map(|axis| place(&order, axis)));

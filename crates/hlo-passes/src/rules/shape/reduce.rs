@@ -121,7 +121,7 @@ fn reduce_of_movement(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     } else {
         Movement::along(&shape, result, kept.iter().map(|axis| place(&old_kept, movement.target(*axis)?)))
     };
-    if last.cost(function, reduction.node.result) > freed(function, &[reduction.input], root) {
+    if last.added_ops(function, reduction.node.result) > freed(function, &[reduction.input], root) {
         return None;
     }
     let reduced = reduction.insert(rewriter, source, axes);

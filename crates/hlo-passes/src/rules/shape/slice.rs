@@ -33,6 +33,14 @@ pub(super) fn rules() -> Vec<ShapeRule> {
               return %1 : tensor<2x2xf32>
             }";
 
+        /// A slice goes before a reversal that nothing else needs.
+        slice_of_reverse on slice, "
+            func.func @main(%x: tensor<2x7xf32>) -> tensor<1x2xf32> {
+              %0 = stablehlo.reverse %x, dims = [1] : tensor<2x7xf32>
+              %1 = stablehlo.slice %0 [0:1, 1:5:2] : (tensor<2x7xf32>) -> tensor<1x2xf32>
+              return %1 : tensor<1x2xf32>
+            }";
+
         /// A slice within one piece of a concatenation reads that piece, and one of whole pieces joins only those.
         slice_of_concatenate on slice, "
             func.func @main(%x: tensor<2xf32>, %y: tensor<5xf32>) -> tensor<2xf32> {
@@ -69,7 +77,7 @@ pub(super) fn rules() -> Vec<ShapeRule> {
 }
 
 /// The positions that a slice takes along one axis: at least one, and with stride 1 if only one.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Run {
     pub start: i64,
     pub stride: i64,
@@ -89,6 +97,24 @@ impl Run {
         self.start + self.stride * (self.count - 1)
     }
 
+    pub fn slice(runs: &[Self]) -> Slice {
+        Slice {
+            start_indices: runs.iter().map(|run| run.start).collect(),
+            limit_indices: runs.iter().map(|run| run.last() + 1).collect(),
+            strides: runs.iter().map(|run| run.stride).collect(),
+        }
+    }
+
+    /// What `inner` takes of the positions that this takes.
+    pub fn then(self, inner: Self) -> Self {
+        Self::new(self.start + self.stride * inner.start, self.stride * inner.stride, inner.count)
+    }
+
+    /// The same elements of a reversed axis of `size`.
+    pub fn mirrored(self, size: i64) -> Self {
+        Self { start: size - 1 - self.last(), ..self }
+    }
+
     /// What `node` takes along each axis, if it is a slice that is not empty.
     pub fn all_of(node: &Node) -> Option<Vec<Self>> {
         let OpKind::Slice(slice) = &node.kind else { return None };
@@ -104,12 +130,7 @@ pub fn take(rewriter: &mut Rewriter, root: Op, source: Value, runs: &[Run]) -> V
     if ty == *whole {
         return source;
     }
-    let slice = Slice {
-        start_indices: runs.iter().map(|run| run.start).collect(),
-        limit_indices: runs.iter().map(|run| run.last() + 1).collect(),
-        strides: runs.iter().map(|run| run.stride).collect(),
-    };
-    rewriter.insert(root, slice.into(), &[source], ty)
+    rewriter.insert(root, Run::slice(runs).into(), &[source], ty)
 }
 
 pub fn replace_with_slice(rewriter: &mut Rewriter, root: Op, source: Value, runs: &[Run]) -> Option<()> {
@@ -133,8 +154,7 @@ fn whole_slice(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 
 fn slice_of_slice(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let (_, outer, inner) = slice_and_operand(rewriter.function(), root)?;
-    let compose = |(a, b): (Run, Run)| Run::new(a.start + a.stride * b.start, a.stride * b.stride, b.count);
-    let runs: Vec<Run> = Run::all_of(&inner)?.into_iter().zip(outer).map(compose).collect();
+    let runs: Vec<Run> = Run::all_of(&inner)?.into_iter().zip(outer).map(|(first, second)| first.then(second)).collect();
     replace_with_slice(rewriter, root, inner.operands[0], &runs)
 }
 
@@ -154,13 +174,22 @@ fn slice_of_movement(rewriter: &mut Rewriter, root: Op) -> Option<()> {
         true => Movement::reshape(&shape, node.ty.shape()),
         false => Movement::along(&shape, node.ty.shape(), targets),
     };
-    if usize::from(shape[..] != movement.from[..]) + last.cost(function, node.result)
+    if usize::from(shape[..] != movement.from[..]) + last.added_ops(function, node.result)
         > 1 + freed(function, &node.operands, root)
     {
         return None;
     }
     let part = take(rewriter, root, source, &runs);
     last.replace(rewriter, root, part)
+}
+
+fn slice_of_reverse(rewriter: &mut Rewriter, root: Op) -> Option<()> {
+    let (node, mut runs, inner) = slice_and_operand(rewriter.function(), root)?;
+    let OpKind::Reverse(reverse) = &inner.kind else { return None };
+    dies_with(rewriter.function(), inner.result, root).then_some(())?;
+    reverse.dimensions.iter().for_each(|&axis| runs[axis] = runs[axis].mirrored(inner.ty.dim(axis)));
+    let part = take(rewriter, root, inner.operands[0], &runs);
+    node.rewrite_to(rewriter, inner.kind, &[part])
 }
 
 fn slice_of_concatenate(rewriter: &mut Rewriter, root: Op) -> Option<()> {

@@ -1,0 +1,159 @@
+//! New ops on trial.
+
+use hlo_analysis::{Cost, Costs, Effects, read_cost};
+use hlo_ir::{Checkpoint, Function, Location, NewOp, Op, OpKind, Position, Region, TensorType, Value};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::rewrite::erase_if_dead;
+
+/// Ops that may replace some values. They stand in the function, unused, and vanish when this is dropped.
+///
+/// Until a [`Judge`](super::Judge) commits it, no op that was there before may be edited.
+pub struct Draft<'a> {
+    function: &'a mut Function,
+    /// `None` once committed.
+    checkpoint: Option<Checkpoint>,
+    /// Where a remark on the draft points.
+    origin: Location,
+    position: Position,
+    location: Location,
+    replacements: IndexMap<Value, Value, FxBuildHasher>,
+}
+
+impl<'a> Draft<'a> {
+    /// New ops go before `op`, and take its location.
+    pub fn new(function: &'a mut Function, op: Op) -> Self {
+        let (checkpoint, location) = (Some(function.checkpoint()), function.op_location(op).clone());
+        let (origin, position) = (location.clone(), Position::Before(op));
+        Self { function, checkpoint, origin, position, location, replacements: IndexMap::default() }
+    }
+
+    pub fn function(&self) -> &Function {
+        self.function
+    }
+
+    /// For adding regions, and editing the new ops.
+    pub fn function_mut(&mut self) -> &mut Function {
+        self.function
+    }
+
+    pub fn origin(&self) -> &Location {
+        &self.origin
+    }
+
+    /// From here on, new ops go to `position` and take the location of `source`.
+    pub fn move_to(&mut self, position: Position, source: Op) {
+        (self.position, self.location) = (position, self.function.op_location(source).clone());
+    }
+
+    pub fn ty(&self, value: Value) -> TensorType {
+        self.function.tensor_type(value).clone()
+    }
+
+    pub fn insert(&mut self, kind: impl Into<OpKind>, operands: &[Value], ty: TensorType) -> Value {
+        let op = self.insert_op(NewOp::new(kind, operands, [ty.into()]));
+        self.function.result(op)
+    }
+
+    pub fn insert_op(&mut self, new: NewOp) -> Op {
+        self.function.insert(self.position, new.at(&self.location))
+    }
+
+    /// A region for a new op. `fill` gets its arguments, inserts its ops, and gives what it returns.
+    pub fn region(&mut self, arguments: &[TensorType], fill: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>) -> Region {
+        let region = self.function.new_region();
+        let arguments = Vec::from_iter(arguments.iter().map(|ty| self.function.add_argument(region, ty.clone().into())));
+        let outside = std::mem::replace(&mut self.position, Position::EndOf(region));
+        let returned = fill(self, &arguments);
+        self.insert_op(NewOp::new(hlo_ir::ops::Return {}, &returned, []));
+        self.position = outside;
+        region
+    }
+
+    /// `new` is to take the place of `old`, and must be defined before all the users of `old`.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        debug_assert_eq!(self.function.ty(old), self.function.ty(new));
+        self.replacements.insert(old, new);
+    }
+
+    fn replacement(&self, mut value: Value) -> Value {
+        while let Some(new) = self.replacements.get(&value) {
+            value = *new;
+        }
+        value
+    }
+
+    /// The cost of the ops that would die, and of those that take their place.
+    pub(super) fn price(&mut self, effects: &Effects, costs: &Costs) -> [Cost; 2] {
+        let checkpoint = self.checkpoint.expect("a draft is priced before it is committed");
+        let kept: FxHashSet<Value> = self.replacements.keys().map(|old| self.replacement(*old)).collect();
+        let function = &mut *self.function;
+        for op in function.ops_since(checkpoint).into_iter().rev() {
+            let is_unused = |function: &Function| !function.results(op).any(|result| kept.contains(&result));
+            if !function.is_erased(op) && is_unused(function) && effects.is_dead(function, op) {
+                function.erase(op);
+            }
+        }
+        let (function, dying) = (&*self.function, self.dying(effects, &kept));
+        let is_outermost = |op: &Op| {
+            function.parent(*op).and_then(|region| function.owner(region)).is_none_or(|it| !checkpoint.precedes(it))
+        };
+        let added = function.ops_since(checkpoint).into_iter().filter(is_outermost);
+        let mut prices: [Cost; 2] =
+            [dying.iter().map(|op| costs.of_op(function, *op)).sum(), added.map(|op| costs.of_op(function, op)).sum()];
+        // A value that was in memory and now fuses, or the other way round, changes what its readers pay.
+        for &old in self.replacements.keys() {
+            for by in function.uses(old).iter().filter(|by| !dying.contains(&by.op)) {
+                let change = read_cost(function, *by, self.replacement(old)) - read_cost(function, *by, old);
+                if change.time() < 0.0 { prices[0] += change * -1.0 } else { prices[1] += change }
+            }
+        }
+        prices
+    }
+
+    /// The ops that nothing would use once the replacements are made, each before those that it uses.
+    fn dying(&self, effects: &Effects, kept: &FxHashSet<Value>) -> IndexSet<Op, FxBuildHasher> {
+        let function = &*self.function;
+        let (mut dying, mut lost_uses) = (IndexSet::default(), FxHashMap::<Value, usize>::default());
+        let mut pending = Vec::from_iter(self.replacements.keys().filter_map(|old| function.defining_op(*old)));
+        while let Some(op) = pending.pop() {
+            let is_unused = |value: Value| {
+                let lost = lost_uses.get(&value).copied().unwrap_or(0);
+                self.replacements.contains_key(&value) || lost == function.uses(value).len() && !kept.contains(&value)
+            };
+            if dying.contains(&op) || !function.results(op).all(is_unused) || !effects.is_pure(function, op) {
+                continue;
+            }
+            dying.insert(op);
+            let inner = function.regions(op).iter().flat_map(|region| function.walk(*region));
+            let outside = (!function.regions(op).is_empty()).then(|| FxHashSet::from_iter(function.free_values(&[op])));
+            for &operand in inner.chain([op]).flat_map(|op| function.operands(op)) {
+                if outside.as_ref().is_none_or(|outside| outside.contains(&operand)) {
+                    *lost_uses.entry(operand).or_default() += 1;
+                    pending.extend(function.defining_op(operand));
+                }
+            }
+        }
+        dying
+    }
+
+    pub(super) fn commit(mut self, effects: &Effects) {
+        self.checkpoint = None;
+        let pairs = Vec::from_iter(self.replacements.keys().map(|old| (*old, self.replacement(*old))));
+        for &(old, new) in &pairs {
+            self.function.replace_all_uses(old, new);
+        }
+        for op in Vec::from_iter(pairs.iter().filter_map(|(old, _)| self.function.defining_op(*old))) {
+            erase_if_dead(self.function, op, effects);
+        }
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if let Some(checkpoint) = self.checkpoint {
+            self.function.roll_back(checkpoint);
+        }
+    }
+}
