@@ -38,7 +38,9 @@ pub use attribute::{Attribute, AttributeError, AttributeValue, Dictionary, Flag,
 pub use element::{ElementClass, ElementType};
 pub use float::FloatFormat;
 pub use fp_mode::FpMode;
-pub use function::{Checkpoint, Definition, Fingerprint, Function, Likeness, NewOp, Position, Use, ValueMap, Values, Visibility};
+pub use function::{
+    Checkpoint, Definition, Fingerprint, Function, Likeness, NewOp, Position, Use, ValueMap, Values, Visibility,
+};
 pub use id::{Id, Op, Region, SideTable, Value};
 pub use literal::Literal;
 pub use location::{Location, Origin, OriginKind, Span};

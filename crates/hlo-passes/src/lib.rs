@@ -27,7 +27,8 @@ pub use journal::{Journal, Remark, Step};
 pub use manager::{Outcome, PassManager, PipelineError, closest};
 pub use pass::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
 pub use passes::{
-    ALIASES, STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes, takes_sizes,
+    ALIASES, STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes,
+    refine_shapes, takes_sizes,
 };
 pub use rewrite::{Condition, Head, Pattern, Rewriter, Rule, RuleSet, ShapeRule};
 pub use rules::{all_rules, all_shape_rules};

@@ -14,7 +14,8 @@ fn the_reference_is_up_to_date() {
     let page = fs::read_to_string(&path).unwrap();
     let identities: String = all_rules().iter().map(identity_row).collect();
     let functions: String = all_shape_rules().iter().map(function_row).collect();
-    let costed: String = all_costed_rewrites().iter().map(|it| row([format!("`{}`", it.name), prose(it.doc)])).collect();
+    let costed: String =
+        all_costed_rewrites().iter().map(|it| row([format!("`{}`", it.name), prose(it.doc)])).collect();
     let expected = format!(
         "{}{FIRST_HEADING}\n| Rule | Meaning | Rewrite | Types | Conditions |\n|---|---|---|---|---|\n{identities}\n\
          ## Rules that compute\n\n| Rule | Meaning | Tried on |\n|---|---|---|\n{functions}\n\

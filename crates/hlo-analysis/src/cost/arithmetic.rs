@@ -41,7 +41,8 @@ pub(super) fn flops(function: &Function, op: Op) -> f64 {
     let Some(result) = function.results(op).next() else { return 0.0 };
     let written = elements(function, result);
     let read = |operand: usize| elements(function, operands[operand]);
-    let dimension = |operand: usize, axis: usize| shape(function, operands[operand]).get(axis).map_or(1.0, |it| size(*it));
+    let dimension =
+        |operand: usize, axis: usize| shape(function, operands[operand]).get(axis).map_or(1.0, |it| size(*it));
     let from_end = |operand: usize, back: usize| {
         shape(function, operands[operand]).iter().rev().nth(back).map_or(1.0, |it| size(*it))
     };
@@ -60,7 +61,8 @@ pub(super) fn flops(function: &Function, op: Op) -> f64 {
             2.0 * written * read(1) / features.max(1.0) / holes
         }
         OpKind::DynamicConv(convolution) => {
-            2.0 * written * read(1) / dimension(1, convolution.dimension_numbers.kernel_output_feature_dimension).max(1.0)
+            2.0 * written * read(1)
+                / dimension(1, convolution.dimension_numbers.kernel_output_feature_dimension).max(1.0)
         }
         OpKind::Reduce(_) => read(0) * body(),
         OpKind::Map(_) => written * body(),
@@ -99,7 +101,9 @@ pub(super) fn flops(function: &Function, op: Op) -> f64 {
             32.0 * function.results(op).map(|result| elements(function, result)).sum::<f64>()
         }
         OpKind::AllReduce(_) | OpKind::ReduceScatter(_) => read(0) * body(),
-        OpKind::Iota(_) | OpKind::Broadcasting(_) | OpKind::UniformQuantize(_) | OpKind::UniformDequantize(_) => written,
+        OpKind::Iota(_) | OpKind::Broadcasting(_) | OpKind::UniformQuantize(_) | OpKind::UniformDequantize(_) => {
+            written
+        }
         _ if kind.has(Trait::Elementwise) => written,
         _ => 0.0,
     };

@@ -172,7 +172,12 @@ impl Mul<f64> for Cost {
     type Output = Self;
 
     fn mul(self, times: f64) -> Self {
-        Self { flops: self.flops * times, matmul_flops: self.matmul_flops * times, bytes: self.bytes * times, launches: self.launches * times }
+        Self {
+            flops: self.flops * times,
+            matmul_flops: self.matmul_flops * times,
+            bytes: self.bytes * times,
+            launches: self.launches * times,
+        }
     }
 }
 

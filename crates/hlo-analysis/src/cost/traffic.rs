@@ -27,12 +27,30 @@ enum Role {
 fn role(kind: &OpKind) -> Role {
     use OpKind::*;
     match kind.plain() {
-        Constant(_) | ArithConstant(_) | ChloConstant(_) | Reshape(_) | Tuple(_) | GetTupleElement(_) | TensorCast(_)
-        | GetDimensionSize(_) | ShardingConstraint(_) | ShardingGroup(_) | PropagationBarrier(_) | Call(_)
-        | Composite(_) | NamedComputation(_) => Role::Forwards,
+        Constant(_)
+        | ArithConstant(_)
+        | ChloConstant(_)
+        | Reshape(_)
+        | Tuple(_)
+        | GetTupleElement(_)
+        | TensorCast(_)
+        | GetDimensionSize(_)
+        | ShardingConstraint(_)
+        | ShardingGroup(_)
+        | PropagationBarrier(_)
+        | Call(_)
+        | Composite(_)
+        | NamedComputation(_) => Role::Forwards,
         Reduce(_) | DynamicUpdateSlice(_) => Role::EndsFusion,
-        Iota(_) | BitcastConvert(_) | Broadcasting(_) | ConstantLike(_) | UniformQuantize(_) | UniformDequantize(_)
-        | DynamicBroadcastInDim(_) | DynamicIota(_) | DynamicReshape(_) => Role::Fuses,
+        Iota(_)
+        | BitcastConvert(_)
+        | Broadcasting(_)
+        | ConstantLike(_)
+        | UniformQuantize(_)
+        | UniformDequantize(_)
+        | DynamicBroadcastInDim(_)
+        | DynamicIota(_)
+        | DynamicReshape(_) => Role::Fuses,
         kind if kind.has(Trait::Elementwise) || kind.has(Trait::MovesData) => Role::Fuses,
         _ => Role::Alone,
     }

@@ -1,7 +1,8 @@
 //! Common ops for a draft. Each gives its operand back where it would change nothing.
 
 use hlo_ir::ops::{
-    BroadcastInDim, Compare, Concatenate, Constant, Direction, Iota, Pad, Reduce, Reshape, Reverse, Transpose,
+    BroadcastInDim, Compare, Concatenate, Constant, Direction, DynamicSlice, DynamicUpdateSlice, Iota, Pad, Reduce,
+    Reshape, Reverse, Transpose,
 };
 use hlo_ir::{ElementType, Elementwise, Literal, NewOp, Region, Scalar, TensorType, Value};
 
@@ -36,12 +37,20 @@ impl Draft<'_> {
 
     pub fn convert(&mut self, value: Value, element: ElementType) -> Value {
         let ty = self.ty(value);
-        if ty.element() == element { value } else { self.insert(Elementwise::Convert, &[value], ty.with_element(element)) }
+        if ty.element() == element {
+            value
+        } else {
+            self.insert(Elementwise::Convert, &[value], ty.with_element(element))
+        }
     }
 
     pub fn reshape(&mut self, value: Value, shape: &[i64]) -> Value {
         let ty = self.ty(value);
-        if ty.shape() == shape { value } else { self.insert(Reshape {}, &[value], ty.with_shape(shape.iter().copied())) }
+        if ty.shape() == shape {
+            value
+        } else {
+            self.insert(Reshape {}, &[value], ty.with_shape(shape.iter().copied()))
+        }
     }
 
     /// Result axis `i` is axis `permutation[i]` of `value`.
@@ -65,7 +74,11 @@ impl Draft<'_> {
     }
 
     pub fn reverse(&mut self, value: Value, axes: &[usize]) -> Value {
-        if axes.is_empty() { value } else { self.insert(Reverse { dimensions: axes.to_vec() }, &[value], self.ty(value)) }
+        if axes.is_empty() {
+            value
+        } else {
+            self.insert(Reverse { dimensions: axes.to_vec() }, &[value], self.ty(value))
+        }
     }
 
     pub fn slice(&mut self, value: Value, runs: &[Run]) -> Value {
@@ -88,7 +101,8 @@ impl Draft<'_> {
         }
         let ty = self.ty(value);
         let on_axis = |amount: i64| Vec::from_iter((0..ty.rank()).map(|it| if it == axis { amount } else { 0 }));
-        let pad = Pad { edge_padding_low: on_axis(low), edge_padding_high: on_axis(high), interior_padding: on_axis(0) };
+        let pad =
+            Pad { edge_padding_low: on_axis(low), edge_padding_high: on_axis(high), interior_padding: on_axis(0) };
         let result = ty.with_shape(ty.shape().iter().zip(on_axis(low + high)).map(|(size, added)| size + added));
         let zero = self.splat(&[], Scalar::zero(ty.element()));
         self.insert(pad, &[value, zero], result)
@@ -112,13 +126,38 @@ impl Draft<'_> {
     /// `axes` are in order.
     pub fn sum(&mut self, value: Value, axes: &[usize]) -> Value {
         if axes.is_empty() {
-            return value;
+            value
+        } else {
+            self.reduce(Elementwise::Add, Scalar::zero(self.ty(value).element()), value, axes)
         }
+    }
+
+    pub fn reduce(&mut self, op: Elementwise, initial: Scalar, value: Value, axes: &[usize]) -> Value {
         let (ty, reduce) = (self.ty(value), Reduce { dimensions: axes.to_vec() });
         let result = ty.with_shape(reduce.kept_axes(ty.rank()).iter().map(|axis| ty.dim(*axis)));
-        let zero = self.splat(&[], Scalar::zero(ty.element()));
-        let regions = vec![self.combiner(Elementwise::Add, ty.element())];
-        let op = self.insert_op(NewOp { regions, ..NewOp::new(reduce, &[value, zero], [result.into()]) });
+        let (initial, regions) = (self.splat(&[], initial), vec![self.combiner(op, ty.element())]);
+        let op = self.insert_op(NewOp { regions, ..NewOp::new(reduce, &[value, initial], [result.into()]) });
         self.function().result(op)
+    }
+
+    pub fn dynamic_slice(&mut self, value: Value, starts: &[Value], sizes: &[i64]) -> Value {
+        let ty = self.ty(value);
+        if ty.shape() == sizes {
+            return value;
+        }
+        self.insert(
+            DynamicSlice { slice_sizes: sizes.to_vec() },
+            &[&[value], starts].concat(),
+            ty.with_shape(sizes.to_vec()),
+        )
+    }
+
+    pub fn dynamic_update_slice(&mut self, value: Value, update: Value, starts: &[Value]) -> Value {
+        let ty = self.ty(value);
+        if ty == self.ty(update) {
+            update
+        } else {
+            self.insert(DynamicUpdateSlice {}, &[&[value, update], starts].concat(), ty)
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! New ops on trial.
 
-use hlo_analysis::{Cost, Costs, Effects, read_cost};
-use hlo_ir::{Checkpoint, Function, Location, NewOp, Op, OpKind, Position, Region, TensorType, Value};
+use hlo_analysis::{Cost, Costs, Effects, read_cost, region_runs};
+use hlo_ir::{Checkpoint, Function, Location, NewOp, Op, OpKind, Position, Region, TensorType, Value, ValueMap};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -19,6 +19,10 @@ pub struct Draft<'a> {
     position: Position,
     location: Location,
     replacements: IndexMap<Value, Value, FxBuildHasher>,
+    /// The region for one run of which the draft is priced.
+    home: Option<Region>,
+    /// What later passes will remove, once the replacements are made.
+    later_savings: Cost,
 }
 
 impl<'a> Draft<'a> {
@@ -26,7 +30,8 @@ impl<'a> Draft<'a> {
     pub fn new(function: &'a mut Function, op: Op) -> Self {
         let (checkpoint, location) = (Some(function.checkpoint()), function.op_location(op).clone());
         let (origin, position) = (location.clone(), Position::Before(op));
-        Self { function, checkpoint, origin, position, location, replacements: IndexMap::default() }
+        let (home, replacements, later_savings) = (function.parent(op), IndexMap::default(), Cost::default());
+        Self { function, checkpoint, origin, position, location, replacements, home, later_savings }
     }
 
     pub fn function(&self) -> &Function {
@@ -47,6 +52,11 @@ impl<'a> Draft<'a> {
         (self.position, self.location) = (position, self.function.op_location(source).clone());
     }
 
+    /// Like [`Function::duplicate_op`], where the new ops go.
+    pub fn duplicate(&mut self, op: Op, values: &mut ValueMap) -> Op {
+        self.function.duplicate_op(self.position, op, values)
+    }
+
     pub fn ty(&self, value: Value) -> TensorType {
         self.function.tensor_type(value).clone()
     }
@@ -63,7 +73,8 @@ impl<'a> Draft<'a> {
     /// A region for a new op. `fill` gets its arguments, inserts its ops, and gives what it returns.
     pub fn region(&mut self, arguments: &[TensorType], fill: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>) -> Region {
         let region = self.function.new_region();
-        let arguments = Vec::from_iter(arguments.iter().map(|ty| self.function.add_argument(region, ty.clone().into())));
+        let arguments =
+            Vec::from_iter(arguments.iter().map(|ty| self.function.add_argument(region, ty.clone().into())));
         let outside = std::mem::replace(&mut self.position, Position::EndOf(region));
         let returned = fill(self, &arguments);
         self.insert_op(NewOp::new(hlo_ir::ops::Return {}, &returned, []));
@@ -75,6 +86,11 @@ impl<'a> Draft<'a> {
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert_eq!(self.function.ty(old), self.function.ty(new));
         self.replacements.insert(old, new);
+    }
+
+    /// Counts work that the replacements leave useless, but still in use, such as the update of a loop's dead state.
+    pub fn also_saves(&mut self, cost: Cost) {
+        self.later_savings += cost;
     }
 
     fn replacement(&self, mut value: Value) -> Value {
@@ -100,16 +116,31 @@ impl<'a> Draft<'a> {
             function.parent(*op).and_then(|region| function.owner(region)).is_none_or(|it| !checkpoint.precedes(it))
         };
         let added = function.ops_since(checkpoint).into_iter().filter(is_outermost);
-        let mut prices: [Cost; 2] =
-            [dying.iter().map(|op| costs.of_op(function, *op)).sum(), added.map(|op| costs.of_op(function, op)).sum()];
+        let price = |op: Op| costs.of_op(function, op) * self.runs(op);
+        let mut prices = [dying.iter().copied().map(price).sum::<Cost>() + self.later_savings, added.map(price).sum()];
         // A value that was in memory and now fuses, or the other way round, changes what its readers pay.
         for &old in self.replacements.keys() {
             for by in function.uses(old).iter().filter(|by| !dying.contains(&by.op)) {
                 let change = read_cost(function, *by, self.replacement(old)) - read_cost(function, *by, old);
+                let change = change * self.runs(by.op);
                 if change.time() < 0.0 { prices[0] += change * -1.0 } else { prices[1] += change }
             }
         }
         prices
+    }
+
+    /// How often `op` runs for one run of the draft's own region. An op outside that region is shared with other runs.
+    fn runs(&self, mut op: Op) -> f64 {
+        let (function, mut runs) = (&*self.function, 1.0);
+        while function.parent(op) != self.home {
+            let Some((region, owner)) = function.parent(op).and_then(|it| Some((it, function.owner(it)?))) else {
+                return 0.0;
+            };
+            let mut all = function.regions(owner).iter().zip(region_runs(function, owner));
+            runs *= all.find(|(other, _)| **other == region).map_or(1.0, |(_, runs)| runs);
+            op = owner;
+        }
+        runs
     }
 
     /// The ops that nothing would use once the replacements are made, each before those that it uses.

@@ -39,6 +39,11 @@ impl<'a> Judge<'a> {
         (needs <= self.fp() || self.options.wants_remarks) && !self.options.disabled_rules.contains(rewrite.name)
     }
 
+    /// Says why a rewrite is not tried.
+    pub fn remark(&self, location: &Location, message: String) {
+        self.options.journal.remark(location, message);
+    }
+
     /// Keeps `draft` if it pays and the mode allows it, and takes it back otherwise.
     pub fn settle(&self, mut draft: Draft, rewrite: &CostedRewrite, needs: FpMode) -> bool {
         let [before, after] = draft.price(&self.effects, &self.costs);
@@ -49,8 +54,8 @@ impl<'a> Judge<'a> {
         is_approved
     }
 
-    /// For a rewrite that prices itself. After a yes it counts as done, so the caller must do it.
-    pub fn approves(&self, rewrite: &CostedRewrite, needs: FpMode, location: &Location, costs: [Cost; 2]) -> bool {
+    /// After a yes, the rewrite counts as done.
+    fn approves(&self, rewrite: &CostedRewrite, needs: FpMode, location: &Location, costs: [Cost; 2]) -> bool {
         let (journal, name, [before, after]) = (&self.options.journal, rewrite.name, costs.map(|it| self.time(it)));
         if !self.considers(rewrite, needs) || !journal.may_step() {
             return false;

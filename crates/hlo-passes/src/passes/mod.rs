@@ -10,6 +10,7 @@ mod demand;
 mod gemm_epilogue;
 mod inline;
 mod legalize;
+mod loops;
 mod physicalize;
 mod refine_shapes;
 mod strip_debuginfo;
@@ -27,7 +28,8 @@ use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shap
 use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, RuleSet, Settings};
 
 /// What `-O` runs. It ends at a fixed point, so running it again changes nothing.
-pub const STANDARD_PIPELINE: &str = "repeat(inline,dce,symbol-dce,dead-arguments,cse,simplify,cse,demand,contract)";
+pub const STANDARD_PIPELINE: &str =
+    "repeat(inline,dce,symbol-dce,dead-arguments,cse,simplify,cse,loops,demand,contract)";
 
 /// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
 pub const ALIASES: &[(&str, &str)] = &[
@@ -68,7 +70,7 @@ impl Pass for Rules {
 
 /// The rewrites of the passes that decide by cost.
 pub fn all_costed_rewrites() -> Vec<CostedRewrite> {
-    [demand::REWRITES, contract::REWRITES].concat()
+    [demand::REWRITES, contract::REWRITES, loops::REWRITES].concat()
 }
 
 /// Every pass that needs no target.
@@ -88,6 +90,7 @@ pub fn passes() -> Vec<PassInfo> {
         PassInfo::new("simplify", "Apply every rule, those of fold and sign-simplify too", &[STRICT], |settings| {
             Rules::new(&SIMPLIFY, settings)
         }),
+        CostedPass::info("loops", "Hoist work out of loops, and batch their rounds", loops::run),
         CostedPass::info("demand", "Compute only the part of a value that is used", demand::run),
         CostedPass::info("contract", "Compute networks of products and sums in their cheapest order", contract::run),
         PassInfo::new(

@@ -32,8 +32,18 @@ struct Key {
 }
 
 pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, options: &Options) -> Result<Executable> {
-    let Options { fp, target, wgmma, fallback, verify_each, validate, remarks: _, ref cache, ref dump, supply_platform_index: _ } =
-        *options;
+    let Options {
+        fp,
+        target,
+        wgmma,
+        fallback,
+        verify_each,
+        validate,
+        remarks: _,
+        ref cache,
+        ref dump,
+        supply_platform_index: _,
+    } = *options;
     let compile = || {
         // An executable with open sizes holds its options, and must not keep itself alive through them.
         let options = Options { cache: cache.for_kernels_alone(), ..options.clone() };

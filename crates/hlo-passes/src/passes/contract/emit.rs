@@ -48,11 +48,15 @@ impl Emitter<'_, '_> {
                 self.draft.reshape(diagonal, &shape)
             }
             &Step::Pad { ref source, inner, outer, low } => {
-                let (source, high) = (self.emit_as(source, &with(outer, inner))?, self.labels.size(outer) - self.labels.size(inner) - low);
+                let (source, high) = (
+                    self.emit_as(source, &with(outer, inner))?,
+                    self.labels.size(outer) - self.labels.size(inner) - low,
+                );
                 self.draft.pad_along(source, place(labels, outer)?, [low, high])
             }
             Step::Sum(source) => {
-                let (axes, source) = (places(&Vec::from_iter(source.labels_without(plan.set())), &source.labels), self.emit(source)?);
+                let (axes, source) =
+                    (places(&Vec::from_iter(source.labels_without(plan.set())), &source.labels), self.emit(source)?);
                 self.draft.sum(source, &axes)
             }
             Step::Product(a, b) => self.product(a, b, plan, ty)?,
@@ -66,7 +70,9 @@ impl Emitter<'_, '_> {
             }
             Step::Gather { source, class, index } => {
                 let dimension_numbers = indexing(&source.labels, *class, &index.labels, labels).mirrored();
-                let size = |label: &Label| if label == class || has(index.set(), *label) { 1 } else { self.labels.size(*label) };
+                let size = |label: &Label| {
+                    if label == class || has(index.set(), *label) { 1 } else { self.labels.size(*label) }
+                };
                 let slice_sizes = source.labels.iter().map(size).collect();
                 let operands = [self.emit(source)?, self.emit(index)?];
                 self.draft.insert(Gather { dimension_numbers, slice_sizes, indices_are_sorted: None }, &operands, ty)
@@ -90,7 +96,8 @@ impl Emitter<'_, '_> {
             }
             &Step::Solve { solve, ref source, batch, from } => {
                 let sides = self.emit_as(source, &with(labels[batch], from))?;
-                let columns = self.draft.reshape(sides, &[&shape[..=batch], &[shape[batch + 1..].iter().product()]].concat());
+                let columns =
+                    self.draft.reshape(sides, &[&shape[..=batch], &[shape[batch + 1..].iter().product()]].concat());
                 let solved = solve.apply(self.draft, columns);
                 self.draft.reshape(solved, &shape)
             }
@@ -114,7 +121,8 @@ impl Emitter<'_, '_> {
             lhs_contracting_dimensions: places(&contracted, &a.labels),
             rhs_contracting_dimensions: places(&contracted, &b.labels),
         };
-        let dot = DotGeneral { dot_dimension_numbers, precision_config: Some(vec![self.precision; 2]), algorithm: None };
+        let dot =
+            DotGeneral { dot_dimension_numbers, precision_config: Some(vec![self.precision; 2]), algorithm: None };
         let operands = [self.emit(a)?, self.emit(b)?];
         Some(self.draft.insert(dot, &operands, ty))
     }
@@ -125,7 +133,13 @@ impl Emitter<'_, '_> {
         let (ty, edge) = (self.draft.ty(source), |amount: i64| if is_reversed { [0, amount] } else { [amount, 0] });
         let window_dimensions = Vec::from_iter((0..ty.rank()).map(|it| if it == axis { size } else { 1 }));
         let padding = Some(Padding(window_dimensions.iter().map(|taps| edge(taps - 1)).collect()));
-        let scan = ReduceWindow { window_dimensions, window_strides: None, base_dilations: None, window_dilations: None, padding };
+        let scan = ReduceWindow {
+            window_dimensions,
+            window_strides: None,
+            base_dilations: None,
+            window_dilations: None,
+            padding,
+        };
         let zero = self.draft.splat(&[], Scalar::zero(self.element));
         let totals = self.summing(NewOp::new(scan, &[source, zero], [ty.into()]));
         self.draft.pad_along(totals, axis, edge(skipped))

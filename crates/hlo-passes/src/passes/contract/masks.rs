@@ -52,7 +52,9 @@ impl Reading<'_> {
         let function = self.function;
         let (mut value, mut axes) = self.unmoved(value, axes);
         let (node, mut start) = (Node::making(function, value)?, 0);
-        if let (OpKind::Elementwise(op @ (Elementwise::Add | Elementwise::Subtract)), &[a, b]) = (&node.kind, &node.operands[..]) {
+        if let (OpKind::Elementwise(op @ (Elementwise::Add | Elementwise::Subtract)), &[a, b]) =
+            (&node.kind, &node.operands[..])
+        {
             let constant = |value| uniform_constant(function, value).map(Scalar::to_int);
             (value, start) = match (*op, constant(a), constant(b)) {
                 (Elementwise::Add, Some(start), _) => (b, start),

@@ -58,7 +58,9 @@ pub fn run(function: &mut Function, judge: &Judge) {
 fn rewrite(function: &mut Function, root: Op, judge: &Judge) -> bool {
     let element = function.results(root).next().and_then(|it| Some(function.ty(it).as_static_tensor()?.element()));
     let Some(element) = element.filter(|it| it.is_integer() || it.bits() >= 16) else { return false };
-    if reads_repeats(function, root) && attempt(function, root, Reach::Movements, judge, &DOT_OF_REPEATS, FpMode::Strict).is_ok() {
+    if reads_repeats(function, root)
+        && attempt(function, root, Reach::Movements, judge, &DOT_OF_REPEATS, FpMode::Strict).is_ok()
+    {
         return true;
     }
     let needs = if element.is_integer() { FpMode::Strict } else { FpMode::Fast };
@@ -78,8 +80,16 @@ enum Refusal {
     WithPartners,
 }
 
-fn attempt(function: &mut Function, root: Op, reach: Reach, judge: &Judge, rewrite: &CostedRewrite, needs: FpMode) -> Result<(), Refusal> {
-    let first = best(function, root, reach, judge).filter(|it| judge.pays(it.saved, it.plan.time)).ok_or(Refusal::Alone)?;
+fn attempt(
+    function: &mut Function,
+    root: Op,
+    reach: Reach,
+    judge: &Judge,
+    rewrite: &CostedRewrite,
+    needs: FpMode,
+) -> Result<(), Refusal> {
+    let first =
+        best(function, root, reach, judge).filter(|it| judge.pays(it.saved, it.plan.time)).ok_or(Refusal::Alone)?;
     let mut candidates = vec![first];
     for partner in candidates[0].partners.clone() {
         if candidates.iter().all(|candidate| !candidate.opened.contains(&partner)) {

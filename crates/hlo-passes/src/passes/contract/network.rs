@@ -22,13 +22,30 @@ const MAX_SHARED: usize = 3;
 pub enum Factor {
     Tensor(Value, Vec<Axis>),
     /// 1 where `a == b + offset`.
-    Diagonal { a: Axis, b: Axis, offset: i64 },
+    Diagonal {
+        a: Axis,
+        b: Axis,
+        offset: i64,
+    },
     /// 1 where `low <= high + offset`.
-    Triangle { low: Axis, high: Axis, offset: i64 },
+    Triangle {
+        low: Axis,
+        high: Axis,
+        offset: i64,
+    },
     /// 1 where `class` equals the element of the integer tensor.
-    OneHot { class: Axis, index: Value, axes: Vec<Axis> },
+    OneHot {
+        class: Axis,
+        index: Value,
+        axes: Vec<Axis>,
+    },
     /// The inverse of a triangular matrix, which only a solve can apply.
-    Inverse { solve: Solve, batch: Vec<Axis>, row: Axis, column: Axis },
+    Inverse {
+        solve: Solve,
+        batch: Vec<Axis>,
+        row: Axis,
+        column: Axis,
+    },
 }
 
 #[derive(Clone)]
@@ -74,7 +91,12 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     /// Also gives the products and the axes of the result.
-    pub fn of(function: &'a Function, root: Op, reach: Reach, closed: &'a [Value]) -> Option<(Self, Vec<Product>, Vec<Axis>)> {
+    pub fn of(
+        function: &'a Function,
+        root: Op,
+        reach: Reach,
+        closed: &'a [Value],
+    ) -> Option<(Self, Vec<Product>, Vec<Axis>)> {
         let node = Node::of(function, root)?;
         let mut reading = Self {
             function,
@@ -91,7 +113,8 @@ impl<'a> Reading<'a> {
             partners: Vec::new(),
             precision: None,
         };
-        let axes: Vec<Axis> = node.ty.shape().iter().map(|size| reading.labels.fresh_axis(*size)).collect::<Option<_>>()?;
+        let axes: Vec<Axis> =
+            node.ty.shape().iter().map(|size| reading.labels.fresh_axis(*size)).collect::<Option<_>>()?;
         let products = reading.open(&node, &axes, 1.0)?;
         Some((reading, products, axes))
     }
@@ -176,7 +199,8 @@ impl<'a> Reading<'a> {
                 self.precision = precisions.chain(self.precision).max_by_key(|it| *it as u8);
                 let sides = dot.dot_dimension_numbers.axes([a, b].map(|it| shape_of(function, it).len()));
                 let size = |axis: &usize| shape_of(function, a)[*axis];
-                let summed: Vec<Axis> = sides[0].contracting.iter().map(|it| self.labels.fresh_axis(size(it))).collect::<Option<_>>()?;
+                let summed: Vec<Axis> =
+                    sides[0].contracting.iter().map(|it| self.labels.fresh_axis(size(it))).collect::<Option<_>>()?;
                 let (batch, free) = axes.split_at(sides[0].batching.len());
                 let (left, right) = free.split_at(sides[0].free.len());
                 let [left, right] = [(&sides[0], left), (&sides[1], right)].map(|(side, free)| {
@@ -187,7 +211,8 @@ impl<'a> Reading<'a> {
             }
             (OpKind::Reduce(reduce), &[input, _]) if is_sum(function, node.op) => {
                 let shape = shape_of(function, input);
-                let summed: Vec<Axis> = reduce.dimensions.iter().map(|it| self.labels.fresh_axis(shape[*it])).collect::<Option<_>>()?;
+                let summed: Vec<Axis> =
+                    reduce.dimensions.iter().map(|it| self.labels.fresh_axis(shape[*it])).collect::<Option<_>>()?;
                 let places = reduce.kept_axes(shape.len()).into_iter().chain(reduce.dimensions.iter().copied());
                 let mut products = self.read(input, &in_places(places.zip(axes.iter().chain(&summed).cloned())), share);
                 products.iter_mut().for_each(|product| product.summed.extend(summed.iter().cloned()));
@@ -211,7 +236,9 @@ impl<'a> Reading<'a> {
     /// Masks, padding and solves, which stand for matrices that need never be made.
     fn open_structured(&mut self, node: &Node, axes: &[Axis], share: f64) -> Option<Vec<Product>> {
         let function = self.function;
-        let is_zero = |value: Value| uniform_constant(function, value).is_some_and(|it| it.convert(ElementType::Bool).to_int() == 0);
+        let is_zero = |value: Value| {
+            uniform_constant(function, value).is_some_and(|it| it.convert(ElementType::Bool).to_int() == 0)
+        };
         let (factors, summed, rest) = match (&node.kind, &node.operands[..]) {
             (OpKind::Constant(constant), []) => (vec![self.constant_mask(&constant.value, axes)?], Vec::new(), None),
             (OpKind::Elementwise(Convert), &[mask]) => (vec![self.mask(mask, axes, true)?], Vec::new(), None),
@@ -262,7 +289,13 @@ impl<'a> Reading<'a> {
         Some((source, (0..movement.from.len()).map(axis).collect()))
     }
 
-    fn multiply(&mut self, values: [Value; 2], axes: [&[Axis]; 2], summed: &[Axis], share: f64) -> Option<Vec<Product>> {
+    fn multiply(
+        &mut self,
+        values: [Value; 2],
+        axes: [&[Axis]; 2],
+        summed: &[Axis],
+        share: f64,
+    ) -> Option<Vec<Product>> {
         let left = self.read(values[0], axes[0], share);
         let right = self.read_within(values[1], axes[1], share, MAX_TERMS / left.len())?;
         let product = |(a, b): (&Product, &Product)| {
@@ -277,7 +310,10 @@ impl<'a> Reading<'a> {
 
     fn negated(&self, products: Vec<Product>) -> Option<Vec<Product>> {
         let negate = |product: Product| {
-            Some(Product { coefficient: evaluate_scalar(Negate, &[product.coefficient], self.wide_element())?, ..product })
+            Some(Product {
+                coefficient: evaluate_scalar(Negate, &[product.coefficient], self.wide_element())?,
+                ..product
+            })
         };
         products.into_iter().map(negate).collect()
     }

@@ -50,7 +50,8 @@ impl Operand<'_> {
 impl Planner<'_> {
     /// The product of the operands, summed over all labels but `keep`. `None` if an inverse has nothing to solve for.
     pub fn contract(&self, tensors: &[Plan], inverses: &[Inverse], keep: LabelSet) -> Option<Plan> {
-        let mut operands = Vec::from_iter(tensors.iter().cloned().map(Operand::Tensor).chain(inverses.iter().map(Operand::Inverse)));
+        let mut operands =
+            Vec::from_iter(tensors.iter().cloned().map(Operand::Tensor).chain(inverses.iter().map(Operand::Inverse)));
         for at in 0..tensors.len() {
             operands[at] = Operand::Tensor(self.sum(tensors[at].clone(), needed(&operands, [at; 2], keep)));
         }
@@ -67,7 +68,9 @@ impl Planner<'_> {
     fn cheapest_order(&self, operands: &[Operand], keep: LabelSet) -> Option<Plan> {
         let all = (1usize << operands.len()) - 1;
         let mut labels = vec![0; all + 1];
-        (1..=all).for_each(|subset| labels[subset] = labels[subset & (subset - 1)] | operands[subset.trailing_zeros() as usize].set());
+        (1..=all).for_each(|subset| {
+            labels[subset] = labels[subset & (subset - 1)] | operands[subset.trailing_zeros() as usize].set()
+        });
         let mut best: Vec<Option<Operand>> = vec![None; all + 1];
         for subset in 1..=all {
             if subset.is_power_of_two() {
@@ -85,7 +88,12 @@ impl Planner<'_> {
         best.pop()??.plan()
     }
 
-    fn greedy_order(&self, mut operands: Vec<Operand>, keep: LabelSet, rank: impl Fn(LabelSet, LabelSet, LabelSet) -> f64) -> Option<Plan> {
+    fn greedy_order(
+        &self,
+        mut operands: Vec<Operand>,
+        keep: LabelSet,
+        rank: impl Fn(LabelSet, LabelSet, LabelSet) -> f64,
+    ) -> Option<Plan> {
         while operands.len() > 1 {
             let pairs = (0..operands.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
             let ranked = pairs.filter_map(|pair| {
@@ -94,7 +102,8 @@ impl Planner<'_> {
                 // An outer product is the last resort.
                 Some(((a.set() & b.set() == 0, rank(a.set(), b.set(), (a.set() | b.set()) & keep), time), pair, keep))
             });
-            let (_, [first, second], keep) = ranked.min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal))?;
+            let (_, [first, second], keep) =
+                ranked.min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal))?;
             operands[first] = Operand::Tensor(self.join(&operands[first], &operands[second], keep)?);
             operands.remove(second);
         }
@@ -113,7 +122,8 @@ impl Planner<'_> {
     fn join(&self, a: &Operand, b: &Operand, keep: LabelSet) -> Option<Plan> {
         match (a, b) {
             (Operand::Tensor(a), Operand::Tensor(b)) => Some(self.product(a.clone(), b.clone(), keep)),
-            (Operand::Inverse(inverse), Operand::Tensor(source)) | (Operand::Tensor(source), Operand::Inverse(inverse)) => {
+            (Operand::Inverse(inverse), Operand::Tensor(source))
+            | (Operand::Tensor(source), Operand::Inverse(inverse)) => {
                 Some(self.sum(self.solve(inverse, source, keep)?, keep))
             }
             _ => None,
@@ -127,7 +137,8 @@ impl Planner<'_> {
             _ => return None,
         };
         (!has(keep, from)).then_some(())?;
-        let labels = Vec::from_iter(inverse.batch.iter().copied().chain([to]).chain(source.labels_without(inverse.set())));
+        let labels =
+            Vec::from_iter(inverse.batch.iter().copied().chain([to]).chain(source.labels_without(inverse.set())));
         let elements = self.labels.elements(set_of(&labels));
         let arithmetic = Cost { flops: elements * self.labels.size(from) as f64, ..Cost::default() };
         let time = source.time + self.time(arithmetic, 2.0 * elements + self.labels.elements(inverse.set()));

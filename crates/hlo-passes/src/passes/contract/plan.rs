@@ -29,21 +29,44 @@ pub enum Step {
     /// The elements whose positions along two axes are equal. The second axis goes.
     Diagonal(Plan, [usize; 2]),
     /// Zeros before and after the axis `inner`, which becomes `outer`.
-    Pad { source: Plan, inner: Label, outer: Label, low: i64 },
+    Pad {
+        source: Plan,
+        inner: Label,
+        outer: Label,
+        low: i64,
+    },
     /// Over the labels that the result lacks.
     Sum(Plan),
     Product(Plan, Plan),
     Add(Plan, Plan),
     /// The running totals along the axis that becomes `to`, without the nearest `skipped` elements.
-    Scan { source: Plan, to: Label, is_reversed: bool, skipped: i64 },
+    Scan {
+        source: Plan,
+        to: Label,
+        is_reversed: bool,
+        skipped: i64,
+    },
     /// The elements at `class = index`.
-    Gather { source: Plan, class: Label, index: Plan },
+    Gather {
+        source: Plan,
+        class: Label,
+        index: Plan,
+    },
     /// Adds each element at `class = index`.
-    Scatter { source: Plan, class: Label, index: Plan },
+    Scatter {
+        source: Plan,
+        class: Label,
+        index: Plan,
+    },
     /// 1 where the index is among so many classes, and 0 elsewhere.
     InRange(Plan, i64),
     /// The labels are the batch's, then the one that replaces `from`, then the rest.
-    Solve { solve: Solve, source: Plan, batch: usize, from: Label },
+    Solve {
+        solve: Solve,
+        source: Plan,
+        batch: usize,
+        from: Label,
+    },
 }
 
 impl Tensor {
@@ -94,7 +117,8 @@ impl Planner<'_> {
     pub fn product(&self, a: Plan, b: Plan, keep: LabelSet) -> Plan {
         let (left, right) = (a.set(), b.set());
         let labels: Vec<Label> = if (left | right) & !keep == 0 {
-            let (large, small) = if self.labels.elements(left) < self.labels.elements(right) { (&b, &a) } else { (&a, &b) };
+            let (large, small) =
+                if self.labels.elements(left) < self.labels.elements(right) { (&b, &a) } else { (&a, &b) };
             large.labels.iter().copied().chain(small.labels_without(large.set())).collect()
         } else {
             a.labels_without(!(right & keep)).chain(a.labels_without(right)).chain(b.labels_without(left)).collect()
@@ -124,7 +148,8 @@ impl Planner<'_> {
         let mut runs = Vec::from_iter(self.labels.shape(&source.labels).into_iter().map(Run::whole));
         let mut labels = source.labels.clone();
         (runs[axis], labels[axis]) = (Run::new(start, 1, self.labels.size(to)), to);
-        let sliced = Rc::new(Tensor { labels: labels.clone(), step: Step::Slice(source.clone(), runs), time: source.time });
+        let sliced =
+            Rc::new(Tensor { labels: labels.clone(), step: Step::Slice(source.clone(), runs), time: source.time });
         let Some(other) = source.labels.iter().position(|label| *label == to) else { return sliced };
         labels.remove(axis);
         self.step(labels, Step::Diagonal(sliced.clone(), [other, axis]), &[&sliced], 32.0)

@@ -25,8 +25,11 @@ pub fn is_dot(function: &Function, op: Op) -> bool {
 
 /// Whether `op` is a dot that reads a tensor through a broadcast.
 pub fn reads_repeats(function: &Function, op: Op) -> bool {
-    let movements = |value: &Value| std::iter::successors(Movement::making(function, *value), |(_, it)| Movement::making(function, *it));
-    is_dot(function, op) && function.operands(op).iter().flat_map(|it| movements(it).take(MAX_VISITS)).any(|(it, _)| it.repeats())
+    let movements = |value: &Value| {
+        std::iter::successors(Movement::making(function, *value), |(_, it)| Movement::making(function, *it))
+    };
+    is_dot(function, op)
+        && function.operands(op).iter().flat_map(|it| movements(it).take(MAX_VISITS)).any(|(it, _)| it.repeats())
 }
 
 /// Whether `op` adds up dots of which two have an operand in common.
@@ -47,8 +50,12 @@ pub fn adds_related_dots(function: &Function, op: Op) -> bool {
 pub fn promises_gain(function: &Function, value: Value) -> bool {
     let is_repeated = |value: &Value| Movement::making(function, *value).is_some_and(|(it, _)| it.repeats());
     let compares_positions = |mask: Value| {
-        let compare = function.defining_op(unwrapped(function, mask)).filter(|op| matches!(function.kind(*op), OpKind::Compare(_)));
-        compare.is_some_and(|op| function.ty(function.operands(op)[0]).as_tensor().is_some_and(|ty| ty.element().is_integer()))
+        let compare = function
+            .defining_op(unwrapped(function, mask))
+            .filter(|op| matches!(function.kind(*op), OpKind::Compare(_)));
+        compare.is_some_and(|op| {
+            function.ty(function.operands(op)[0]).as_tensor().is_some_and(|ty| ty.element().is_integer())
+        })
     };
     addends(function, value).into_iter().any(|op| match function.kind(op) {
         OpKind::DotGeneral(_) => true,
@@ -68,7 +75,9 @@ pub fn product_readers(function: &Function, value: Value) -> Option<Vec<Op>> {
             let is_linear = matches!(function.kind(op), OpKind::Elementwise(Multiply | Negate | Select));
             match is_dot(function, op) || is_sum(function, op) {
                 true => readers.push(op),
-                false => pending.push((is_linear || Movement::of(function, op).is_some()).then(|| function.result(op))?),
+                false => {
+                    pending.push((is_linear || Movement::of(function, op).is_some()).then(|| function.result(op))?)
+                }
             }
         }
     }
@@ -81,7 +90,9 @@ fn addends(function: &Function, value: Value) -> Vec<Op> {
     for _ in 0..MAX_VISITS {
         let Some(value) = pending.pop() else { break };
         match function.defining_op(unwrapped(function, value)) {
-            Some(op) if matches!(function.kind(op), OpKind::Elementwise(Add | Subtract)) => pending.extend(function.operands(op)),
+            Some(op) if matches!(function.kind(op), OpKind::Elementwise(Add | Subtract)) => {
+                pending.extend(function.operands(op))
+            }
             op => addends.extend(op),
         }
     }
@@ -93,7 +104,10 @@ fn unwrapped(function: &Function, value: Value) -> Value {
     let inner = |value: &Value| {
         let op = function.defining_op(*value)?;
         match (function.kind(op), function.operands(op)) {
-            (OpKind::BroadcastInDim(_) | OpKind::Transpose(_) | OpKind::Reshape(_) | OpKind::Elementwise(Negate), &[a]) => Some(a),
+            (
+                OpKind::BroadcastInDim(_) | OpKind::Transpose(_) | OpKind::Reshape(_) | OpKind::Elementwise(Negate),
+                &[a],
+            ) => Some(a),
             (OpKind::Elementwise(Multiply), &[a, b]) if uniform_constant(function, a).is_some() => Some(b),
             (OpKind::Elementwise(Multiply), &[a, b]) => uniform_constant(function, b).map(|_| a),
             _ => None,

@@ -24,8 +24,11 @@ impl Solve {
             OpKind::TriangularSolve(solve) => {
                 let is_complex = function.tensor_type(function.result(op)).element().is_complex();
                 let is_transposed = solve.transpose_a != Transposition::None;
-                (solve.transpose_a != Transposition::Adjoint || !is_complex)
-                    .then_some(Self { op, is_left: solve.left_side, is_transposed })
+                (solve.transpose_a != Transposition::Adjoint || !is_complex).then_some(Self {
+                    op,
+                    is_left: solve.left_side,
+                    is_transposed,
+                })
             }
             OpKind::CustomCall(call) if call.has_side_effect != Some(true) => {
                 let routine = call.call_target_name.strip_prefix("lapack_")?.get(1..)?;
@@ -75,7 +78,8 @@ impl Solve {
             attributes.insert(CONFIG, Attribute::Dictionary(config));
             attributes.remove(SHARDING_RULE);
         }
-        let op = draft.insert_op(NewOp { attributes, ..NewOp::new(kind, &[matrix, columns], [draft.ty(columns).into()]) });
+        let op =
+            draft.insert_op(NewOp { attributes, ..NewOp::new(kind, &[matrix, columns], [draft.ty(columns).into()]) });
         draft.function().result(op)
     }
 }
@@ -89,7 +93,9 @@ fn letter(config: &Dictionary, name: &str) -> Option<u8> {
 fn has_solve_types(function: &Function, op: Op) -> bool {
     let (&[matrix, sides], 1) = (function.operands(op), function.results(op).len()) else { return false };
     let [Some(a), Some(b)] = [matrix, sides].map(|it| function.ty(it).as_static_tensor()) else { return false };
-    let (Some((batch, [rows, columns])), Some((other, [m, n]))) = (a.shape().split_last_chunk(), b.shape().split_last_chunk()) else {
+    let (Some((batch, [rows, columns])), Some((other, [m, n]))) =
+        (a.shape().split_last_chunk(), b.shape().split_last_chunk())
+    else {
         return false;
     };
     let fits = batch == other && rows == columns && (rows == m || rows == n) && a.element() == b.element();

@@ -109,7 +109,9 @@ impl Planner<'_> {
         (low != high && size == self.labels.size(high) && (1 - size..=0).contains(&offset)).then_some(())?;
         let (from, to, is_reversed) = [(low, high, false), (high, low, true)].into_iter().find(|&(from, to, _)| {
             let mut along = term.tensors.iter().filter(|tensor| has(tensor.set(), from)).peekable();
-            has(term.summed & !term.structured_labels(), from) && along.peek().is_some() && along.all(|it| !has(it.set(), to))
+            has(term.summed & !term.structured_labels(), from)
+                && along.peek().is_some()
+                && along.all(|it| !has(it.set(), to))
         })?;
         let (along, tensors): (Vec<Plan>, _) = term.tensors.iter().cloned().partition(|tensor| has(tensor.set(), from));
         let mut rest = Term { tensors, ..term };

@@ -28,7 +28,8 @@ impl Term {
         let (coefficient, summed) = (product.coefficient, set_of(&labels.flatten(&product.summed)));
         let mut term = Self { coefficient, tensors: Vec::new(), inverses: Vec::new(), masks: Vec::new(), summed };
         for &(ref factor, origin) in &product.factors {
-            let single = |axis: &Axis| if let [label] = labels.flatten([axis])[..] { Ok(label) } else { Err(Some(origin)) };
+            let single =
+                |axis: &Axis| if let [label] = labels.flatten([axis])[..] { Ok(label) } else { Err(Some(origin)) };
             let leaf = |value: &Value, axes: &[Axis]| planner.leaf(labels.flatten(axes), Step::Leaf(*value));
             let pattern = match factor {
                 Factor::Tensor(value, axes) => {
@@ -36,7 +37,8 @@ impl Term {
                     continue;
                 }
                 Factor::Inverse { solve, batch, row, column } => {
-                    let (batch, row, column) = (batch.iter().map(single).collect::<Result<_, _>>()?, single(row)?, single(column)?);
+                    let (batch, row, column) =
+                        (batch.iter().map(single).collect::<Result<_, _>>()?, single(row)?, single(column)?);
                     term.inverses.push(Inverse { origin, solve: *solve, batch, row, column });
                     continue;
                 }
@@ -75,22 +77,28 @@ impl Planner<'_> {
         let wide = term.coefficient.ty();
         for label in members(term.summed & !term.labels()) {
             let positions = Scalar::from_int(wide, self.labels.size(label).into());
-            term.coefficient = evaluate_scalar(Elementwise::Multiply, &[term.coefficient, positions], wide).ok_or(None)?;
+            term.coefficient =
+                evaluate_scalar(Elementwise::Multiply, &[term.coefficient, positions], wide).ok_or(None)?;
         }
         let scale = term.coefficient.convert(self.element);
         if !self.element.is_integer() && !survives(term.coefficient, scale) {
             return Err(None);
         }
         let (keep, blame) = (!term.summed, term.inverses.first().map(|inverse| inverse.origin));
-        let (scale, is_one) = (self.leaf(Vec::new(), Step::Constant(scale)), scale == Scalar::from_int(self.element, 1));
+        let (scale, is_one) =
+            (self.leaf(Vec::new(), Step::Constant(scale)), scale == Scalar::from_int(self.element, 1));
         let elements = |set: LabelSet| self.labels.elements(set);
         let result = elements(term.labels() & keep);
         let smallest = term.tensors.iter_mut().min_by(|a, b| elements(a.set()).total_cmp(&elements(b.set())));
         match smallest {
             None => term.tensors.push(scale),
             Some(_) if is_one => {}
-            Some(smallest) if elements(smallest.set()) < result => *smallest = self.product(smallest.clone(), scale, !0),
-            Some(_) => return Ok(self.product(self.contract(&term.tensors, &term.inverses, keep).ok_or(blame)?, scale, !0)),
+            Some(smallest) if elements(smallest.set()) < result => {
+                *smallest = self.product(smallest.clone(), scale, !0)
+            }
+            Some(_) => {
+                return Ok(self.product(self.contract(&term.tensors, &term.inverses, keep).ok_or(blame)?, scale, !0));
+            }
         }
         self.contract(&term.tensors, &term.inverses, keep).ok_or(blame)
     }
@@ -98,7 +106,8 @@ impl Planner<'_> {
     /// The sum, with the tensor that most terms have taken out of them.
     fn factored(&mut self, terms: &[Term]) -> Option<Plan> {
         let is_plain = |term: &&Term| term.masks.is_empty() && term.inverses.is_empty();
-        let candidates = terms.iter().filter(is_plain).flat_map(|term| term.tensors.iter().map(|it| (it, term.summed & it.set())));
+        let candidates =
+            terms.iter().filter(is_plain).flat_map(|term| term.tensors.iter().map(|it| (it, term.summed & it.set())));
         let divided = |(factor, summed): (&Plan, LabelSet)| {
             let quotient = |term: &Term| is_plain(&term).then(|| self.divide(term, factor, summed))?;
             (Vec::from_iter(terms.iter().map(quotient)), factor.clone(), summed)
@@ -108,7 +117,8 @@ impl Planner<'_> {
         };
         (terms.len() > 1).then_some(())?;
         let (quotients, factor, summed) = candidates.map(divided).max_by_key(rank).filter(|it| rank(it).0 > 1)?;
-        let others = Vec::from_iter(terms.iter().zip(&quotients).filter(|(_, it)| it.is_none()).map(|(term, _)| term.clone()));
+        let others =
+            Vec::from_iter(terms.iter().zip(&quotients).filter(|(_, it)| it.is_none()).map(|(term, _)| term.clone()));
         let inner = self.plan_sum(&Vec::from_iter(quotients.into_iter().flatten())).ok()?;
         let product = self.contract(&[factor, inner], &[], !summed)?;
         if others.is_empty() { Some(product) } else { self.plan_sum(&others).ok().map(|rest| self.add(product, rest)) }
@@ -131,7 +141,8 @@ impl Planner<'_> {
         // The term may use the factor's labels for sums of its own.
         (summed & !own.set() & (term.labels() | term.summed) == 0).then_some(())?;
         quotient.summed &= !own.set();
-        let renamed = |label: &Label| own.labels.iter().position(|it| it == label).map_or(*label, |at| factor.labels[at]);
+        let renamed =
+            |label: &Label| own.labels.iter().position(|it| it == label).map_or(*label, |at| factor.labels[at]);
         for tensor in &mut quotient.tensors {
             let Step::Leaf(value) = tensor.step else { return None };
             *tensor = self.leaf(tensor.labels.iter().map(renamed).collect(), Step::Leaf(value));
@@ -142,6 +153,8 @@ impl Planner<'_> {
 
 /// Whether merged scales neither overflowed nor underflowed on their way to the type of the tensors.
 fn survives(wide: Scalar, narrow: Scalar) -> bool {
-    let parts = |it: Scalar| if it.ty().is_complex() { [it.parts().0.to_f64(), it.parts().1.to_f64()] } else { [it.to_f64(), 0.0] };
+    let parts = |it: Scalar| {
+        if it.ty().is_complex() { [it.parts().0.to_f64(), it.parts().1.to_f64()] } else { [it.to_f64(), 0.0] }
+    };
     parts(wide).into_iter().zip(parts(narrow)).all(|(wide, narrow)| (wide - narrow).abs() <= wide.abs() / 128.0)
 }

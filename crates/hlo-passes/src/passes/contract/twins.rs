@@ -12,7 +12,9 @@ use crate::rules::{Node, shape_of};
 pub fn merge(function: &mut Function, dots: &[Op], judge: &Judge) {
     let mut earlier = FxHashMap::default();
     for &op in dots {
-        let Some(Node { kind: OpKind::DotGeneral(dot), operands, result, ty, .. }) = Node::of(function, op) else { continue };
+        let Some(Node { kind: OpKind::DotGeneral(dot), operands, result, ty, .. }) = Node::of(function, op) else {
+            continue;
+        };
         let (a, b, region) = (operands[0], operands[1], function.parent(op));
         let twin = earlier.get(&(b, a, region)).copied().filter(|twin| {
             // An algorithm tells its operands apart.

@@ -16,11 +16,13 @@ pub const SINGLE_TAP: WindowAxis =
 pub fn parallel_axes(function: &Function, op: Op) -> Option<Vec<Option<Sources>>> {
     use OpKind::*;
     let operands = function.operands(op);
-    let (shape, result) = (|operand: usize| shape_of(function, operands[operand]), shape_of(function, function.result(op)));
+    let (shape, result) =
+        (|operand: usize| shape_of(function, operands[operand]), shape_of(function, function.result(op)));
     let rank = result.len();
     let each = |sources: &dyn Fn(usize) -> Option<Sources>| Some((0..rank).map(sources).collect());
     let of_first = |count: usize, axis: usize| (0..count).map(|operand| (operand, axis)).collect::<Sources>();
-    let alike_if = |count: usize, holds: &dyn Fn(usize) -> bool| each(&|axis| holds(axis).then(|| of_first(count, axis)));
+    let alike_if =
+        |count: usize, holds: &dyn Fn(usize) -> bool| each(&|axis| holds(axis).then(|| of_first(count, axis)));
     match function.kind(op) {
         Elementwise(_) | Compare(_) | ReducePrecision(_) => each(&|axis| {
             Some((0..operands.len()).filter(|it| !shape(*it).is_empty()).map(|operand| (operand, axis)).collect())

@@ -95,7 +95,8 @@ fn rebuild<'f>(function: &'f mut Function, ops: &[Op], group: &Group) -> Option<
             Role::Narrowed(narrowings) => {
                 for (narrowing, place) in narrowings {
                     draft.move_to(Position::Before(ops[*place]), op);
-                    let wanted = operands.iter().zip(&narrowing.operands).filter_map(|(it, part)| Some((*it, part.as_ref()?)));
+                    let wanted =
+                        operands.iter().zip(&narrowing.operands).filter_map(|(it, part)| Some((*it, part.as_ref()?)));
                     let parts = wanted.map(|(operand, part)| part_of(&mut draft, &built, operand, part, *place));
                     let parts: Vec<Value> = parts.collect::<Option<_>>()?;
                     for (result, part) in draft.function().results(op).zip(narrowing.build(&mut draft, op, &parts)) {

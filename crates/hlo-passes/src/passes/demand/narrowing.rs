@@ -65,16 +65,26 @@ impl Narrowing {
         match (&mut self.kind, &a[..], &b[..]) {
             (OpKind::BroadcastInDim(_), _, []) => {}
             (OpKind::BroadcastInDim(broadcast), [], _) => {
-                let swapped = |axis: usize| if axis == first { second } else if axis == second { first } else { axis };
+                let swapped = |axis: usize| {
+                    if axis == first {
+                        second
+                    } else if axis == second {
+                        first
+                    } else {
+                        axis
+                    }
+                };
                 Arc::make_mut(broadcast).broadcast_dimensions.iter_mut().for_each(|axis| *axis = swapped(*axis));
             }
             // A row of one operand meets just one column of the other, so the two axes become a batch.
-            (OpKind::DotGeneral(dot), &[(0, row)], &[(1, column)]) | (OpKind::DotGeneral(dot), &[(1, column)], &[(0, row)]) => {
+            (OpKind::DotGeneral(dot), &[(0, row)], &[(1, column)])
+            | (OpKind::DotGeneral(dot), &[(1, column)], &[(0, row)]) => {
                 let numbers = &mut Arc::make_mut(dot).dot_dimension_numbers;
                 let (batch, shape) = (numbers.lhs_batching_dimensions.len(), self.part.shape());
                 numbers.lhs_batching_dimensions.push(row);
                 numbers.rhs_batching_dimensions.push(column);
-                let free = (batch..shape_of(function, function.result(op)).len()).filter(|it| ![first, second].contains(it));
+                let free =
+                    (batch..shape_of(function, function.result(op)).len()).filter(|it| ![first, second].contains(it));
                 let axes = Vec::from_iter((0..batch).chain([first]).chain(free));
                 let from = Vec::from_iter(axes.iter().map(|axis| shape[*axis]));
                 self.last = Some(Movement::along(&from, &shape, axes.into_iter().map(Some)));
@@ -132,7 +142,8 @@ impl Narrowing {
                 }
             }
             OpKind::Gather(gather) => {
-                let (mut gather, shape) = (Gather { indices_are_sorted: None, ..Gather::clone(gather) }, self.part.shape());
+                let (mut gather, shape) =
+                    (Gather { indices_are_sorted: None, ..Gather::clone(gather) }, self.part.shape());
                 for &axis in &gather.dimension_numbers.offset_dims {
                     sources[axis].iter().flatten().for_each(|(_, source)| gather.slice_sizes[*source] = shape[axis]);
                 }

@@ -11,9 +11,16 @@ use crate::rules::{Run, Shape};
 pub enum Pick {
     Run(Run),
     /// As `dynamic_slice` takes them: the start is clamped so that they fit.
-    Window { start: Value, count: i64 },
-    /// As `gather` takes them: one for each element of `indices`, clamped.
-    Take { indices: Value, count: i64 },
+    Window {
+        start: Value,
+        count: i64,
+    },
+    /// As `gather` takes them, clamped: one for each element of `indices`, or of its slice at `[axis, position]`.
+    Take {
+        indices: Value,
+        column: Option<[usize; 2]>,
+        count: i64,
+    },
 }
 
 impl Pick {

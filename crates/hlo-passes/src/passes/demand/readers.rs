@@ -1,12 +1,12 @@
 //! Slices, dynamic slices and gathers, read as the parts that they take, and written for a part.
 
 use hlo_analysis::uniform_constant;
-use hlo_ir::ops::{DynamicSlice, Gather, GatherDimensions};
+use hlo_ir::ops::{Gather, GatherDimensions};
 use hlo_ir::{ElementType, Function, Op, OpKind, TensorType, Value};
 
 use super::part::{Part, Pick};
 use crate::costed::Draft;
-use crate::rules::{Node, Run, Shape, count, place, shape_of};
+use crate::rules::{Node, Run, Shape, place, shape_of};
 
 /// An op whose result is a part of its first operand, rearranged.
 pub struct Reader {
@@ -40,25 +40,37 @@ impl Reader {
         let batch_axes = numbers.batch_axes(node.ty.rank());
         let slices: i64 = batch_axes.iter().map(|axis| node.ty.dim(*axis)).product();
         (!sizes.contains(&0) && numbers.start_index_map.iter().all(|axis| sizes[*axis] == 1)).then_some(())?;
-        let take = |indices: Value, axis: usize| match function.defining_op(indices).map(|op| function.kind(op)) {
+        let take = |indices: Value, column, axis: usize| match function.defining_op(indices).map(|op| function.kind(op))
+        {
             Some(OpKind::Iota(iota))
                 if is_wide(function, indices)
                     && shape_of(function, indices)[iota.iota_dimension] == slices
+                    && column.is_none_or(|[along, _]: [usize; 2]| along != iota.iota_dimension)
                     && slices <= shape[axis] =>
             {
                 Pick::whole(slices)
             }
-            _ => Pick::Take { indices, count: slices },
+            _ => Pick::Take { indices, column, count: slices },
         };
         let mut part = Part::whole(sizes);
         let indexed = match (&numbers.operand_batching_dims[..], &numbers.start_index_map[..]) {
-            ([], &[axis]) => vec![(axis, take(indices, axis))],
-            (&[batch], &[axis]) if shape[batch] == slices => vec![(batch, Pick::whole(slices)), (axis, take(indices, axis))],
+            ([], &[axis]) => vec![(axis, take(indices, None, axis))],
+            (&[batch], &[axis]) if shape[batch] == slices => {
+                vec![(batch, Pick::whole(slices)), (axis, take(indices, None, axis))]
+            }
             ([], &[first, second]) => {
-                let columns = Node::making(function, indices)?;
-                let (OpKind::Concatenate(joined), &[a, b]) = (&columns.kind, &columns.operands[..]) else { return None };
-                let is_split = joined.dimension == numbers.index_vector_dim && count(shape_of(function, a)) == slices;
-                is_split.then(|| vec![(first, take(a, first)), (second, take(b, second))])?
+                let along = numbers.index_vector_dim;
+                let joins_columns = |it: &Node| matches!(&it.kind, OpKind::Concatenate(it) if it.dimension == along);
+                match Node::making(function, indices).filter(joins_columns).as_ref().map(|it| &it.operands[..]) {
+                    Some(&[a, b]) if shape_of(function, a)[along] == 1 => {
+                        vec![(first, take(a, None, first)), (second, take(b, None, second))]
+                    }
+                    _ => [first, second]
+                        .into_iter()
+                        .zip(0..)
+                        .map(|(axis, at)| (axis, take(indices, Some([along, at]), axis)))
+                        .collect(),
+                }
             }
             _ => return None,
         };
@@ -101,35 +113,37 @@ pub fn extract(draft: &mut Draft, value: Value, part: &Part) -> Option<Value> {
     let run = |(pick, size): (&Pick, &i64)| if let Pick::Run(run) = pick { *run } else { Run::whole(*size) };
     let mut value = draft.slice(value, &Vec::from_iter(part.picks.iter().zip(whole.shape()).map(run)));
     for (axis, &pick) in part.picks.iter().enumerate() {
-        let (Pick::Window { start: index, count } | Pick::Take { indices: index, count }) = pick else { continue };
+        let (Pick::Window { start: index, count } | Pick::Take { indices: index, count, .. }) = pick else { continue };
         draft.function().defining_op(index).is_none_or(|op| !draft.function().is_erased(op)).then_some(())?;
         if matches!(pick, Pick::Window { .. }) {
             value = window(draft, value, axis, index, count);
         } else if !part.is_on_diagonal(axis) {
-            let indices = draft.reshape(index, &[count]);
+            let indices = index_vector(draft, pick, &[count])?;
             value = gather(draft, value, &[axis], indices);
         }
     }
     let Some(axes) = part.diagonal else { return Some(value) };
-    let given = axes.map(|axis| if let Pick::Take { indices, .. } = part.picks[axis] { Some(indices) } else { None });
-    let element = given.iter().flatten().next().map_or(ElementType::I32, |indices| draft.ty(*indices).element());
     let column = [part.picks[axes[0]].count(), 1];
-    let columns = given.map(|indices| match indices {
-        Some(indices) => draft.reshape(indices, &column),
-        None => draft.iota(TensorType::new(column, element), 0),
-    });
+    let given = axes.map(|axis| index_vector(draft, part.picks[axis], &column));
+    let element = given.iter().flatten().next().map_or(ElementType::I32, |indices| draft.ty(*indices).element());
+    let columns = given.map(|indices| indices.unwrap_or_else(|| draft.iota(TensorType::new(column, element), 0)));
     let indices = draft.concatenate(&columns, 1);
     let diagonal = gather(draft, value, &axes, indices);
     Some(draft.reshape(diagonal, &part.shape()))
 }
 
+/// The indices of a [`Pick::Take`], in `shape`.
+fn index_vector(draft: &mut Draft, pick: Pick, shape: &[i64]) -> Option<Value> {
+    let Pick::Take { indices, column, .. } = pick else { return None };
+    let indices = column.map_or(indices, |[axis, at]| draft.slice_along(indices, axis, Run::new(at as i64, 1, 1)));
+    Some(draft.reshape(indices, shape))
+}
+
 fn window(draft: &mut Draft, value: Value, axis: usize, start: Value, count: i64) -> Value {
     let (ty, zero) = (draft.ty(value), draft.splat_like(start, 0));
-    let mut slice_sizes = ty.shape().to_vec();
-    slice_sizes[axis] = count;
-    let starts = (0..ty.rank()).map(|it| if it == axis { start } else { zero });
-    let result = ty.with_shape(slice_sizes.iter().copied());
-    draft.insert(DynamicSlice { slice_sizes }, &Vec::from_iter([value].into_iter().chain(starts)), result)
+    let mut sizes = ty.shape().to_vec();
+    sizes[axis] = count;
+    draft.dynamic_slice(value, &Vec::from_iter((0..ty.rank()).map(|it| if it == axis { start } else { zero })), &sizes)
 }
 
 /// Indexes `axes` by the rows of `indices`. The first of them runs along the rows, and any other is dropped.

@@ -36,10 +36,13 @@ impl KeyedSort {
     fn of(function: &Function, op: Op) -> Option<Self> {
         let OpKind::Sort(sort) = function.kind(op) else { return None };
         let mut values = function.operands(op).iter().copied().chain(function.results(op));
-        let is_static = values.all(|it| function.ty(it).as_static_tensor().is_some_and(|ty| ty.element_count() > Some(0)));
-        let shape = (is_static && function.op_attributes(op).is_empty()).then(|| shape_of(function, function.result(op)))?;
+        let is_static =
+            values.all(|it| function.ty(it).as_static_tensor().is_some_and(|ty| ty.element_count() > Some(0)));
+        let shape =
+            (is_static && function.op_attributes(op).is_empty()).then(|| shape_of(function, function.result(op)))?;
         let (axis, comparator) = (sort.axis(shape.len())?, function.regions(op)[0]);
-        let test = Node::making(function, function.returned(comparator)[0]).filter(|_| shape[axis] <= i32::MAX.into())?;
+        let test =
+            Node::making(function, function.returned(comparator)[0]).filter(|_| shape[axis] <= i32::MAX.into())?;
         let (OpKind::Compare(compare), &[a, b]) = (&test.kind, &test.operands[..]) else { return None };
         let mirrors = |a, b| mirrors(function, comparator, [a, b], &mut { MAX_KEY_STEPS });
         let (key, direction) = match compare.comparison_direction {
@@ -176,7 +179,8 @@ fn mirrors(function: &Function, comparator: Region, [a, b]: [Value; 2], steps: &
 /// Whether each element of `value` is its position along `axis`.
 fn is_iota(function: &Function, value: Value, axis: usize) -> bool {
     let Some(Node { kind: OpKind::Iota(iota), ty, .. }) = Node::making(function, value) else { return false };
-    let fits = ty.element().is_integer() && ty.element().integer_bounds().is_some_and(|it| it.1 >= (ty.dim(axis) - 1).into());
+    let fits =
+        ty.element().is_integer() && ty.element().integer_bounds().is_some_and(|it| it.1 >= (ty.dim(axis) - 1).into());
     iota.iota_dimension == axis && fits
 }
 

@@ -79,7 +79,12 @@ fn wanted(function: &Function, op: Op, requests: &FxHashMap<Value, Requests>) ->
     Some(parts).filter(|parts| !parts.is_empty())
 }
 
-fn narrowings(function: &Function, op: Op, wanted: Vec<(Part, Place)>, judge: &Judge) -> Option<Vec<(Narrowing, Place)>> {
+fn narrowings(
+    function: &Function,
+    op: Op,
+    wanted: Vec<(Part, Place)>,
+    judge: &Judge,
+) -> Option<Vec<(Narrowing, Place)>> {
     let is_plain = |value: Value| function.ty(value).as_static_tensor().is_some_and(|ty| ty.element_count() > Some(0));
     let mut values = function.operands(op).iter().copied().chain(function.results(op));
     let is_narrowable = function.op_attributes(op).is_empty()
@@ -98,7 +103,8 @@ fn narrowings(function: &Function, op: Op, wanted: Vec<(Part, Place)>, judge: &J
 
 fn merge(parts: &mut Vec<(Part, Place)>, (mut part, mut place): (Part, Place), shape: &[i64]) {
     loop {
-        let growth = |(other, _): &(Part, Place)| part.hull(other, shape).elements() / (part.elements() + other.elements());
+        let growth =
+            |(other, _): &(Part, Place)| part.hull(other, shape).elements() / (part.elements() + other.elements());
         let nearest = parts.iter().map(growth).enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b));
         let Some((at, _)) = nearest.filter(|(_, growth)| *growth <= HULL_SLACK || parts.len() == MAX_PARTS) else {
             return parts.push((part, place));
@@ -127,7 +133,8 @@ fn is_gain(function: &Function, op: Op, narrowings: &[(Narrowing, Place)], judge
             let reads_in_place = matches!(function.kind(op), OpKind::Reduce(_));
             let is_copied = !part.is_whole(shape_of(function, *operand)) && !may_narrow && !reads_in_place;
             let is_read = !reads_in_place || !is_fused(function, *operand);
-            after.bytes += part.elements() * element_bytes(*operand) * (f64::from(is_read) + 2.0 * f64::from(is_copied));
+            after.bytes +=
+                part.elements() * element_bytes(*operand) * (f64::from(is_read) + 2.0 * f64::from(is_copied));
         }
     }
     judge.time(after) < judge.time(before)

@@ -24,7 +24,8 @@ pub fn cut_convolution(narrowing: &mut Narrowing, function: &Function, op: Op, a
 }
 
 pub fn cut_reduction(narrowing: &mut Narrowing, function: &Function, op: Op, axis: usize, run: Run) -> Option<Run> {
-    let (OpKind::ReduceWindow(reduce), OpKind::ReduceWindow(original)) = (&mut narrowing.kind, function.kind(op)) else {
+    let (OpKind::ReduceWindow(reduce), OpKind::ReduceWindow(original)) = (&mut narrowing.kind, function.kind(op))
+    else {
         return None;
     };
     let (operands, mut window) = (function.operands(op), reduce.window().ok()?);

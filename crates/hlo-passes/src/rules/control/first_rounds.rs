@@ -59,7 +59,7 @@ fn loop_runs_once(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 }
 
 /// Whether the body of a loop runs at all, if that is known.
-pub(super) fn enters(rewriter: &Rewriter, root: Op) -> Option<bool> {
+fn enters(rewriter: &Rewriter, root: Op) -> Option<bool> {
     holds(rewriter, root, &initial_state(rewriter, root))
 }
 

@@ -1,5 +1,6 @@
 //! State that a loop need not carry.
 
+use hlo_analysis::Counter;
 use hlo_ir::{Definition, Function, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,11 +48,17 @@ fn names_of_state(function: &Function, root: Op) -> Vec<[Value; 3]> {
 fn redundant_loop_state(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let function = rewriter.function();
     let (initial, next) = (function.operands(root), function.returned(function.regions(root)[1]));
-    let mut earliest = FxHashMap::default();
+    let (mut earliest, mut counters) = (FxHashMap::default(), FxHashMap::default());
     let mut replacements = Vec::new();
-    for ((names, &initial), &next) in names_of_state(function, root).into_iter().zip(initial).zip(next) {
+    for (place, ((names, &initial), &next)) in
+        names_of_state(function, root).into_iter().zip(initial).zip(next).enumerate()
+    {
         let is_invariant = next == names[1] || next == initial;
-        let others = if is_invariant { [initial; 3] } else { *earliest.entry((initial, next)).or_insert(names) };
+        let others = match Counter::of(function, root, place) {
+            _ if is_invariant => [initial; 3],
+            Some(Counter { start, step }) => *counters.entry((start, step, function.ty(initial))).or_insert(names),
+            None => *earliest.entry((initial, next)).or_insert(names),
+        };
         // A token orders effects, so it stays on its path.
         if others != names && function.ty(initial).as_tensor().is_some() && same_types(function, names, &others) {
             replacements.extend(names.into_iter().zip(others).filter(|(name, _)| !function.uses(*name).is_empty()));

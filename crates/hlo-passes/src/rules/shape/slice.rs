@@ -154,7 +154,8 @@ fn whole_slice(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 
 fn slice_of_slice(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let (_, outer, inner) = slice_and_operand(rewriter.function(), root)?;
-    let runs: Vec<Run> = Run::all_of(&inner)?.into_iter().zip(outer).map(|(first, second)| first.then(second)).collect();
+    let runs: Vec<Run> =
+        Run::all_of(&inner)?.into_iter().zip(outer).map(|(first, second)| first.then(second)).collect();
     replace_with_slice(rewriter, root, inner.operands[0], &runs)
 }
 
