@@ -3,6 +3,7 @@
 mod custom_calls;
 mod element_regions;
 mod frame;
+mod lockstep;
 mod perturbed;
 
 use std::collections::VecDeque;
@@ -212,10 +213,7 @@ impl Interpreter<'_> {
             OpKind::AsyncStart(_) => Ok(vec![Datum::Tuple(self.region(frame, regions[0], operands)?.into())]),
             OpKind::AsyncDone(_) => Ok(operands.remove(0).into_members()?.to_vec()),
             OpKind::NamedComputation(_) => self.region(frame, regions[0], operands),
-            OpKind::ManualComputation(_) => {
-                devices::check_alone(self.module)?;
-                self.region(frame, regions[0], operands)
-            }
+            OpKind::ManualComputation(manual) => self.manual_computation(frame, op, manual, operands),
             OpKind::Infeed(_) | OpKind::Outfeed(_) | OpKind::Send(_) | OpKind::Recv(_) => {
                 Err(EvalError::new("needs a host or another device to talk to, and the interpreter has none"))
             }

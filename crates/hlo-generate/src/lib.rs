@@ -18,11 +18,13 @@ mod movement;
 mod product;
 mod redundancy;
 mod sharing;
+mod waste;
 
 use hlo_ir::{Literal, Module};
 
 pub use self::checking::{difference, is_same, seeds};
 use self::generator::Generator;
+pub use self::waste::{loop_program, partly_used_program, product_network_program, unrolled_program};
 
 pub struct Program {
     /// Its one function is `@main`.

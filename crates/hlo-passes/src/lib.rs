@@ -21,6 +21,8 @@ mod passes;
 mod rewrite;
 mod rules;
 mod scaling;
+pub mod soundness;
+mod users_rules;
 
 pub use costed::CostedRewrite;
 pub use journal::{Journal, Remark, Step};
@@ -30,5 +32,6 @@ pub use passes::{
     ALIASES, STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes,
     refine_shapes, takes_sizes,
 };
-pub use rewrite::{Condition, Head, Pattern, Rewriter, Rule, RuleSet, ShapeRule};
+pub use rewrite::{Author, Condition, Head, Pattern, Rewriter, Rule, RuleError, RuleSet, ShapeOp, ShapeRule};
 pub use rules::{all_rules, all_shape_rules};
+pub use users_rules::{UsersRule, load_rules};

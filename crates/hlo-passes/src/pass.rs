@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hlo_ir::{FpMode, Function, Location, Module};
 use rayon::prelude::*;
 
-use crate::Journal;
+use crate::{Journal, Rule};
 
 /// What applies to every pass of a run.
 #[derive(Clone, Debug, Default)]
@@ -18,8 +18,12 @@ pub struct Options {
     pub verify_each: bool,
     /// The names of the rules that may not fire.
     pub disabled_rules: BTreeSet<&'static str>,
-    /// Whether passes also look for rewrites that they may not take, to remark on them. That takes time.
-    pub wants_remarks: bool,
+    /// Those that `simplify` applies before its own.
+    pub users_rules: Arc<[Rule]>,
+    /// No rule fires after so many have.
+    pub max_rewrites: Option<usize>,
+    /// The rule whose near misses go into the journal.
+    pub why_not: Option<&'static str>,
     /// Where a pass leaves its remarks. The manager gives each run its own.
     pub journal: Arc<Journal>,
 }
@@ -35,6 +39,11 @@ pub trait Pass: Send + Sync {
         true
     }
 
+    /// Whether it works by named rewrites, which a mode, an attribute or a cost may hold back.
+    fn takes_rewrites(&self) -> bool {
+        false
+    }
+
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError>;
 }
 
@@ -45,6 +54,10 @@ impl<P: Pass> Pass for &P {
 
     fn reads_returns(&self) -> bool {
         P::reads_returns(self)
+    }
+
+    fn takes_rewrites(&self) -> bool {
+        P::takes_rewrites(self)
     }
 
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
@@ -79,6 +92,19 @@ pub fn for_each_function(
     rewrite: impl Fn(&mut Function) -> Result<(), PassError> + Send + Sync,
 ) -> Result<(), PassError> {
     module.par_functions_mut().map(rewrite).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Like [`for_each_function`], but in order where `journal` counts steps, which must then be the same on each run.
+pub(crate) fn for_each_function_in_steps(
+    module: &mut Module,
+    journal: &Journal,
+    rewrite: impl Fn(&mut Function) -> Result<(), PassError> + Send + Sync,
+) -> Result<(), PassError> {
+    if journal.counts_steps() {
+        module.functions_mut().try_for_each(rewrite)
+    } else {
+        for_each_function(module, rewrite)
+    }
 }
 
 type Build = dyn Fn(&Settings) -> Box<dyn Pass> + Send + Sync;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use hlo_ir::{ElementClass, Module};
 use hlo_passes::{
-    Head, Options, Pass, PassError, PassInfo, PassManager, Pattern, Rule, RuleSet, STANDARD_PIPELINE, passes,
+    Author, Head, Options, Pass, PassError, PassInfo, PassManager, Pattern, Rule, RuleSet, STANDARD_PIPELINE, passes,
 };
 
 const T: &str = "tensor<4xf32>";
@@ -76,15 +76,17 @@ fn a_pass_that_breaks_the_module_is_named() {
 
 /// A rule that replaces one function with another.
 fn swapping(name: &'static str, from: &str, to: &str) -> Rule {
-    let [pattern, replacement] = [from, to].map(|op| Pattern::Op(Head::named(op), vec![Pattern::Variable("x")]));
+    let [pattern, replacement] =
+        [from, to].map(|op| Pattern::Op(Head::named(op).unwrap(), vec![Pattern::Variable("x")]));
     Rule {
         name,
         doc: "",
         pattern,
         replacement,
-        classes: &[ElementClass::Float],
+        classes: vec![ElementClass::Float],
         precondition: Vec::new(),
         motive: None,
+        author: Author::Project,
     }
 }
 

@@ -38,6 +38,7 @@
 mod cache;
 mod codegen;
 mod comparison;
+mod cost;
 mod definition;
 mod dot;
 mod dump;
@@ -49,7 +50,9 @@ mod fuse;
 mod module;
 mod options;
 mod pipeline;
+mod reduce;
 mod report;
+mod rules;
 mod sizes;
 mod source;
 mod tensor;
@@ -58,6 +61,7 @@ mod validate;
 pub use cache::{Cache, CacheStatistics};
 pub use codegen::Form;
 pub use comparison::Verdict;
+pub use cost::LineCost;
 pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
@@ -66,6 +70,7 @@ pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};
 pub use report::{Remark, Report};
+pub use rules::Rules;
 pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};
 
 #[cfg(doctest)]

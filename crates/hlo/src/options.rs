@@ -29,7 +29,8 @@ pub struct Options {
     /// Whether a pipeline ends by interpreting the module as it was and as it is, on random and special inputs. A
     /// difference is an error that names the rewrite.
     pub validate: bool,
-    /// Whether passes also look for the rewrites that `fp` or their cost holds back, for [`Report::remarks`].
+    /// Whether a pipeline ends by looking for the rewrites that `fp`, an attribute or their cost held back, for
+    /// [`Report::remarks`]. That takes a few more runs of its passes.
     ///
     /// [`Report::remarks`]: crate::Report::remarks
     pub remarks: bool,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hlo_passes::{ALIASES, PassError, PassInfo, PassManager, STANDARD_PIPELINE};
+use hlo_passes::{ALIASES, Outcome, PassError, PassInfo, PassManager, Remark, STANDARD_PIPELINE};
 
 use crate::codegen::Codegen;
 use crate::fuse::{self, Fuse};
 use crate::validate::validate;
-use crate::{Error, ErrorKind, Module, Options, Report, Result};
+use crate::{Error, ErrorKind, Module, Options, Report, Result, Rules};
 
 /// Passes in the order that they run. The default has none.
 ///
@@ -23,6 +23,9 @@ pub struct Pipeline {
     /// A pass may depend on the options of a run, so each run builds its own from this.
     text: String,
     disabled_rules: BTreeSet<&'static str>,
+    users_rules: Vec<Rules>,
+    max_rewrites: Option<usize>,
+    why_not: Option<&'static str>,
 }
 
 impl Pipeline {
@@ -45,20 +48,50 @@ impl Pipeline {
         Self {
             text: format!("{},{}", self.text, next.text),
             disabled_rules: &self.disabled_rules | &next.disabled_rules,
+            users_rules: [self.users_rules, next.users_rules].concat(),
+            max_rewrites: next.max_rewrites.or(self.max_rewrites),
+            why_not: next.why_not.or(self.why_not),
         }
     }
 
-    /// The same passes, in which these of [`Pipeline::rules`] never fire.
+    /// The same passes, where `simplify` tries `rules` before its own. With no `simplify`, the pass `rules` comes last.
+    #[must_use]
+    pub fn with_rules(mut self, rules: Rules) -> Self {
+        self.users_rules.push(rules);
+        self
+    }
+
+    /// The same passes, in which no rule fires after `count` have. A [note](Report::notes) names the last.
+    #[must_use]
+    pub fn with_max_rewrites(self, count: usize) -> Self {
+        Self { max_rewrites: Some(count), ..self }
+    }
+
+    /// The same passes, whose [notes](Report::notes) say where the rule `name` nearly fires, and what stops it.
+    pub fn asking_why_not(self, name: &str) -> Result<Self> {
+        Ok(Self { why_not: Some(Self::find_rule(&self.own_rules(), name)?), ..self })
+    }
+
+    /// Those of [`Pipeline::with_rules`], and then [`Pipeline::rules`].
+    pub fn own_rules(&self) -> Vec<RuleDescription> {
+        let users = self.users_rules.iter().flat_map(|rules| rules.rules.iter());
+        users.map(|rule| RuleDescription::new(rule.name(), &rule.doc())).chain(Self::rules()).collect()
+    }
+
+    fn find_rule(rules: &[RuleDescription], name: &str) -> Result<&'static str> {
+        rules.iter().map(|rule| rule.name).find(|known| *known == name).ok_or_else(|| {
+            let hint = hlo_passes::closest(name, rules.iter().map(|rule| rule.name));
+            let hint = hint.map(|closest| format!("; did you mean `{closest}`?")).unwrap_or_default();
+            Error::new(ErrorKind::Usage, format!("there is no rule `{name}`{hint}"))
+        })
+    }
+
+    /// The same passes, in which these of [`Pipeline::own_rules`] never fire.
     pub fn without_rules<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let rules = std::cell::LazyCell::new(Self::rules);
-        for name in names {
-            let Some(rule) = rules.iter().find(|rule| rule.name == name) else {
-                let hint = hlo_passes::closest(name, rules.iter().map(|rule| rule.name));
-                let hint = hint.map(|closest| format!("; did you mean `{closest}`?")).unwrap_or_default();
-                return Err(Error::new(ErrorKind::Usage, format!("there is no rule `{name}`{hint}")));
-            };
-            self.disabled_rules.insert(rule.name);
-        }
+        let rules = std::cell::LazyCell::new(|| self.own_rules());
+        let found = Vec::from_iter(names.into_iter().map(|name| Self::find_rule(&rules, name)));
+        drop(rules);
+        self.disabled_rules.extend(found.into_iter().collect::<Result<Vec<_>>>()?);
         Ok(self)
     }
 
@@ -67,11 +100,7 @@ impl Pipeline {
         let functions = hlo_passes::all_shape_rules().into_iter().map(|rule| (rule.name, rule.doc));
         let identities = hlo_passes::all_rules().into_iter().map(|rule| (rule.name, rule.doc));
         let costed = hlo_passes::all_costed_rewrites().into_iter().map(|rule| (rule.name, rule.doc));
-        let describe = |(name, doc): (_, &str)| {
-            let first_paragraph = doc.lines().map(str::trim).take_while(|line| !line.is_empty());
-            RuleDescription { name, summary: Vec::from_iter(first_paragraph).join(" ") }
-        };
-        identities.chain(functions).chain(costed).map(describe).collect()
+        identities.chain(functions).chain(costed).map(|(name, doc)| RuleDescription::new(name, doc)).collect()
     }
 
     /// Every pass that a pipeline can name.
@@ -145,7 +174,14 @@ impl Pipeline {
             fp: options.fp.internal(),
             verify_each: options.verify_each,
             disabled_rules: self.disabled_rules.clone(),
-            wants_remarks: options.remarks,
+            users_rules: self
+                .users_rules
+                .iter()
+                .map(|rules| rules.admit(options.fp))
+                .collect::<Result<Vec<_>>>()?
+                .concat()
+                .into(),
+            max_rewrites: self.max_rewrites,
             ..Default::default()
         };
         let (manager, original) = (self.manager(options)?, options.validate.then(|| module.clone()));
@@ -156,14 +192,45 @@ impl Pipeline {
             }
             observe(pass, ir);
         });
-        let outcome = outcome.map_err(|error| placed(module, error))?;
+        let mut outcome = outcome.map_err(|error| placed(module, error))?;
+        let explain = |why_not| {
+            let options = hlo_passes::Options { why_not, ..pass_options.clone() };
+            manager.explain(&module.ir, &options).map_err(|error| placed(module, error))
+        };
+        if options.remarks {
+            outcome.remarks.extend(explain(None)?);
+        }
+        if let Some(rule) = self.why_not {
+            let reasons = explain(Some(rule))?;
+            outcome
+                .notes
+                .extend(reasons.is_empty().then(|| self.no_near_miss(rule, &outcome)).into_iter().chain(reasons));
+        }
         dumped?;
         original.map_or(Ok(()), |original| validate(&manager, &pass_options, &original, &module.ir))?;
         Ok(Report { outcome, source: module.source.clone() })
     }
 
     fn manager(&self, options: &Options) -> Result<PassManager> {
-        PassManager::parse(&self.text, &registry(options)).map_err(|error| Error::new(ErrorKind::Usage, error.message))
+        let parse = |text: &str| {
+            PassManager::parse(text, &registry(options)).map_err(|error| Error::new(ErrorKind::Usage, error.message))
+        };
+        let manager = parse(&self.text)?;
+        let applies_rules = self.users_rules.is_empty() || manager.has_pass("simplify") || manager.has_pass("rules");
+        if applies_rules { Ok(manager) } else { parse(&format!("{},rules", self.text)) }
+    }
+
+    fn no_near_miss(&self, rule: &str, outcome: &Outcome) -> Remark {
+        let message = match outcome.rule_counts.get(rule) {
+            _ if self.disabled_rules.contains(rule) => format!("`{rule}` is disabled"),
+            Some(count) => format!("`{rule}` fired {count} times, and no ops of its form are left"),
+            None => {
+                let summary =
+                    self.own_rules().into_iter().find(|it| it.name == rule).map(|it| it.summary).unwrap_or_default();
+                format!("`{rule}` never fired: no pass of this pipeline met ops that fit it\n  {summary}")
+            }
+        };
+        Remark { pass: "pipeline", location: Default::default(), message }
     }
 }
 
@@ -175,6 +242,13 @@ pub struct RuleDescription {
     pub name: &'static str,
     /// What it does, in one line.
     pub summary: String,
+}
+
+impl RuleDescription {
+    fn new(name: &'static str, doc: &str) -> Self {
+        let first_paragraph = doc.lines().map(str::trim).take_while(|line| !line.is_empty());
+        Self { name, summary: Vec::from_iter(first_paragraph).join(" ") }
+    }
 }
 
 /// A pass that a [`Pipeline`] can name.

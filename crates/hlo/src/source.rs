@@ -42,6 +42,11 @@ impl Source {
         Ok((source, module))
     }
 
+    /// For a text that is no module.
+    pub fn of_text(name: &str, bytes: &[u8]) -> Result<Self> {
+        Ok(Self::new(name, &Self::decode(name, bytes)?))
+    }
+
     fn new(name: &str, text: &str) -> Self {
         Self { name: name.to_owned(), text: text.to_owned() }
     }

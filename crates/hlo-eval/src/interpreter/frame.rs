@@ -22,6 +22,11 @@ impl<'a> Frame<'a> {
         Self { function, last_uses, values: SideTable::default() }
     }
 
+    /// For a region that uses no value from outside.
+    pub fn isolated(&self) -> Self {
+        Self::new(self.function, self.last_uses.clone())
+    }
+
     pub fn get(&self, value: Value) -> Datum {
         self.values[value].clone().expect("the verifier checks that a value is defined before it is used")
     }

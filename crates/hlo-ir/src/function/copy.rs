@@ -96,6 +96,7 @@ impl Function {
         let (caller, mut unmarked) = (self.op_location(call).clone(), copies.clone());
         while let Some(op) = unmarked.pop() {
             self.set_op_location(op, self.op_location(op).called_from(&caller));
+            self.inherit_tags(op, call);
             unmarked.extend(self.regions(op).iter().flat_map(|region| self.ops(*region)));
         }
         self.replace_op(call, callee.returned(body).iter().map(|result| values[result]));

@@ -5,6 +5,7 @@ mod edit;
 mod fingerprint;
 mod likeness;
 mod locations;
+mod metadata;
 mod rollback;
 
 use std::ops::Range;

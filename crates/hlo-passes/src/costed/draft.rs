@@ -17,7 +17,8 @@ pub struct Draft<'a> {
     /// Where a remark on the draft points.
     origin: Location,
     position: Position,
-    location: Location,
+    /// The op that new ones are derived from.
+    source: Op,
     replacements: IndexMap<Value, Value, FxBuildHasher>,
     /// The region for one run of which the draft is priced.
     home: Option<Region>,
@@ -26,12 +27,12 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    /// New ops go before `op`, and take its location.
+    /// New ops go before `op`, and are derived from it.
     pub fn new(function: &'a mut Function, op: Op) -> Self {
-        let (checkpoint, location) = (Some(function.checkpoint()), function.op_location(op).clone());
-        let (origin, position) = (location.clone(), Position::Before(op));
+        let (checkpoint, origin) = (Some(function.checkpoint()), function.op_location(op).clone());
+        let (position, source) = (Position::Before(op), op);
         let (home, replacements, later_savings) = (function.parent(op), IndexMap::default(), Cost::default());
-        Self { function, checkpoint, origin, position, location, replacements, home, later_savings }
+        Self { function, checkpoint, origin, position, source, replacements, home, later_savings }
     }
 
     pub fn function(&self) -> &Function {
@@ -47,9 +48,9 @@ impl<'a> Draft<'a> {
         &self.origin
     }
 
-    /// From here on, new ops go to `position` and take the location of `source`.
+    /// From here on, new ops go to `position` and are derived from `source`.
     pub fn move_to(&mut self, position: Position, source: Op) {
-        (self.position, self.location) = (position, self.function.op_location(source).clone());
+        (self.position, self.source) = (position, source);
     }
 
     /// Like [`Function::duplicate_op`], where the new ops go.
@@ -67,7 +68,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn insert_op(&mut self, new: NewOp) -> Op {
-        self.function.insert(self.position, new.at(&self.location))
+        self.function.insert(self.position, new.derived_from(self.function, self.source))
     }
 
     /// A region for a new op. `fill` gets its arguments, inserts its ops, and gives what it returns.

@@ -11,7 +11,8 @@ use hlo_ir::{Function, Module};
 
 pub use self::draft::Draft;
 pub use self::judge::Judge;
-use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
+use crate::pass::for_each_function_in_steps;
+use crate::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings};
 
 /// A rewrite that users can name, count and disable as they do a rule.
 #[derive(Clone, Copy, Debug)]
@@ -51,16 +52,16 @@ impl CostedPass {
 }
 
 impl Pass for CostedPass {
+    fn takes_rewrites(&self) -> bool {
+        true
+    }
+
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
         let judge = Judge::new(options, self.flops_per_launch, module);
         let rewrite = |function: &mut Function| {
             (self.rewrite)(function, &judge);
             Ok(())
         };
-        match options.journal.step_limit {
-            // Steps must come in the same order each time.
-            Some(_) => module.functions_mut().try_for_each(rewrite),
-            None => for_each_function(module, rewrite),
-        }
+        for_each_function_in_steps(module, &options.journal, rewrite)
     }
 }

@@ -16,7 +16,10 @@ impl PassManager {
         mut is_wrong: impl FnMut(&Module) -> bool,
     ) -> Result<Step, PassError> {
         let run_for = |steps: usize| {
-            let options = Options { journal: Arc::new(Journal::with_step_limit(Some(steps))), ..options.clone() };
+            let options = Options {
+                journal: Arc::new(Journal::with_limits(Some(steps), options.max_rewrites)),
+                ..options.clone()
+            };
             let mut module = original.clone();
             self.run_with(&mut module, &options, &mut |_, _| {})?;
             let entries = options.journal.entries();

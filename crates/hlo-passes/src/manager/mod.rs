@@ -1,9 +1,11 @@
 //! Running passes in order.
 
 mod bisect;
+mod explain;
 mod parse;
 mod stale_kernels;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hlo_ir::{Location, Module, Symbol};
@@ -74,14 +76,35 @@ impl PassManager {
         options: &Options,
         observe: Observer,
     ) -> Result<Outcome, PassError> {
-        self.run_with(module, &Options { journal: Default::default(), ..options.clone() }, observe)
+        let journal = Arc::new(Journal::with_limits(None, options.max_rewrites));
+        let mut outcome = self.run_with(module, &Options { journal: journal.clone(), ..options.clone() }, observe)?;
+        if let Some(limit) = options.max_rewrites {
+            let entries = journal.entries();
+            let (message, location) = match entries.last_rewrite.rule {
+                Some(rule) if entries.rewrites == limit => {
+                    (format!("rewrite {limit}, the last, was `{rule}`"), entries.last_rewrite.location.clone())
+                }
+                _ => (format!("{} rewrites were made, of at most {limit}", entries.rewrites), Location::default()),
+            };
+            outcome.notes.push(Remark { location, message, pass: "pipeline" });
+        }
+        Ok(outcome)
+    }
+
+    /// Whether one of its passes has the name `name`.
+    pub fn has_pass(&self, name: &str) -> bool {
+        self.passes().any(|pass| pass.name == name)
+    }
+
+    fn passes(&self) -> impl Iterator<Item = &NamedPass> + Clone {
+        self.stages.iter().flat_map(|stage| match stage {
+            Stage::Once(pass) => std::slice::from_ref(pass),
+            Stage::Repeat(passes) => passes,
+        })
     }
 
     fn run_with(&self, module: &mut Module, options: &Options, observe: Observer) -> Result<Outcome, PassError> {
-        let passes = self.stages.iter().flat_map(|stage| match stage {
-            Stage::Once(pass) => std::slice::from_ref(pass),
-            Stage::Repeat(passes) => passes,
-        });
+        let passes = self.passes();
         let skipping = passes.clone().any(|named| named.pass.reads_returns()).then(|| why_returns_are_unknown(module));
         let outcome = Outcome { notes: Vec::from_iter(skipping.flatten()), ..Outcome::default() };
         let mut run = Run { module, options, observe, knows_returns: outcome.notes.is_empty(), outcome };

@@ -1,12 +1,13 @@
-//! Merging pure ops that compute the same value.
+//! Merging pure ops, and collectives, that compute the same value.
 
 use std::hash::{Hash, Hasher};
 
 use hlo_analysis::Effects;
+use hlo_ir::ops::ChannelHandle;
 use hlo_ir::{Fingerprint, Function, Module, Op, OpKind, Region, Trait, Value};
 use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
-use rustc_hash::{FxBuildHasher, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::{Options, Pass, PassError, for_each_function};
@@ -32,7 +33,7 @@ type Available = IndexMap<Op, (), FxBuildHasher>;
 
 fn merge_in(function: &mut Function, region: Region, effects: &Effects, available: &mut Available) {
     let outer_count = available.len();
-    let mut next = function.first_op(region);
+    let (mut next, mut collectives) = (function.first_op(region), FxHashMap::<_, Vec<Op>>::default());
     while let Some(op) = next {
         next = function.next_op(op);
         for inner in function.regions(op).to_vec() {
@@ -50,9 +51,42 @@ fn merge_in(function: &mut Function, region: Region, effects: &Effects, availabl
                 RawEntryMut::Occupied(earlier) => function.replace_op(op, function.results(*earlier.key())),
                 RawEntryMut::Vacant(slot) => _ = slot.insert_hashed_nocheck(hash, op, ()),
             }
+        } else if let Some(exchange) = exchange(function, op) {
+            // Only within a region: a device in another branch may be waiting for this op's counterpart.
+            let alike = collectives.entry(exchange).or_default();
+            match alike.iter().find(|earlier| have_same_bodies(function, **earlier, op)) {
+                Some(earlier) => function.replace_op(op, function.results(*earlier)),
+                None => alike.push(op),
+            }
         }
     }
     available.truncate(outer_count);
+}
+
+/// What a collective sends and receives. Every device runs the same program, so all drop the same repeat of one.
+fn exchange(function: &Function, op: Op) -> Option<impl Hash + Eq + use<>> {
+    use OpKind::*;
+    let kind = function.kind(op);
+    let is_collective =
+        matches!(kind, AllGather(_) | AllReduce(_) | ReduceScatter(_) | AllToAll(_) | CollectivePermute(_));
+    (is_collective || matches!(kind, CollectiveBroadcast(_) | ReplicaId(_) | PartitionId(_))).then_some(())?;
+    // A channel's number only tells ops apart. Whether there is one changes what the groups mean.
+    let mut properties = kind.properties();
+    let has_channel = properties.take::<Option<ChannelHandle>>("channel_handle").ok()?.is_some_and(|it| it.handle > 0);
+    let types = Vec::from_iter(function.results(op).map(|result| function.ty(result).clone()));
+    Some((
+        kind.spec()?.name,
+        properties,
+        has_channel,
+        function.operands(op).to_vec(),
+        types,
+        function.op_attributes(op).clone(),
+    ))
+}
+
+fn have_same_bodies(function: &Function, a: Op, b: Op) -> bool {
+    let combiner = |op: Op| function.regions(op).first().map(|body| function.combiner(*body));
+    combiner(a) == combiner(b) && combiner(a) != Some(None)
 }
 
 /// Constants compare by their bits.

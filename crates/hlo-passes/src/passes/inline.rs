@@ -50,7 +50,7 @@ impl Inline {
             OpKind::Composite(composite) => self.composites && !composite.is_kernel(),
             _ => false,
         };
-        is_call && (self.drop_attributes || function.op_attributes(op).is_empty())
+        is_call && (self.drop_attributes || function.is_plain(op))
     }
 
     fn accepts_callee(&self, callee: &Function) -> bool {

@@ -8,9 +8,11 @@ use hlo_ir::{Function, Module, Op, OpKind, Trait};
 use rustc_hash::FxHashMap;
 
 use super::forms::Forms;
-use super::{Head, Pattern, Rewriter, Rule, ShapeRule, matching};
+use super::matching::Mismatch;
+use super::{Author, Head, Pattern, Rewriter, Rule, ShapeRule, matching};
 use crate::journal::{RuleCounts, add_counts};
-use crate::{Options, Pass, PassError, for_each_function};
+use crate::pass::for_each_function_in_steps;
+use crate::{Options, Pass, PassError};
 
 /// Rules that need more rewrites than this for each op are undoing each other.
 const REWRITES_PER_OP: usize = 64;
@@ -18,6 +20,8 @@ const REWRITES_PER_OP: usize = 64;
 const MAX_SWEEPS: usize = 16;
 
 /// Rules indexed by root op. As a pass, it applies them all; of two that fit, the earlier wins.
+///
+/// Users' rules stand first, and are tried before the rules that compute.
 pub struct RuleSet {
     rules: Vec<Rule>,
     /// Each spelling of each pattern, with what it needs of the operands and the position of its rule.
@@ -67,7 +71,7 @@ impl RuleSet {
         for (position, rule) in rules.iter().enumerate() {
             for spelling in rule.pattern.spellings() {
                 let Pattern::Op(head, operands) = &spelling else { panic!("the root of `{}` is not an op", rule.name) };
-                by_root.entry(*head).or_default().push((Forms::of_patterns(operands), spelling, position));
+                by_root.entry(head.key()).or_default().push((Forms::of_patterns(operands), spelling, position));
             }
         }
         let on_op = |spec: &OpSpec| {
@@ -118,45 +122,73 @@ impl RuleSet {
 
     fn step(&self, op: Op, sweep: Sweep, rewriter: &mut Rewriter, options: &Options, progress: &mut Progress) {
         if !progress.is_looping()
-            && options.journal.may_step()
-            && let Some(rule) = self.rewrite(op, sweep, rewriter, &options.disabled_rules)
+            && options.journal.may_rewrite()
+            && let Some(rule) = self.rewrite(op, sweep, rewriter, options)
         {
-            options.journal.record_step(Some(rule), rewriter.function().op_location(op));
+            let costs = rewriter.ledger.as_mut().map(std::mem::take).unwrap_or_default();
+            options.journal.record_rewrite(rule, rewriter.function().op_location(op), costs);
             progress.record(rule);
         }
     }
 
     /// Gives the name of the rule that rewrote `op`.
-    fn rewrite(
-        &self,
-        op: Op,
-        sweep: Sweep,
-        rewriter: &mut Rewriter,
-        disabled: &BTreeSet<&str>,
-    ) -> Option<&'static str> {
+    fn rewrite(&self, op: Op, sweep: Sweep, rewriter: &mut Rewriter, options: &Options) -> Option<&'static str> {
         let kind = rewriter.function().kind(op);
-        // A replacement would lose attributes, such as a sharding.
-        if matches!(kind, OpKind::Annotated(_)) || !rewriter.function().op_attributes(op).is_empty() {
+        if matches!(kind, OpKind::Annotated(_)) || !rewriter.function().is_plain(op) {
             return None;
         }
         let shape_rules = self.shape_rules.get(kind.spec()?.name)?.iter();
         let mut shape_rules = shape_rules.filter(|rule| !rule.is_backward || sweep == Sweep::Backward);
-        if let Some(rule) =
-            shape_rules.find(|rule| !disabled.contains(rule.name) && (rule.apply)(rewriter, op).is_some())
+        let has_users_rules = self.rules.first().is_some_and(|rule| rule.author != Author::Project);
+        if has_users_rules
+            && let Some(rule) = self.apply_identity(op, rewriter, options, |author| author != Author::Project)
         {
-            return Some(rule.name);
+            return Some(rule);
         }
+        match shape_rules
+            .find(|rule| !options.disabled_rules.contains(rule.name) && (rule.apply)(rewriter, op).is_some())
+        {
+            Some(rule) => Some(rule.name),
+            None => self.apply_identity(op, rewriter, options, |author| author == Author::Project),
+        }
+    }
+
+    fn apply_identity(
+        &self,
+        op: Op,
+        rewriter: &mut Rewriter,
+        options: &Options,
+        is_wanted: fn(Author) -> bool,
+    ) -> Option<&'static str> {
         let candidates = self.by_root.get(&Head::of(rewriter.function().kind(op))?)?;
         let forms = Forms::of_op(rewriter.function(), op);
-        let (.., position) = candidates
-            .iter()
-            .filter(|(needed, _, position)| forms.includes(*needed) && !disabled.contains(self.rules[*position].name))
-            .find(|(_, spelling, position)| matching::apply(&self.rules[*position], spelling, op, rewriter))?;
-        Some(self.rules[*position].name)
+        for (_, spelling, position) in candidates.iter().filter(|(needed, ..)| forms.includes(*needed)) {
+            let rule = &self.rules[*position];
+            if is_wanted(rule.author) && !options.disabled_rules.contains(rule.name) {
+                match matching::apply(rule, spelling, op, rewriter) {
+                    Ok(()) => return Some(rule.name),
+                    Err(Mismatch::Form) => {}
+                    Err(_) if options.why_not != Some(rule.name) => {}
+                    Err(why) => {
+                        let location = rewriter.function().op_location(op);
+                        options.journal.refuse(
+                            rule.name,
+                            location,
+                            format!("`{}` does not fire here: {why}", rule.name),
+                        );
+                    }
+                }
+            }
+        }
+        None
     }
 }
 
 impl Pass for RuleSet {
+    fn takes_rewrites(&self) -> bool {
+        true
+    }
+
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
         let observers = || [Detail::ZeroSign, Detail::LastBit].map(|detail| Observers::of(module, detail, options.fp));
         let ((effects, observers), ranges) =
@@ -165,9 +197,11 @@ impl Pass for RuleSet {
             let (observers, ranges) =
                 (observers.each_ref().map(|all| all[function.name()].clone()), ranges[function.name()].clone());
             let mut rewriter = Rewriter::new(function, options.fp, &effects, observers, ranges);
+            rewriter.ledger = options.journal.is_logging().then(Default::default);
             let progress = self.converge(&mut rewriter, options);
             add_counts(&mut options.journal.entries().rule_counts, &progress.counts);
             if progress.is_looping() {
+                options.journal.entries().looping_rules.extend(&progress.late_rules);
                 let (function, rules) = (rewriter.function(), Vec::from_iter(progress.late_rules).join(", "));
                 let message =
                     format!("rewriting `@{}` was stopped, since these rules keep firing: {rules}", function.name());
@@ -178,10 +212,6 @@ impl Pass for RuleSet {
             }
             Ok(())
         };
-        match options.journal.step_limit {
-            // Steps must come in the same order each time.
-            Some(_) => module.functions_mut().try_for_each(rewrite),
-            None => for_each_function(module, rewrite),
-        }
+        for_each_function_in_steps(module, &options.journal, rewrite)
     }
 }

@@ -41,7 +41,7 @@ impl Forms {
 fn bit(place: usize, head: Option<Head>) -> u128 {
     let offset = match head {
         None => 0,
-        Some(Head::Compare(_)) => 1,
+        Some(Head::Compare(_) | Head::Shaped(..)) => 1,
         Some(Head::Elementwise(op)) => 2 + op as usize % (BITS_PER_OPERAND - 2),
     };
     1 << (place * BITS_PER_OPERAND + offset)

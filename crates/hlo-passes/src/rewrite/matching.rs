@@ -1,30 +1,75 @@
 //! Applying one rule to one op.
 
+use std::fmt;
+
 use hlo_analysis::uniform_constant;
 use hlo_eval::evaluate_scalar;
-use hlo_ir::{ElementType, Function, Literal, Op, Scalar, TensorType, Value};
-use smallvec::SmallVec;
+use hlo_ir::{ElementType, Function, Literal, Op, OpKind, Position, Scalar, TensorType, Value};
+use smallvec::{SmallVec, smallvec};
 
-use super::{Condition, Head, Pattern, Rewriter, Rule};
+use super::{Author, Condition, Head, Pattern, Rewriter, Rule, ShapeOp};
 
-/// Replaces `root` if it has the form `spelling`, the rule's conditions hold, and the code gets no worse.
-pub(super) fn apply(rule: &Rule, spelling: &Pattern, root: Op, rewriter: &mut Rewriter) -> bool {
-    let Some((steps, subject)) = replacement(rule, spelling, root, rewriter) else { return false };
-    let replacement = build(steps, root, subject, rewriter);
-    rewriter.replace(root, replacement);
-    true
+/// Why a rule does not fire on an op.
+pub(super) enum Mismatch<'a> {
+    Form,
+    Type(ElementType),
+    /// The first that fails of each alternative.
+    Conditions(SmallVec<[&'a Condition; 2]>),
+    Shapes,
+    Worse,
 }
 
-/// What to build, and the type at which the rule applies.
-fn replacement(rule: &Rule, spelling: &Pattern, root: Op, rewriter: &Rewriter) -> Option<(Vec<Step>, ElementType)> {
+impl fmt::Display for Mismatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Form => f.write_str("the ops have another form"),
+            Self::Type(element) => write!(f, "it is not for {element}"),
+            Self::Conditions(failed) => {
+                let failed = Vec::from_iter(failed.iter().map(|condition| format!("`{condition}`")));
+                write!(f, "it needs {}", failed.join(" or "))
+            }
+            Self::Shapes => f.write_str("its replacement does not fit these shapes"),
+            Self::Worse => f.write_str("it would add work, since other ops use a part of the match"),
+        }
+    }
+}
+
+/// Replaces `root` if it has the form `spelling`, the rule's conditions hold, and the code gets no worse.
+pub(super) fn apply<'a>(
+    rule: &'a Rule,
+    spelling: &Pattern,
+    root: Op,
+    rewriter: &mut Rewriter,
+) -> Result<(), Mismatch<'a>> {
+    let steps = replacement(rule, spelling, root, rewriter)?;
+    let replacement = build(steps, root, rewriter);
+    rewriter.replace(root, replacement);
+    Ok(())
+}
+
+fn replacement<'a>(
+    rule: &'a Rule,
+    spelling: &Pattern,
+    root: Op,
+    rewriter: &Rewriter,
+) -> Result<Vec<Step>, Mismatch<'a>> {
     let function = rewriter.function();
-    let found = Match::find(spelling, root, function).filter(|found| rule.accepts(found.subject))?;
-    let holds = |condition: &Condition| (condition.holds)(rewriter, &found.arguments(condition));
-    let is_true = rule.precondition.is_empty() || rule.precondition.iter().any(|all| all.iter().all(holds));
-    (is_true && rule.motive.iter().all(holds)).then_some(())?;
+    let found = Match::find(spelling, root, function).ok_or(Mismatch::Form)?;
+    if !rule.accepts(found.subject) {
+        return Err(Mismatch::Type(found.subject));
+    }
+    let fails = |condition: &&Condition| !(condition.holds)(rewriter, &found.arguments(condition));
+    let failed: Option<SmallVec<_>> = rule.precondition.iter().map(|all| all.iter().find(fails)).collect();
+    if let Some(failed) =
+        failed.filter(|failed| !failed.is_empty()).or_else(|| Some(smallvec![rule.motive.iter().find(fails)?]))
+    {
+        return Err(Mismatch::Conditions(failed));
+    }
     let mut steps = Vec::new();
-    found.plan(&rule.replacement, function.tensor_type(function.result(root)), false, &mut steps)?;
-    found.is_no_worse(&steps).then_some((steps, found.subject))
+    let last = found.plan(&rule.replacement, function.tensor_type(function.result(root)), false, &mut steps);
+    // A rule whose two sides are alike would replace the root with itself.
+    last.filter(|last| steps[*last] != Step::Reuse(function.result(root))).ok_or(Mismatch::Shapes)?;
+    if rule.author != Author::Project || found.is_no_worse(&steps) { Ok(steps) } else { Err(Mismatch::Worse) }
 }
 
 struct Match<'a> {
@@ -42,7 +87,7 @@ enum Step {
     Reuse(Value),
     Constant(Literal),
     /// The operands are the positions of earlier steps.
-    Op(Head, Vec<usize>, TensorType),
+    Op(OpKind, Vec<usize>, TensorType),
 }
 
 impl<'a> Match<'a> {
@@ -66,10 +111,14 @@ impl<'a> Match<'a> {
                 Pattern::Constant(_) => self.fold(pattern, element) == uniform_constant(function, value),
                 Pattern::Number(_) => true,
                 Pattern::Op(head, patterns) => {
-                    let operands = function.defining_op(value).map_or(&[][..], |op| function.operands(op));
-                    patterns.iter().zip(operands).enumerate().all(|(index, (pattern, operand))| {
-                        self.bind(pattern, *operand, head.operand_element(index, element, self.subject))
-                    })
+                    let Some(op) = function.defining_op(value) else { return false };
+                    let (operands, is_shaped) = (function.operands(op), matches!(head, Head::Shaped(..)));
+                    let is_consistent = !is_shaped
+                        || self.first_with(*head).is_some_and(|first| function.kind(first) == function.kind(op));
+                    is_consistent
+                        && patterns.iter().zip(operands).enumerate().all(|(index, (pattern, operand))| {
+                            self.bind(pattern, *operand, head.operand_element(index, element, self.subject))
+                        })
                 }
                 Pattern::Choice(_) => unreachable!("a spelling has no choices"),
             }
@@ -77,6 +126,40 @@ impl<'a> Match<'a> {
 
     fn value_of(&self, pattern: &Pattern) -> Option<Value> {
         self.nodes.iter().find(|(node, _)| *node == pattern).map(|(_, value)| *value)
+    }
+
+    /// The op that gives its attributes to every node with `head`.
+    fn first_with(&self, head: Head) -> Option<Op> {
+        let mut nodes = self.nodes.iter().filter(|(node, _)| matches!(node, Pattern::Op(other, _) if *other == head));
+        self.function.defining_op(nodes.next()?.1)
+    }
+
+    /// The shape that a node of the replacement has by its operands. `None` if it takes that of its place.
+    fn shape_of(&self, node: &Pattern) -> Option<Vec<i64>> {
+        match (node, self.value_of(node)) {
+            (Pattern::Constant(_) | Pattern::Number(_), _) => None,
+            (_, Some(value)) => Some(self.function.tensor_type(value).shape().to_vec()),
+            (Pattern::Op(head @ Head::Shaped(..), operands), _) => {
+                Some(self.shaped(*head, operands)?.2.shape().to_vec())
+            }
+            (Pattern::Op(_, operands), _) => {
+                operands.iter().rev().filter_map(|it| self.shape_of(it)).max_by_key(Vec::len)
+            }
+            _ => None,
+        }
+    }
+
+    /// The kind, the operand types and the result type of an op with attributes in the replacement.
+    fn shaped(&self, head: Head, operands: &[Pattern]) -> Option<(OpKind, Vec<TensorType>, TensorType)> {
+        let (function, model) = (self.function, self.first_with(head));
+        let kind = model.map_or_else(|| head.kind(self.subject), |op| function.kind(op).clone());
+        let operand_type = |(index, operand): (usize, &Pattern)| {
+            let modelled = || Some(function.tensor_type(function.operands(model?)[index]).shape().to_vec());
+            Some(TensorType::new(self.shape_of(operand).or_else(modelled)?, self.subject))
+        };
+        let types: Vec<TensorType> = operands.iter().enumerate().map(operand_type).collect::<Option<_>>()?;
+        let written = model.map_or(types[0].clone(), |op| function.tensor_type(function.result(op)).clone());
+        ShapeOp::result_type(&kind, &types, &written).map(|result| (kind, types, result))
     }
 
     fn arguments(&self, condition: &Condition) -> SmallVec<[Value; 4]> {
@@ -113,12 +196,21 @@ impl<'a> Match<'a> {
         let step = match (matched, self.fold(node, ty.element()), node) {
             (Some(value), ..) => Step::Reuse(value),
             (_, Some(element), _) => Step::Constant(Literal::splat(ty.shape(), element)?),
+            (_, _, Pattern::Op(head @ Head::Shaped(..), operands)) => {
+                let (kind, types, _) = self.shaped(*head, operands).filter(|(.., result)| result == ty)?;
+                let operands = operands.iter().zip(&types).map(|(operand, ty)| self.plan(operand, ty, false, steps));
+                Step::Op(kind, operands.collect::<Option<_>>()?, ty.clone())
+            }
             (_, _, Pattern::Op(head, operands)) => {
                 let operand = |(index, operand)| {
                     let ty = ty.with_element(head.operand_element(index, ty.element(), self.subject));
                     self.plan(operand, &ty, head.spreads(index), steps)
                 };
-                Step::Op(*head, operands.iter().enumerate().map(operand).collect::<Option<_>>()?, ty.clone())
+                Step::Op(
+                    head.kind(self.subject),
+                    operands.iter().enumerate().map(operand).collect::<Option<_>>()?,
+                    ty.clone(),
+                )
             }
             _ => return None,
         };
@@ -131,7 +223,9 @@ impl<'a> Match<'a> {
     /// Whether the ops that die are as many and as costly as those made. One lives on if anything else uses it.
     fn is_no_worse(&self, steps: &[Step]) -> bool {
         let function = self.function;
-        let made = steps.iter().filter_map(|step| if let Step::Op(head, ..) = step { Some(head.cost()) } else { None });
+        let made = steps
+            .iter()
+            .filter_map(|step| if let Step::Op(kind, ..) = step { Head::of(kind).map(Head::cost) } else { None });
         let inner = self.nodes[1..].iter().filter_map(|(node, value)| match node {
             Pattern::Op(head, _) if !steps.contains(&Step::Reuse(*value)) => Some((*value, head.cost())),
             _ => None,
@@ -160,10 +254,9 @@ fn has_ops_of(pattern: &Pattern, value: Value, function: &Function) -> bool {
             let ((real, imaginary), wanted) = (constant.parts(), Pattern::scalar(*number, constant.ty()).parts().0);
             (real == wanted || *number == 0.0 && real.to_f64() == 0.0) && imaginary.to_f64() == 0.0
         }),
-        // A replacement would lose attributes, such as a sharding.
         Pattern::Op(head, patterns) => function.defining_op(value).is_some_and(|op| {
-            Head::of(function.kind(op)) == Some(*head)
-                && function.op_attributes(op).is_empty()
+            head.admits(function, op)
+                && function.is_plain(op)
                 && patterns.iter().zip(function.operands(op)).all(|(pattern, it)| has_ops_of(pattern, *it, function))
         }),
         Pattern::Choice(_) => unreachable!("a spelling has no choices"),
@@ -176,21 +269,24 @@ fn compared_element(pattern: &Pattern, value: Value, function: &Function) -> Opt
     let operands = function.operands(function.defining_op(value)?);
     match head {
         Head::Compare(_) => Some(function.tensor_type(operands[0]).element()),
-        Head::Elementwise(_) => {
+        Head::Elementwise(_) | Head::Shaped(..) => {
             patterns.iter().zip(operands).find_map(|(part, it)| compared_element(part, *it, function))
         }
     }
 }
 
-fn build(steps: Vec<Step>, root: Op, subject: ElementType, rewriter: &mut Rewriter) -> Value {
+fn build(steps: Vec<Step>, root: Op, rewriter: &mut Rewriter) -> Value {
     let mut values = Vec::new();
     for step in steps {
         values.push(match step {
             Step::Reuse(value) => value,
             Step::Constant(literal) => rewriter.constant(root, literal),
-            Step::Op(head, operands, ty) => {
+            Step::Op(kind, operands, ty) => {
                 let operands: Vec<Value> = operands.iter().map(|position| values[*position]).collect();
-                rewriter.insert(root, head.kind(subject), &operands, ty)
+                let location = rewriter.function().op_location(root).clone();
+                let new = ShapeOp::new_op(rewriter.function, Position::Before(root), kind, &operands, ty, &location);
+                let op = rewriter.insert_op(root, new);
+                rewriter.function().result(op)
             }
         });
     }

@@ -1,9 +1,11 @@
-//! Trees of elementwise ops: the two sides of a rule.
+//! Trees of ops: the two sides of a rule.
 
 use std::fmt;
 
 use hlo_ir::ops::{Compare, CompareType, Direction};
-use hlo_ir::{ElementClass, ElementType, Elementwise, OpKind, Scalar, Trait};
+use hlo_ir::{ElementClass, ElementType, Elementwise, Function, Op, OpKind, Scalar, Trait};
+
+use super::ShapeOp;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
@@ -17,21 +19,6 @@ pub enum Pattern {
     /// Any one of these.
     Choice(Vec<Pattern>),
 }
-
-/// Reads `(multiply (sign x) 2)`, with `[a b]` for a choice, `{-1}` for a negative number and capitals for constants.
-macro_rules! pattern {
-    (($head:ident $($operand:tt)*)) => {
-        $crate::rewrite::Pattern::Op(
-            $crate::rewrite::Head::named(stringify!($head)),
-            vec![$($crate::rewrite::pattern!($operand)),*],
-        )
-    };
-    ([$($choice:tt)*]) => { $crate::rewrite::Pattern::Choice(vec![$($crate::rewrite::pattern!($choice)),*]) };
-    ($name:ident) => { $crate::rewrite::Pattern::named(stringify!($name)) };
-    ({$number:literal}) => { $crate::rewrite::Pattern::Number(f64::from($number)) };
-    ($number:literal) => { $crate::rewrite::Pattern::Number(f64::from($number)) };
-}
-pub(crate) use pattern;
 
 impl Pattern {
     pub fn named(name: &'static str) -> Self {
@@ -53,6 +40,33 @@ impl Pattern {
             Self::Op(Head::Elementwise(Elementwise::Select), _) => false,
             Self::Op(_, parts) | Self::Choice(parts) => parts.iter().any(Self::is_predicate),
             Self::Variable(_) | Self::Constant(_) | Self::Number(_) => false,
+        }
+    }
+
+    /// This node and all below it, parents first.
+    pub fn nodes(&self) -> Vec<&Self> {
+        let parts = if let Self::Op(_, parts) | Self::Choice(parts) = self { &parts[..] } else { &[] };
+        [self].into_iter().chain(parts.iter().flat_map(Self::nodes)).collect()
+    }
+
+    /// Whether all its values have one shape.
+    pub fn is_elementwise(&self) -> bool {
+        match self {
+            Self::Op(Head::Shaped(..), _) => false,
+            Self::Op(_, parts) | Self::Choice(parts) => parts.iter().all(Self::is_elementwise),
+            Self::Variable(_) | Self::Constant(_) | Self::Number(_) => true,
+        }
+    }
+
+    /// At least the number of [`Self::spellings`].
+    pub fn spelling_count(&self) -> f64 {
+        match self {
+            Self::Op(head, parts) => {
+                parts.iter().map(Self::spelling_count).product::<f64>()
+                    * if head.swapped().is_some() { 2.0 } else { 1.0 }
+            }
+            Self::Choice(parts) => parts.iter().map(Self::spelling_count).sum(),
+            Self::Variable(_) | Self::Constant(_) | Self::Number(_) => 1.0,
         }
     }
 
@@ -87,9 +101,19 @@ impl fmt::Display for Pattern {
         match self {
             Self::Variable(name) | Self::Constant(name) => f.write_str(name),
             Self::Number(number) => number.fmt(f),
-            Self::Op(Head::Elementwise(op), operands) => write!(f, "({} {})", short_name(*op), spaced(operands)),
-            Self::Op(Head::Compare(way), operands) => write!(f, "({} {})", way.name().to_lowercase(), spaced(operands)),
+            Self::Op(head, operands) => write!(f, "({head} {})", spaced(operands)),
             Self::Choice(choices) => write!(f, "[{}]", spaced(choices)),
+        }
+    }
+}
+
+impl fmt::Display for Head {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Elementwise(op) => f.write_str(short_name(*op)),
+            Self::Compare(direction) => f.write_str(&direction.name().to_lowercase()),
+            Self::Shaped(op, "") => f.write_str(op.name()),
+            Self::Shaped(op, label) => write!(f, "{}.{label}", op.name()),
         }
     }
 }
@@ -104,25 +128,56 @@ pub enum Head {
     Elementwise(Elementwise),
     /// An ordinary comparison, never one by total order.
     Compare(Direction),
+    /// Nodes with the same op and label have the same attributes, in the pattern and in the replacement.
+    Shaped(ShapeOp, &'static str),
 }
 
 impl Head {
     /// An op's name without its dialect, or a direction such as `ge`.
-    pub fn named(name: &str) -> Self {
-        let op = Elementwise::ALL.iter().find(|op| short_name(**op) == name);
-        let head = op.copied().map(Self::Elementwise).or(Direction::from_name(&name.to_uppercase()).map(Self::Compare));
-        head.unwrap_or_else(|| panic!("a rule names `{name}`, which is not an elementwise op"))
+    pub fn named(name: &str) -> Option<Self> {
+        let op = Elementwise::ALL.iter().find(|op| short_name(**op) == name).copied().map(Self::Elementwise);
+        op.or_else(|| Self::all().find(|head| head.to_string() == name))
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        use Direction::*;
+        let elementwise = Elementwise::ALL.iter().copied().map(Self::Elementwise);
+        elementwise
+            .chain([Eq, Ne, Ge, Gt, Le, Lt].map(Self::Compare))
+            .chain(ShapeOp::ALL.map(|op| Self::Shaped(op, "")))
+    }
+
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Elementwise(op) => op.arity(),
+            Self::Compare(_) => 2,
+            Self::Shaped(op, _) => op.arity(),
+        }
+    }
+
+    pub fn admits(self, function: &Function, op: Op) -> bool {
+        match self {
+            Self::Shaped(shaped, _) => shaped.admits(function, op),
+            _ => Self::of(function.kind(op)) == Some(self),
+        }
+    }
+
+    /// What [`Self::of`] gives for the ops that this admits.
+    pub(super) fn key(self) -> Self {
+        if let Self::Shaped(op, _) = self { Self::Shaped(op.general(), "") } else { self }
     }
 
     pub fn of(kind: &OpKind) -> Option<Self> {
         match kind {
             OpKind::Elementwise(op) => Some(Self::Elementwise(*op)),
             OpKind::Compare(op) if !op.is_total_order() => Some(Self::Compare(op.comparison_direction)),
-            _ => None,
+            _ => ShapeOp::of(kind).map(|op| Self::Shaped(op, "")),
         }
     }
 
     /// The op on `operand` elements. A comparison is spelt as frameworks do, so that it can merge with theirs.
+    ///
+    /// Of the ops with attributes, only `matmul` needs none from a match.
     pub fn kind(self, operand: ElementType) -> OpKind {
         let compare_type = Some(match operand.class() {
             ElementClass::Bool | ElementClass::Unsigned => CompareType::Unsigned,
@@ -132,6 +187,7 @@ impl Head {
         match self {
             Self::Elementwise(op) => op.into(),
             Self::Compare(comparison_direction) => Compare { comparison_direction, compare_type }.into(),
+            Self::Shaped(..) => ShapeOp::matmul(),
         }
     }
 
@@ -139,7 +195,7 @@ impl Head {
     pub fn operand_element(self, index: usize, result: ElementType, subject: ElementType) -> ElementType {
         match (self, index) {
             (Self::Elementwise(Elementwise::Select), 0) => ElementType::Bool,
-            (Self::Elementwise(_), _) => result,
+            (Self::Elementwise(_) | Self::Shaped(..), _) => result,
             (Self::Compare(_), _) => subject,
         }
     }
@@ -160,6 +216,7 @@ impl Head {
         match self {
             Self::Elementwise(op) => op.spec().traits.contains(&Trait::Commutative).then_some(self),
             Self::Compare(direction) => Some(Self::Compare(direction.swapped())),
+            Self::Shaped(..) => None,
         }
     }
 }

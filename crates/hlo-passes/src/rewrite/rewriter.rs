@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hlo_analysis::{Detail, Effects, Fact, Observers, Ranges};
+use hlo_analysis::{Cost, Detail, Effects, Fact, Observers, Ranges};
 use hlo_ir::ops::Constant;
 use hlo_ir::{FpMode, Function, Literal, NewOp, Op, OpKind, Position, Region, SideTable, TensorType, Use, Value};
 
@@ -16,6 +16,8 @@ pub struct Rewriter<'a> {
     worklist: Worklist,
     /// Those of the latest sweep.
     pub(super) remarks: Vec<(Op, String)>,
+    /// If it is kept: the cost of the ops that the current rewrite has erased, and of those that it has added.
+    pub(super) ledger: Option<[Cost; 2]>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -26,7 +28,16 @@ impl<'a> Rewriter<'a> {
         observers: [Observers; 2],
         ranges: Ranges,
     ) -> Self {
-        Self { function, fp, effects, observers, ranges, worklist: Worklist::default(), remarks: Vec::new() }
+        Self {
+            function,
+            fp,
+            effects,
+            observers,
+            ranges,
+            worklist: Worklist::default(),
+            remarks: Vec::new(),
+            ledger: None,
+        }
     }
 
     pub fn function(&self) -> &Function {
@@ -48,7 +59,7 @@ impl<'a> Rewriter<'a> {
 
     /// The kind and the operands of the op that makes `value`, unless it has attributes that looking past it would lose.
     pub fn producer(&self, value: Value) -> Option<(&OpKind, &[Value])> {
-        let op = self.function.defining_op(value).filter(|op| self.function.op_attributes(*op).is_empty())?;
+        let op = self.function.defining_op(value).filter(|op| self.function.is_plain(*op))?;
         Some((self.function.kind(op), self.function.operands(op)))
     }
 
@@ -65,8 +76,8 @@ impl<'a> Rewriter<'a> {
 
     /// Like [`Self::insert`], for an op with regions or several results.
     pub fn insert_op(&mut self, root: Op, new: NewOp) -> Op {
-        let new = new.at(self.function.op_location(root));
-        let op = self.function.insert(Position::Before(root), new);
+        let op = self.function.insert(Position::Before(root), new.derived_from(self.function, root));
+        self.ledger.iter_mut().for_each(|[_, added]| *added += Cost::of_op_alone(self.function, op));
         self.observers.iter_mut().for_each(|it| it.op_added(self.function, op));
         self.ranges.op_added(self.function, op);
         self.worklist.push(op);
@@ -114,7 +125,10 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn erase_if_dead(&mut self, op: Op) {
-        erase_if_dead(self.function, op, self.effects);
+        let mut enter = |function: &Function, op| {
+            self.ledger.iter_mut().for_each(|[erased, _]| *erased += Cost::of_op_alone(function, op))
+        };
+        erase_observed(self.function, op, self.effects, &mut enter);
     }
 
     /// The elements of `value`, if a plain constant makes it.
@@ -149,12 +163,17 @@ impl<'a> Rewriter<'a> {
 
 /// Erases `op` if it is dead, and then whatever only it used.
 pub fn erase_if_dead(function: &mut Function, op: Op, effects: &Effects) {
+    erase_observed(function, op, effects, &mut |_, _| {});
+}
+
+fn erase_observed(function: &mut Function, op: Op, effects: &Effects, observe: &mut impl FnMut(&Function, Op)) {
     let mut pending = vec![op];
     while let Some(op) = pending.pop() {
         if !function.is_erased(op) && effects.is_dead(function, op) {
             let inner = function.regions(op).iter().flat_map(|region| function.walk(*region));
             let used = inner.chain([op]).flat_map(|op| function.operands(op));
             pending.extend(used.filter_map(|value| function.defining_op(*value)));
+            observe(function, op);
             function.erase(op);
         }
     }

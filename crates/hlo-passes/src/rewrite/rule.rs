@@ -1,12 +1,12 @@
-//! What a rule consists of, and the macro that spells a table of them.
+//! What a rule consists of.
 
 use std::fmt;
 
-use hlo_ir::{ElementClass, ElementType, Value};
+use hlo_ir::{ElementClass, ElementType, FpMode, Value};
 
 use super::{Pattern, Rewriter};
 
-/// An identity between elementwise expressions whose values all have one type, predicates aside.
+/// An identity between expressions whose values all have one element type, predicates aside.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: &'static str,
@@ -14,18 +14,29 @@ pub struct Rule {
     pub doc: &'static str,
     pub pattern: Pattern,
     pub replacement: Pattern,
-    pub classes: &'static [ElementClass],
+    pub classes: Vec<ElementClass>,
     /// Unless this is empty, the identity needs all the conditions of one of these lists.
     pub precondition: Vec<Vec<Condition>>,
     /// For a rule that is true anyway: whether it pays, as when it prepares for another.
     pub motive: Option<Condition>,
+    pub author: Author,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    /// The rule fires only where it adds no op and no cost.
+    Project,
+    /// The rule fires wherever it matches, in the modes from this one on, in which it passed its tests.
+    User(FpMode),
 }
 
 impl Rule {
     pub fn accepts(&self, element: ElementType) -> bool {
         // A float with no NaN, or with no zero and no sign, obeys little algebra.
         let is_odd_float = element.is_float() && element.bits() < 8 || element == ElementType::F8E8M0FNU;
-        self.classes.contains(&element.class()) && !is_odd_float
+        // Users think of IEEE floats, and of integers that can hold their numbers.
+        let is_narrow = element != ElementType::Bool && element.bits() < if element.is_float() { 16 } else { 8 };
+        self.classes.contains(&element.class()) && !is_odd_float && (self.author == Author::Project || !is_narrow)
     }
 }
 
@@ -34,7 +45,15 @@ impl Rule {
 pub struct Condition {
     pub name: &'static str,
     /// Variables of the pattern, or `root` for the value to be replaced.
-    pub arguments: &'static [&'static str],
+    pub arguments: Vec<&'static str>,
+    pub holds: fn(&Rewriter, &[Value]) -> bool,
+}
+
+/// A condition before it has its arguments.
+pub struct Predicate {
+    pub name: &'static str,
+    /// A capital takes only a constant.
+    pub parameters: &'static [&'static str],
     pub holds: fn(&Rewriter, &[Value]) -> bool,
 }
 
@@ -43,29 +62,3 @@ impl fmt::Display for Condition {
         write!(f, "{}({})", self.name, self.arguments.join(", "))
     }
 }
-
-/// A `Vec<Rule>`, each written `name: pattern => replacement, for CLASSES, if a(x) && b(y) || c(root), when motive(x);`.
-///
-/// The `if` and `when` parts are optional, and name functions that are in scope.
-macro_rules! rules {
-    ($(
-        $(#[doc = $doc:literal])+
-        $name:ident: $pattern:tt => $replacement:tt, for $classes:ident
-        $(, if $($($condition:ident $arguments:tt)&&+)||+)?
-        $(, when $motive:ident $motive_arguments:tt)?;
-    )*) => {
-        vec![$($crate::rewrite::Rule {
-            name: stringify!($name),
-            doc: concat!($($doc, "\n"),+),
-            pattern: $crate::rewrite::pattern!($pattern),
-            replacement: $crate::rewrite::pattern!($replacement),
-            classes: $classes,
-            precondition: vec![$($(vec![$(rules!(@condition $condition $arguments)),+]),+)?],
-            motive: None $(.or(Some(rules!(@condition $motive $motive_arguments))))?,
-        }),*]
-    };
-    (@condition $name:ident ($($argument:ident),*)) => {
-        $crate::rewrite::Condition { name: stringify!($name), arguments: &[$(stringify!($argument)),*], holds: $name }
-    };
-}
-pub(crate) use rules;

@@ -1,4 +1,4 @@
-//! The rule table. `tests/soundness` checks every entry against the interpreter.
+//! The rule table: identities in `.rules` files, and rules that compute as functions. `tests/soundness` checks them.
 
 mod algebra;
 mod conditions;
@@ -7,25 +7,19 @@ mod fold;
 mod shape;
 mod sign;
 
-use hlo_ir::ElementClass::{self, Bool, Complex, Float, Signed, Unsigned};
-
 use self::algebra::{algebra_rules, algebra_shape_rules};
+pub(crate) use self::conditions::CONDITIONS;
 pub use self::fold::fold_rules;
 use self::shape::shape_rules;
-pub(crate) use self::shape::{Movement, Node, Run, Shape, count, place, shape_of};
+pub(crate) use self::shape::{Movement, Node, Run, Shape, count, is_sum, place, shape_of};
 pub use self::sign::{sign_rules, sign_shape_rules};
+use crate::rewrite::parse_rules;
 use crate::{Rule, ShapeRule};
 
-const EVERY_CLASS: &[ElementClass] = &[Bool, Signed, Unsigned, Float, Complex];
-const ORDERED: &[ElementClass] = &[Bool, Signed, Unsigned, Float];
-const BITS: &[ElementClass] = &[Bool, Signed, Unsigned];
-const BOOLEANS: &[ElementClass] = &[Bool];
-const INTEGERS: &[ElementClass] = &[Signed, Unsigned];
-const FLOATS: &[ElementClass] = &[Float];
-const NUMBERS: &[ElementClass] = &[Signed, Unsigned, Float, Complex];
-const REALS: &[ElementClass] = &[Signed, Unsigned, Float];
-/// The types in which `abs` keeps the type and `x < 0` can hold.
-const SIGNED_REALS: &[ElementClass] = &[Signed, Float];
+fn table(files: &[&str]) -> Vec<Rule> {
+    let rules = files.iter().flat_map(|text| parse_rules(text).expect("a test reads the built-in table"));
+    rules.map(|parsed| parsed.rule).collect()
+}
 
 /// The rules of every pass.
 pub fn all_rules() -> Vec<Rule> {

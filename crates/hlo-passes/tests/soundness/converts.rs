@@ -2,11 +2,8 @@
 
 use hlo_generate::is_same;
 use hlo_ir::{ElementType, FpMode, Scalar};
+use hlo_passes::soundness::{combinations, main, many_values, run};
 use hlo_passes::{Options, Pass, RuleSet, all_shape_rules};
-
-use crate::agreement::run;
-use crate::example::main;
-use crate::values::{combinations, many_values};
 
 const TYPES: &str = "i1 i4 i8 ui8 i32 i64 ui64 f8E4M3FN f8E5M2FNUZ f8E8M0FNU bf16 f16 f32 f64";
 

@@ -1,17 +1,12 @@
 //! Every rule of the table, checked against the interpreter.
 
-mod agreement;
 mod converts;
-mod example;
-mod values;
 
 use hlo_ir::ElementType::{self, Bool, C64, F16, F32, I8, U8};
+use hlo_ir::FpMode;
+use hlo_passes::soundness::{Dice, Example, Rewritten, counterexample};
 use hlo_passes::{Condition, Pattern, Rule, RuleSet, all_rules};
 use rayon::prelude::*;
-
-use self::agreement::counterexample;
-use self::example::Example;
-use self::values::Dice;
 
 /// One type of each class. These get most of the examples.
 const TYPICAL: [ElementType; 6] = [I8, F16, F32, U8, Bool, C64];
@@ -38,7 +33,7 @@ fn every_condition_is_needed() {
         let is_idle = |(all, dropped): &(&Vec<Condition>, usize)| {
             let reckless = alone(rule, &[&all[..*dropped], &all[dropped + 1..]].concat());
             !typical_draws(rule).any(|example| {
-                example.rewritten(&reckless).is_some_and(|after| counterexample(&example, &after, all).is_some())
+                rewritten(&example, &reckless).is_some_and(|after| counterexample(&example, &after, all).is_some())
             })
         };
         places.filter(is_idle).map(|(all, dropped)| format!("holds without {}", all[dropped])).collect()
@@ -55,8 +50,8 @@ fn assert_no_faults(faults_of: impl Fn(&Rule) -> Vec<String> + Sync) {
 /// With no conditions, every spelling must fire at every type. Otherwise some examples must.
 fn check(rule: &Rule, conditions: &[Condition]) -> Result<(), String> {
     let (rules, spellings, mut dice) = (alone(rule, conditions), rule.pattern.spellings(), Dice::default());
-    let agrees = |example: &Example, after| match counterexample(example, &after, conditions) {
-        Some(difference) => Err(format!("{difference}\n{example}")),
+    let agrees = |example: &Example, after: Rewritten| match counterexample(example, &after, conditions) {
+        Some(difference) => Err(format!("in {:?}, {difference}\n{}", after.fp, hlo_syntax::print(&example.module))),
         None => Ok(()),
     };
     for &element in ElementType::ALL.iter().filter(|element| rule.accepts(**element)) {
@@ -65,18 +60,24 @@ fn check(rule: &Rule, conditions: &[Condition]) -> Result<(), String> {
         let mut rows = if element.bits() <= 8 || is_fixed { EXHAUSTIVE } else { SAMPLED };
         for (draw, spelling) in spellings.iter().cycle().take(spellings.len() + draws).enumerate() {
             let has_ranges = draw >= spellings.len() && !conditions.is_empty();
-            let example = Example::draw(spelling, element, has_ranges, rows, &mut dice);
-            match example.rewritten(&rules) {
+            let example = Example::draw(spelling, element, has_ranges, rows, &mut dice).unwrap();
+            match rewritten(&example, &rules) {
                 Some(after) => agrees(&example, after)?,
-                None if conditions.is_empty() => return Err(format!("does not fire on\n{example}")),
+                None if conditions.is_empty() => {
+                    return Err(format!("does not fire on\n{}", hlo_syntax::print(&example.module)));
+                }
                 None => continue,
             }
             rows = SAMPLED;
         }
     }
-    let fired = typical_draws(rule).filter_map(|example| Some((example.rewritten(&rules)?, example)));
+    let fired = typical_draws(rule).filter_map(|example| Some((rewritten(&example, &rules)?, example)));
     let checks: Result<Vec<()>, _> = fired.take(DRAWS[1]).map(|(after, example)| agrees(&example, after)).collect();
     if checks?.is_empty() { Err("never fires".to_owned()) } else { Ok(()) }
+}
+
+fn rewritten(example: &Example, rules: &RuleSet) -> Option<Rewritten> {
+    example.rewritten(rules, FpMode::Strict).inspect(|after| hlo_ir::verify(&after.module).unwrap())
 }
 
 fn has_constants(pattern: &Pattern) -> bool {
@@ -87,7 +88,8 @@ fn has_constants(pattern: &Pattern) -> bool {
 fn typical_draws(rule: &Rule) -> impl Iterator<Item = Example> {
     let elements: Vec<_> = TYPICAL.into_iter().filter(|element| rule.accepts(*element)).collect();
     let (spellings, mut dice) = (rule.pattern.spellings(), Dice::default());
-    (0..PATIENCE).map(move |_| Example::draw(&dice.pick(&spellings), dice.pick(&elements), true, SAMPLED, &mut dice))
+    (0..PATIENCE)
+        .map(move |_| Example::draw(&dice.pick(&spellings), dice.pick(&elements), true, SAMPLED, &mut dice).unwrap())
 }
 
 /// The rule with just these conditions. Its motive is dropped: that bears on profit, not on truth.

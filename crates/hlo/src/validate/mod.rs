@@ -1,12 +1,13 @@
 //! Checking in the interpreter that a pipeline kept what a module computes.
 
 mod inputs;
+mod opaque;
 #[cfg(test)]
 mod tests;
 
 use hlo_analysis::{Ranges, for_each_root};
 use hlo_eval::{Leeway, PerturbedRuns};
-use hlo_ir::{FpMode, Function, Literal, Scalar, Type};
+use hlo_ir::{FpMode, Function, Literal, Scalar, Symbol, Type};
 use hlo_passes::{PassManager, Step};
 
 use self::inputs::{Draw, Draws};
@@ -29,10 +30,58 @@ pub(crate) fn validate(
     }
 }
 
+impl Module {
+    /// Fails, with a counterexample, if a public function of `other` gives other results than this module's.
+    ///
+    /// Both are interpreted on random and special inputs, so a pass is strong evidence and no proof. They may differ as
+    /// far as `fp` allows. A custom call that the interpreter cannot run counts as an unknown function of its operands.
+    pub fn check_equivalent(&self, other: &Self, fp: crate::FpMode) -> Result<()> {
+        [self, other].into_iter().try_for_each(Self::check_terminators)?;
+        let (ours, mut theirs) =
+            (Self { ir: runnable(self.principal()), source: self.source.clone() }, runnable(other.principal()));
+        let ([own, others], names) = ([&ours.ir, &theirs].map(entry_names), [self.name(), other.name()]);
+        if let ([own], [other]) = (&own[..], &others[..])
+            && let (None, Some(entry)) = (theirs.function(own), theirs.function(other))
+        {
+            theirs.insert(entry.clone().renamed(own.clone()));
+        } else if let Some(name) = others.iter().find(|name| !own.contains(name)) {
+            return Err(Error::new(ErrorKind::Run, format!("{} has `@{name}`, and {} does not", names[1], names[0])));
+        }
+        let differ = |entry: &Function, how: String| {
+            ours.error_at(
+                ErrorKind::Run,
+                &entry.location,
+                format!("`@{}` differs in {}: {how}", entry.name(), names[1]),
+            )
+        };
+        for entry in own.iter().filter_map(|name| ours.ir.function(name)) {
+            match theirs.function(entry.name()).map(Function::signature) {
+                None => return Err(differ(entry, "it is not there".to_owned())),
+                Some(found) if found != entry.signature() => {
+                    let [inputs, results] = [&found.inputs, &found.results].map(|types| Type::display_list(types));
+                    return Err(differ(entry, format!("there it has the type {inputs} -> {results}")));
+                }
+                Some(_) => {}
+            }
+        }
+        Self { ir: theirs.clone(), source: other.source.clone() }.check_calls(own.iter().map(|name| &**name))?;
+        let Some(trial) = first_failure(&ours, &theirs, fp.internal())? else { return Ok(()) };
+        Err(differ(trial.entry, trial.difference(&theirs).unwrap_or_default())
+            .with_help(trial.shown_inputs().join("\n")))
+    }
+}
+
+fn entry_names(module: &hlo_ir::Module) -> Vec<Symbol> {
+    let mut names = indexmap::IndexSet::new();
+    for_each_root(module, &mut |root| names.extend((!root.is_declaration()).then(|| root.name().clone())));
+    names.into_iter().collect()
+}
+
 /// What cannot be legalized stays, and the interpreter refuses it if it is reached.
 fn runnable(module: &hlo_ir::Module) -> hlo_ir::Module {
     let mut module = module.clone();
     _ = hlo_passes::legalize(&mut module);
+    opaque::replace_unknown_calls(&mut module);
     module
 }
 
@@ -110,6 +159,10 @@ impl<'a> Trial<'a> {
         differences.into_iter().enumerate().find_map(|(place, it)| Some(format!("in result {place}, {}", it?)))
     }
 
+    fn shown_inputs(&self) -> Vec<String> {
+        self.inputs.iter().enumerate().map(|(place, it)| format!("input {place}: {}", Tensor(it.clone()))).collect()
+    }
+
     fn blame(
         &self,
         manager: &PassManager,
@@ -126,7 +179,7 @@ impl<'a> Trial<'a> {
         };
         let culprit = rule.map_or(format!("the pass `{pass}`"), |rule| format!("the rule `{rule}` of `{pass}`"));
         let message = format!("{culprit} changes what `@{}` computes: {difference}", self.entry.name());
-        let inputs = self.inputs.iter().enumerate().map(|(place, it)| format!("input {place}: {}", Tensor(it.clone())));
+        let inputs = self.shown_inputs().into_iter();
         let remedy = rule.map(|rule| format!("`--disable-rules={rule}` turns it off"));
         before
             .error_at(ErrorKind::Compile, &location, message)

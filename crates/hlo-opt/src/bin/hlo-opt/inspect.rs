@@ -1,9 +1,12 @@
 //! The flags that show and check what the passes do.
 
 use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
-use hlo::{Module, Pipeline, Report};
-use hlo_cli::note;
+use clap::error::ErrorKind;
+use hlo::{FpMode, Module, Pipeline, Report, Rules};
+use hlo_cli::{note, read_file};
+use miette::Result;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Looking into rewrites")]
@@ -12,36 +15,79 @@ pub struct InspectArgs {
     #[arg(long)]
     pub validate: bool,
 
+    /// Fail, with a counterexample, if the module in FILE computes something else
+    #[arg(long, value_name = "FILE")]
+    pub equivalent_to: Option<PathBuf>,
+
+    /// Print the smallest module found for which the shell command, given its path, exits 0
+    #[arg(long, value_name = "COMMAND")]
+    pub reduce: Option<String>,
+
     /// Report the rules that fired and the ops that are left
     #[arg(long)]
     stats: bool,
 
-    /// Report what passes refused to do, and why
+    /// Report what passes refused to do, why, and what it would save
     #[arg(long)]
     pub remarks: bool,
+
+    /// Report where RULE nearly fires, and what stops it
+    #[arg(long, value_name = "RULE")]
+    why_not: Option<String>,
+
+    /// Apply no rule after N rewrites, to find a wrong one by bisection
+    #[arg(long, value_name = "N")]
+    max_rewrites: Option<usize>,
+
+    /// Test the rules in FILE against the interpreter, and apply them too
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
 
     /// Describe every rule
     #[arg(long)]
     pub list_rules: bool,
 
     /// Apply all rules but these
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = rule_name)]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     disable_rules: Vec<String>,
 
     /// Apply no rules but these
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = rule_name)]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only_rules: Vec<String>,
 }
 
-fn rule_name(name: &str) -> hlo::Result<String> {
-    Pipeline::default().without_rules([name]).map(|_| name.to_owned())
+/// A file's name in messages, and its bytes.
+fn read(path: &Path) -> Result<(String, Vec<u8>)> {
+    Ok((path.display().to_string(), read_file(path)?))
 }
 
 impl InspectArgs {
-    pub fn restrict(&self, pipeline: Pipeline) -> hlo::Result<Pipeline> {
-        let all = if self.only_rules.is_empty() { Vec::new() } else { Pipeline::rules() };
+    /// `pipeline`, with the rules that the flags add and take away. A rule that none has is a mistake of usage.
+    pub fn adjust(&self, mut pipeline: Pipeline, fp: FpMode) -> Result<Pipeline> {
+        for path in &self.rules {
+            let (name, text) = read(path)?;
+            let rules = Rules::parse(&name, text)?;
+            rules.check(fp)?;
+            pipeline = pipeline.with_rules(rules);
+        }
+        let pipeline = self.max_rewrites.into_iter().fold(pipeline, Pipeline::with_max_rewrites);
+        Ok(self
+            .restrict(pipeline)
+            .unwrap_or_else(|error| clap::Error::raw(ErrorKind::InvalidValue, format!("{}\n", error.message())).exit()))
+    }
+
+    fn restrict(&self, pipeline: Pipeline) -> hlo::Result<Pipeline> {
+        pipeline.clone().without_rules(self.only_rules.iter().map(String::as_str))?;
+        let all = if self.only_rules.is_empty() { Vec::new() } else { pipeline.own_rules() };
         let others = all.iter().map(|rule| rule.name).filter(|name| !self.only_rules.iter().any(|only| only == name));
-        pipeline.without_rules(others.chain(self.disable_rules.iter().map(String::as_str)))
+        let pipeline = pipeline.without_rules(others.chain(self.disable_rules.iter().map(String::as_str)))?;
+        self.why_not.iter().try_fold(pipeline, |pipeline, rule| pipeline.asking_why_not(rule))
+    }
+
+    /// The module of `--equivalent-to`.
+    pub fn other_module(&self) -> Result<Option<Module>> {
+        let Some((name, text)) = self.equivalent_to.as_deref().map(read).transpose()? else { return Ok(None) };
+        Ok(Some(Module::parse(&name, text)?))
     }
 
     /// Counts the ops before any pass, if they are to be reported.
@@ -68,8 +114,8 @@ fn note_table(title: &str, mut rows: Vec<(&str, usize)>) {
     rows.iter().for_each(|(name, count)| note(format_args!("{count:8}  {name}")));
 }
 
-pub fn rule_list() -> String {
-    let rules = Pipeline::rules();
+pub fn rule_list(pipeline: &Pipeline) -> String {
+    let rules = pipeline.own_rules();
     let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
     rules.iter().map(|rule| format!("{:width$}  {}\n", rule.name, rule.summary)).collect()
 }

@@ -1,16 +1,18 @@
 //! `hlo-opt`: reads a module, runs passes over it, and prints it or its kernels.
 
 mod chunks;
+mod cost;
 mod expectations;
 mod inspect;
 mod mlir_flags;
+mod reduce;
 mod timing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, ValueEnum};
-use hlo::{ErrorKind, Form, LocationStyle, Module, Options, Pipeline, PrintOptions, Target};
+use hlo::{ErrorKind, Form, LineCost, LocationStyle, Module, Options, Pipeline, PrintOptions, Target};
 use hlo_cli::{CommonArgs, FileUses, note, note_error, note_warnings, one_of, write_output};
 use miette::{Result, bail};
 
@@ -72,6 +74,8 @@ struct Args {
 enum Emit {
     /// The module, as StableHLO text
     Mlir,
+    /// FLOPs and bytes by source line, before and after the passes
+    Cost,
     /// Its graph, for Graphviz
     Dot,
     /// Each kernel, in the kernel IR
@@ -89,7 +93,8 @@ impl Args {
         let is_module = matches!(self.emit, Emit::Mlir) && !self.list_passes && !self.inspect.list_rules;
         let is_whole = self.mlir.verify_diagnostics.is_none() && self.mlir.printing().most_elements.is_none();
         let outputs = vec![self.output.clone().unwrap_or("-".into())];
-        FileUses { inputs: Vec::new(), outputs, may_rewrite_module: is_module && is_whole }
+        let inputs = self.inspect.rules.iter().chain(&self.inspect.equivalent_to).cloned().collect();
+        FileUses { inputs, outputs, may_rewrite_module: is_module && is_whole && self.inspect.reduce.is_none() }
     }
 
     /// A module that takes the place of its own file keeps its locations, since they would be gone for good.
@@ -110,21 +115,33 @@ fn main() -> ExitCode {
         if args.list_passes {
             return write_output(args.output.as_deref(), pass_list().as_bytes());
         }
+        let first = if args.optimize { Pipeline::standard() } else { Pipeline::default() };
+        let pipeline = args.inspect.adjust(args.passes.iter().cloned().fold(first, Pipeline::then), options.fp)?;
         if args.inspect.list_rules {
-            return write_output(args.output.as_deref(), inspect::rule_list().as_bytes());
+            return write_output(args.output.as_deref(), inspect::rule_list(&pipeline).as_bytes());
         }
+        let job = &Job { args: &args, options, pipeline, other: args.inspect.other_module()? };
         let (name, bytes) = args.common.read_input()?;
         match &args.mlir.split_input_file {
-            Some(marker) => compile_chunks(&args, options, &name, &chunks::split(bytes, marker)),
-            None => write_output(args.output.as_deref(), process(&args, options, &name, bytes)?.as_bytes()),
+            Some(marker) => compile_chunks(job, &name, &chunks::split(bytes, marker)),
+            None => write_output(args.output.as_deref(), process(job, &name, bytes)?.as_bytes()),
         }
     })
 }
 
+/// What is the same for each module of the input.
+struct Job<'a> {
+    args: &'a Args,
+    options: &'a Options,
+    pipeline: Pipeline,
+    /// That of `--equivalent-to`.
+    other: Option<Module>,
+}
+
 /// A chunk that fails does not stop the others, which are printed unless that would replace a file.
-fn compile_chunks(args: &Args, options: &Options, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
-    let results =
-        chunks.iter().map(|chunk| process(args, options, name, chunk.in_place()).inspect_err(note_error).ok());
+fn compile_chunks(job: &Job, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
+    let args = job.args;
+    let results = chunks.iter().map(|chunk| process(job, name, chunk.in_place()).inspect_err(note_error).ok());
     let results: Vec<Option<String>> = results.collect();
     let failures = results.iter().filter(|result| result.is_none()).count();
     if failures == 0 || args.output.as_ref().is_none_or(|path| path == "-") {
@@ -138,38 +155,34 @@ fn compile_chunks(args: &Args, options: &Options, name: &str, chunks: &[chunks::
 }
 
 /// The output for one module.
-fn process(args: &Args, options: &Options, name: &str, bytes: Vec<u8>) -> Result<String> {
-    let Some(strictness) = args.mlir.verify_diagnostics else {
-        return Ok(compile(args, options, name, bytes, note_warnings)?);
+fn process(job: &Job, name: &str, bytes: Vec<u8>) -> Result<String> {
+    let Some(strictness) = job.args.mlir.verify_diagnostics else {
+        return compile(job, name, bytes, note_warnings);
     };
     let mut warnings = Vec::new();
-    let result = compile(args, options, name, &bytes, |module| warnings = module.warnings());
-    let result = match result {
-        Err(error) if error.kind() == ErrorKind::Internal => return Err(error.into()),
-        other => other,
+    let result = match compile(job, name, &bytes, |module| warnings = module.warnings()) {
+        Ok(text) => Ok(text),
+        Err(error) => match error.downcast::<hlo::Error>()? {
+            error if error.kind() == ErrorKind::Internal => return Err(error.into()),
+            error => Err(error),
+        },
     };
     expectations::check(name, &chunks::decode(&bytes), result.as_ref().err(), &warnings, strictness)?;
     Ok(result.unwrap_or_default())
 }
 
-fn compile(
-    args: &Args,
-    options: &Options,
-    name: &str,
-    bytes: impl AsRef<[u8]>,
-    on_read: impl FnOnce(&Module),
-) -> hlo::Result<String> {
-    let mut options = options.clone();
+fn compile(job: &Job, name: &str, bytes: impl AsRef<[u8]>, on_read: impl FnOnce(&Module)) -> Result<String> {
+    let (Job { args, pipeline, other, .. }, mut options) = (job, job.options.clone());
     (options.target, options.verify_each) = (args.target, args.mlir.verify_each);
     options.validate = args.inspect.validate;
     options.remarks = args.inspect.remarks;
-    let first = if args.optimize { Pipeline::standard() } else { Pipeline::default() };
-    let pipeline = args.inspect.restrict(args.passes.iter().cloned().fold(first, Pipeline::then))?;
 
     let mut timing = Timing::default();
     let mut module = timing.measure("parse", || Module::parse(name, bytes))?;
     on_read(&module);
     let ops_before = args.inspect.count_ops(&module);
+    let has_passes = args.optimize || !args.passes.is_empty() || !args.inspect.rules.is_empty();
+    let cost_before = (matches!(args.emit, Emit::Cost) && has_passes).then(|| module.cost());
     let report = if args.mlir.mlir_print_ir_after_all {
         pipeline.run_observed(&mut module, &options, |pass, module| {
             note(format_args!("// -----// IR Dump After {pass} //----- //\n{}", module.print(&args.mlir.printing())));
@@ -179,9 +192,13 @@ fn compile(
     }?;
     timing.add_passes(&report);
     args.inspect.show(&report, ops_before, &module);
+    other.iter().try_for_each(|other| timing.measure("equivalence", || module.check_equivalent(other, options.fp)))?;
+    if let Some(command) = &args.inspect.reduce {
+        module = timing.measure("reduce", || reduce::run(&module, command, &args.mlir.printing()))?;
+    }
     // The passes that emitting runs on its own copy are not the user's to check.
-    options.validate = false;
-    let text = timing.measure("emit", || emit(args, &module, &options))?;
+    (options.validate, options.remarks) = (false, false);
+    let text = timing.measure("emit", || emit(args, &module, cost_before.as_deref(), &options))?;
     if args.timing {
         note(timing);
     }
@@ -190,9 +207,10 @@ fn compile(
     Ok(text)
 }
 
-fn emit(args: &Args, module: &Module, options: &Options) -> hlo::Result<String> {
+fn emit(args: &Args, module: &Module, cost_before: Option<&[LineCost]>, options: &Options) -> hlo::Result<String> {
     let form = match args.emit {
         Emit::Mlir => return Ok(module.print(&args.printing(module))),
+        Emit::Cost => return Ok(cost::table(cost_before, &module.cost())),
         Emit::Dot => return Ok(module.to_dot()),
         Emit::Kernel => Form::Kernel,
         Emit::Llvm => Form::Llvm,

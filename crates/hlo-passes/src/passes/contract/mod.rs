@@ -22,10 +22,10 @@ use self::emit::Emitter;
 use self::labels::{Label, Labels};
 use self::network::{Reach, Reading};
 use self::plan::{Plan, Planner};
-use self::roots::{adds_related_dots, is_dot, is_sum, reads_repeats};
+use self::roots::{adds_related_dots, is_dot, reads_repeats};
 use self::terms::Term;
 use crate::costed::{CostedRewrite, Draft, Judge, costed_rewrites};
-use crate::rules::Node;
+use crate::rules::{Node, is_sum};
 
 costed_rewrites! {
     /// A network of dots, multiplies and sums is computed in its cheapest order.
@@ -65,7 +65,7 @@ fn rewrite(function: &mut Function, root: Op, judge: &Judge) -> bool {
     }
     let needs = if element.is_integer() { FpMode::Strict } else { FpMode::Fast };
     let is_root = || is_dot(function, root) || is_sum(function, root) || adds_related_dots(function, root);
-    if !judge.considers(&CONTRACTION_ORDER, needs) || !is_root() {
+    if !judge.allows(&CONTRACTION_ORDER, needs) || !is_root() {
         return false;
     }
     match attempt(function, root, Reach::Shared, judge, &CONTRACTION_ORDER, needs) {

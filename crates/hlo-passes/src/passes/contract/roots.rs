@@ -2,22 +2,12 @@
 
 use hlo_analysis::uniform_constant;
 use hlo_ir::Elementwise::{Add, Convert, Multiply, Negate, Select, Subtract};
-use hlo_ir::{Function, Op, OpKind, Scalar, Value};
+use hlo_ir::{Function, Op, OpKind, Value};
 
-use crate::rules::Movement;
+use crate::rules::{Movement, is_sum};
 
 /// The most ops that one look visits.
 const MAX_VISITS: usize = 24;
-
-/// Whether `op` adds up one tensor from zero, in its own type.
-pub fn is_sum(function: &Function, op: Op) -> bool {
-    let (OpKind::Reduce(_), &[input, initial]) = (function.kind(op), function.operands(op)) else { return false };
-    let (body, element) = (function.regions(op)[0], function.tensor_type(input).element());
-    function.combiner(body) == Some(Add)
-        && function.ops(body).all(|op| function.op_attributes(op).is_empty())
-        && function.tensor_type(function.result(op)).element() == element
-        && uniform_constant(function, initial) == Some(Scalar::zero(element))
-}
 
 pub fn is_dot(function: &Function, op: Op) -> bool {
     matches!(function.kind(op), OpKind::DotGeneral(_))

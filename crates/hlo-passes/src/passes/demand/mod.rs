@@ -44,7 +44,7 @@ pub fn run(function: &mut Function, judge: &Judge) {
             sort::rewrite(function, op, judge);
         }
     }
-    if !judge.considers(&DEMANDED_PART, FpMode::Strict) {
+    if !judge.allows(&DEMANDED_PART, FpMode::Strict) {
         return;
     }
     for region in regions {

@@ -40,12 +40,14 @@ impl Reader {
         let batch_axes = numbers.batch_axes(node.ty.rank());
         let slices: i64 = batch_axes.iter().map(|axis| node.ty.dim(*axis)).product();
         (!sizes.contains(&0) && numbers.start_index_map.iter().all(|axis| sizes[*axis] == 1)).then_some(())?;
-        let take = |indices: Value, column, axis: usize| match function.defining_op(indices).map(|op| function.kind(op))
+        let take = |indices: Value, column: Option<[usize; 2]>, axis: usize| match function
+            .defining_op(indices)
+            .map(|op| function.kind(op))
         {
             Some(OpKind::Iota(iota))
                 if is_wide(function, indices)
                     && shape_of(function, indices)[iota.iota_dimension] == slices
-                    && column.is_none_or(|[along, _]: [usize; 2]| along != iota.iota_dimension)
+                    && column.is_none_or(|[along, _]| along != iota.iota_dimension)
                     && slices <= shape[axis] =>
             {
                 Pick::whole(slices)

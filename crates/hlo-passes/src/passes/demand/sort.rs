@@ -38,8 +38,7 @@ impl KeyedSort {
         let mut values = function.operands(op).iter().copied().chain(function.results(op));
         let is_static =
             values.all(|it| function.ty(it).as_static_tensor().is_some_and(|ty| ty.element_count() > Some(0)));
-        let shape =
-            (is_static && function.op_attributes(op).is_empty()).then(|| shape_of(function, function.result(op)))?;
+        let shape = (is_static && function.is_plain(op)).then(|| shape_of(function, function.result(op)))?;
         let (axis, comparator) = (sort.axis(shape.len())?, function.regions(op)[0]);
         let test =
             Node::making(function, function.returned(comparator)[0]).filter(|_| shape[axis] <= i32::MAX.into())?;
@@ -168,7 +167,7 @@ fn mirrors(function: &Function, comparator: Region, [a, b]: [Value; 2], steps: &
                 function.kind(op) == function.kind(other)
                     && function.kind(op).has(Trait::Elementwise)
                     && function.regions(op).is_empty()
-                    && [op, other].iter().all(|op| function.op_attributes(*op).is_empty())
+                    && [op, other].iter().all(|op| function.is_plain(*op))
                     && pairs.all(|(a, b)| mirrors(function, comparator, [*a, *b], steps))
             }
             (Definition::Result { op, .. }, _) if function.parent(op) == Some(comparator) => false,

@@ -87,7 +87,7 @@ fn narrowings(
 ) -> Option<Vec<(Narrowing, Place)>> {
     let is_plain = |value: Value| function.ty(value).as_static_tensor().is_some_and(|ty| ty.element_count() > Some(0));
     let mut values = function.operands(op).iter().copied().chain(function.results(op));
-    let is_narrowable = function.op_attributes(op).is_empty()
+    let is_narrowable = function.is_plain(op)
         && values.all(is_plain)
         && judge.effects.is_pure(function, op)
         && function.results(op).all(|result| shape_of(function, result) == shape_of(function, function.result(op)));

@@ -2,7 +2,7 @@
 
 use self::Activation::{GeluErf, GeluTanh, Relu, Sigmoid, Swish, Tanh};
 use self::Step::{Add, Apply, Bias, Mul};
-use crate::rewrite::{Pattern, pattern};
+use crate::rewrite::{Pattern, parse_pattern};
 
 /// What follows the product. Constant scales may come before the first step and after a bias. Of two rows that cover
 /// the same ops, the earlier one wins.
@@ -49,18 +49,17 @@ pub enum Activation {
 }
 
 /// What each activation computes. Any ops that compute the same match, however they are spelt.
-#[expect(clippy::approx_constant, reason = "a pattern takes only literals")]
 pub fn definitions() -> [(Activation, Pattern); 6] {
-    [
-        (Relu, pattern!((maximum x 0))),
-        (Tanh, pattern!((tanh x))),
-        (Sigmoid, pattern!((logistic x))),
-        (Swish, pattern!((multiply x (logistic x)))),
-        (GeluErf, pattern!((multiply (multiply 0.5 x) (add 1 (erf (multiply 0.70710678 x)))))),
+    let definitions = [
+        (Relu, "(maximum x 0)"),
+        (Tanh, "(tanh x)"),
+        (Sigmoid, "(logistic x)"),
+        (Swish, "(multiply x (logistic x))"),
+        (GeluErf, "(multiply (multiply 0.5 x) (add 1 (erf (multiply 0.70710678 x))))"),
         (
             GeluTanh,
-            pattern!((multiply (multiply 0.5 x)
-                (add 1 (tanh (multiply 0.79788456 (add x (multiply 0.044715 (power x 3)))))))),
+            "(multiply (multiply 0.5 x) (add 1 (tanh (multiply 0.79788456 (add x (multiply 0.044715 (power x 3)))))))",
         ),
-    ]
+    ];
+    definitions.map(|(activation, text)| (activation, parse_pattern(text)))
 }

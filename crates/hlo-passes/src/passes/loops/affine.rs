@@ -50,7 +50,7 @@ impl Affines {
         let scaled =
             |it: Counter, by: i128| Some(Counter { start: it.start.checked_mul(by)?, step: it.step.checked_mul(by)? });
         let sum = |a: Counter, b: Counter| Counter { start: a.start + b.start, step: a.step + b.step };
-        function.op_attributes(op).is_empty().then_some(())?;
+        function.is_plain(op).then_some(())?;
         match function.kind(op) {
             OpKind::Reshape(_) | OpKind::BroadcastInDim(_) | OpKind::Elementwise(Convert) => operand(0),
             OpKind::Elementwise(Add) => Some(sum(operand(0)?, operand(1)?)),

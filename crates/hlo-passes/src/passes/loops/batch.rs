@@ -33,7 +33,7 @@ pub fn is_batchable(function: &Function, op: Op, varies: impl Fn(Value) -> bool)
         _ => false,
     };
     is_known
-        && function.op_attributes(op).is_empty()
+        && function.is_plain(op)
         && operands.iter().copied().chain(function.results(op)).all(is_filled)
         && (function.regions(op).is_empty() || function.free_values(&[op]).iter().all(|free| operands.contains(free)))
         && function

@@ -67,7 +67,7 @@ impl CountedLoop {
             function.ty(result).as_static_tensor().is_some()
                 && names.iter().all(|it| function.ty(it[place]) == function.ty(result))
         };
-        let is_plain = function.op_attributes(op).is_empty() && function.results(op).enumerate().all(keeps_type);
+        let is_plain = function.is_plain(op) && function.results(op).enumerate().all(keeps_type);
         (is_plain && (2..=i32::MAX as u64).contains(&trips)).then_some(Self {
             op,
             condition,

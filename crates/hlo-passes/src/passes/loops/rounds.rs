@@ -35,7 +35,7 @@ struct Analysis<'a> {
 }
 
 pub fn rewrite(function: &mut Function, counted: &CountedLoop, judge: &Judge) -> bool {
-    if !judge.considers(&BATCH_ROUNDS, FpMode::Strict) {
+    if !judge.allows(&BATCH_ROUNDS, FpMode::Strict) {
         return false;
     }
     let (analysis, outputs) = Analysis::of(function, counted, judge);
@@ -48,7 +48,7 @@ pub fn rewrite(function: &mut Function, counted: &CountedLoop, judge: &Judge) ->
         _ => FpMode::Strict,
     };
     let (exact, regrouped): (Vec<_>, Vec<_>) = outputs.iter().partition(|(_, output)| needs(output) == FpMode::Strict);
-    let all = (!regrouped.is_empty() && judge.considers(&BATCH_ROUNDS, FpMode::Fast))
+    let all = (!regrouped.is_empty() && judge.allows(&BATCH_ROUNDS, FpMode::Fast))
         .then(|| (outputs.iter().collect(), FpMode::Fast));
     all.into_iter().chain([(exact, FpMode::Strict)]).any(|(outputs, needs): (Vec<_>, _)| {
         analysis.draft(function, &outputs, judge).is_some_and(|draft| judge.settle(draft, &BATCH_ROUNDS, needs))
@@ -110,9 +110,7 @@ impl<'a> Analysis<'a> {
             self.unwritten.insert(state, function.operands(self.counted.op)[place]);
             return write.windows.are_adjacent().then_some(Output::Rows(write));
         }
-        let op = function
-            .defining_op(next)
-            .filter(|op| function.op_attributes(*op).is_empty() && function.uses(state).len() == 1)?;
+        let op = function.defining_op(next).filter(|op| function.is_plain(*op) && function.uses(state).len() == 1)?;
         let (&OpKind::Elementwise(combiner), &[a, b]) = (function.kind(op), function.operands(op)) else { return None };
         identity(combiner, function.tensor_type(state).element())?;
         let term = if a == state { b } else { (b == state && combiner != Subtract).then_some(a)? };
@@ -156,9 +154,8 @@ impl<'a> Analysis<'a> {
         let growth: f64 = new.filter(|it| is_kept(it) || is_made(it)).map(|it| bytes(function, it)).sum();
         if growth > allowed {
             let [growth, allowed] = [growth, allowed].map(|bytes| (bytes / f64::from(1 << 20)).ceil());
-            let message =
-                format!("`batch_rounds` would take {growth} MiB, and the limit for this loop is {allowed} MiB");
-            judge.remark(draft.origin(), message);
+            let reason = format!("would take {growth} MiB, and the limit for this loop is {allowed} MiB");
+            judge.refuse(&BATCH_ROUNDS, draft.origin(), reason);
             return None;
         }
         Some(draft)

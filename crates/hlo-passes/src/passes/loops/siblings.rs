@@ -21,7 +21,7 @@ pub fn joined(function: &mut Function, root: Op, judge: &Judge) -> Option<()> {
     let Node { kind: OpKind::Concatenate(joined), operands, result, .. } = Node::of(function, root)? else {
         return None;
     };
-    (are_alike(function, &operands) && judge.considers(&BATCH_SIBLINGS, FpMode::Strict)).then_some(())?;
+    (are_alike(function, &operands) && judge.allows(&BATCH_SIBLINGS, FpMode::Strict)).then_some(())?;
     let (axis, runs) = (joined.dimension, operands.len() as i64);
     let size = function.tensor_type(operands[0]).dim(axis);
     let mut draft = Draft::new(function, root);
@@ -92,7 +92,7 @@ fn are_alike(function: &Function, values: &[Value]) -> bool {
     let is_like_first = |op: Op| {
         function.kind(op) == function.kind(first)
             && function.parent(op) == function.parent(first)
-            && function.op_attributes(op).is_empty()
+            && function.is_plain(op)
             && types(op).eq(types(first))
             && combiner(op) == combiner(first)
     };

@@ -89,7 +89,7 @@ impl RowWrite {
         runs: i64,
         is_fixed: impl Fn(Value) -> bool,
     ) -> Option<Self> {
-        let op = function.defining_op(next).filter(|op| function.op_attributes(*op).is_empty())?;
+        let op = function.defining_op(next).filter(|op| function.is_plain(*op))?;
         let (operands, whole) = (function.operands(op), shape_of(function, state));
         (operands.first() == Some(&state)).then_some(())?;
         let (row, shape, starts) = match (function.kind(op), operands) {

@@ -1,29 +1,21 @@
 //! Identities of elementwise ops.
 
-mod arithmetic;
-mod chains;
 mod complex;
 mod convert;
-mod division;
-mod functions;
-mod logic;
 mod narrow;
-mod order;
-mod select;
 
 use crate::{Rule, ShapeRule};
 
 pub fn algebra_rules() -> Vec<Rule> {
-    let tables = [
-        arithmetic::rules,
-        chains::rules,
-        division::rules,
-        functions::rules,
-        logic::rules,
-        order::rules,
-        select::rules,
-    ];
-    tables.iter().flat_map(|rules| rules()).collect()
+    super::table(&[
+        include_str!("arithmetic.rules"),
+        include_str!("chains.rules"),
+        include_str!("division.rules"),
+        include_str!("functions.rules"),
+        include_str!("logic.rules"),
+        include_str!("order.rules"),
+        include_str!("select.rules"),
+    ])
 }
 
 /// Those that change the element type, and so are functions.

@@ -1,4 +1,4 @@
-//! Whether a true rule pays.
+//! Questions about the form of the code, most of which say whether a true rule pays.
 
 use hlo_analysis::uniform_constant;
 use hlo_ir::ops::Direction;
@@ -42,4 +42,9 @@ fn has_abs_factor(function: &Function, product: Value, x: Value, depth: usize) -
 fn definition(function: &Function, value: Value) -> Option<(Head, &[Value])> {
     let op = function.defining_op(value)?;
     Some((Head::of(function.kind(op))?, function.operands(op)))
+}
+
+/// `(x)`: `x` has rank 2.
+pub fn is_matrix(rewriter: &Rewriter, values: &[Value]) -> bool {
+    rewriter.function().tensor_type(values[0]).rank() == 2
 }

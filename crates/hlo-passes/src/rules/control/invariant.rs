@@ -44,7 +44,7 @@ fn is_invariant(function: &Function, op: Op, region: Region) -> bool {
     };
     let kind = function.kind(op);
     (kind.has(Trait::Elementwise) || kind.has(Trait::MovesData) || matches!(kind, OpKind::Constant(_)))
-        && function.op_attributes(op).is_empty()
+        && function.is_plain(op)
         && function.regions(op).is_empty()
         && function.operands(op).iter().all(is_outside)
 }

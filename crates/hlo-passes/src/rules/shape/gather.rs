@@ -114,7 +114,7 @@ fn static_scatter(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let sizes: Vec<i64> = targets.iter().map(|target| target.map_or(1, |axis| given[axis])).collect();
     let is_one_window = numbers.operand_batching_dims.is_empty() && count(&sizes) == count(given) && count(given) > 0;
     let keeps_type = [base, updates].iter().all(|it| function.tensor_type(*it).element() == node.ty.element());
-    if !is_one_window || !keeps_type || function.ops(body).any(|op| !function.op_attributes(op).is_empty()) {
+    if !is_one_window || !keeps_type || function.ops(body).any(|op| !function.is_plain(op)) {
         return None;
     }
     let mut starts = vec![0; sizes.len()];

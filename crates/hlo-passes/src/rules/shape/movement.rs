@@ -41,7 +41,7 @@ impl Movement {
     pub fn of(function: &Function, op: Op) -> Option<(Self, Value)> {
         let kind = function.kind(op);
         let moves = matches!(kind, OpKind::BroadcastInDim(_) | OpKind::Transpose(_) | OpKind::Reshape(_));
-        let source = *function.operands(op).first().filter(|_| moves && function.op_attributes(op).is_empty())?;
+        let source = *function.operands(op).first().filter(|_| moves && function.is_plain(op))?;
         let from = function.ty(source).as_static_tensor()?.shape();
         let to = function.ty(function.result(op)).as_static_tensor().filter(|ty| ty.element_count() > Some(0))?.shape();
         let movement = match kind {

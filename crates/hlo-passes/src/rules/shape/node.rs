@@ -22,7 +22,7 @@ impl Node {
         let result = function.results(op).next().filter(|_| function.results(op).len() == 1)?;
         let (ty, operands) = (function.ty(result).as_static_tensor()?, function.operands(op));
         let is_static = operands.iter().all(|operand| function.ty(*operand).as_static_tensor().is_some());
-        (is_static && function.op_attributes(op).is_empty()).then(|| Self {
+        (is_static && function.is_plain(op)).then(|| Self {
             op,
             kind: function.kind(op).clone(),
             operands: operands.into(),

@@ -65,7 +65,7 @@ impl Reduction {
         let body = function.regions(op)[0];
         let combiner = function.combiner(body)?;
         let is_plain = matches!(combiner, Add | And | Maximum | Minimum | Multiply | Or | Xor)
-            && function.ops(body).all(|op| function.op_attributes(op).is_empty())
+            && function.ops(body).all(|op| function.is_plain(op))
             && [input, initial].iter().all(|it| function.tensor_type(*it).element() == node.ty.element())
             && !shape_of(function, input).contains(&0);
         let axes = reduce.dimensions.clone();
@@ -93,6 +93,14 @@ impl Reduction {
         let op = rewriter.insert_op(self.node.op, new);
         rewriter.function().result(op)
     }
+}
+
+/// Whether `op` adds up one tensor from zero, in its own type.
+pub fn is_sum(function: &Function, op: Op) -> bool {
+    let is_from_zero =
+        |it: &Reduction| uniform_constant(function, it.initial) == Some(Scalar::zero(it.node.ty.element()));
+    matches!(function.kind(op), OpKind::Reduce(_))
+        && Reduction::of(function, op).is_some_and(|it| it.combiner == Add && is_from_zero(&it))
 }
 
 fn reduce_unit_axes(rewriter: &mut Rewriter, root: Op) -> Option<()> {

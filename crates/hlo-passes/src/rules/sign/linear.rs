@@ -74,7 +74,7 @@ fn negation_after_sum(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 fn path_from(rewriter: &Rewriter, negation: Op) -> Vec<Use> {
     let function = rewriter.function();
     let is_static = |value: Value| function.ty(value).as_static_tensor().is_some();
-    let is_plain = |op: Op| function.op_attributes(op).is_empty() && function.results(op).all(is_static);
+    let is_plain = |op: Op| function.is_plain(op) && function.results(op).all(is_static);
     let only_use = |op: Op| match function.uses(function.result(op)) {
         [by] if is_plain(by.op) && function.parent(by.op) == function.parent(op) => Some(*by),
         _ => None,

@@ -1,4 +1,4 @@
-//! What ops that involve other devices do on the only one.
+//! What ops that involve other devices do outside a manual computation, where there is only one.
 
 use hlo_ir::ops::Site;
 use hlo_ir::{Attribute, ElementType, Literal, Module, OpKind, Scalar, Type};
@@ -8,18 +8,26 @@ use crate::tensor::{convert, splat};
 
 /// Fails unless the module is written for one device.
 pub(crate) fn check_alone(module: &Module) -> Result<()> {
-    for name in ["mhlo.num_partitions", "mhlo.num_replicas"] {
-        if let Some(Attribute::Scalar(count)) = module.attributes.get(name)
-            && count.to_int() > 1
-        {
-            return Err(needs_devices(&format!("`{name}` is {}", count.to_int())));
+    check_one(module, "mhlo.num_partitions").and(check_one_replica(module))
+}
+
+pub(crate) fn check_one_replica(module: &Module) -> Result<()> {
+    check_one(module, "mhlo.num_replicas")
+}
+
+fn check_one(module: &Module, name: &str) -> Result<()> {
+    match module.attributes.get(name) {
+        Some(Attribute::Scalar(count)) if count.to_int() > 1 => {
+            Err(needs_devices(&format!("`{name}` is {}", count.to_int())))
         }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 fn needs_devices(why: &str) -> EvalError {
-    EvalError::new(format!("needs several devices, as {why}, and the interpreter is only one"))
+    EvalError::new(format!(
+        "needs several devices, as {why}, and the interpreter has several only in an `sdy.manual_computation`"
+    ))
 }
 
 /// Runs a collective whose only group is this device.

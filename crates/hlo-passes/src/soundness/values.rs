@@ -2,6 +2,8 @@
 
 use hlo_ir::{ElementType, Literal, Scalar, TensorType};
 
+use crate::Pattern;
+
 /// The same choices in every run.
 #[derive(Default)]
 pub struct Dice(u64);
@@ -10,6 +12,12 @@ impl Dice {
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         choices[(self.0 >> 33) as usize % choices.len()].clone()
+    }
+
+    pub fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut items = Vec::from_iter(items);
+        (1..items.len()).for_each(|last| items.swap(last, self.pick(&Vec::from_iter(0..=last))));
+        items
     }
 }
 
@@ -39,6 +47,22 @@ pub fn many_values(element: ElementType) -> Vec<Scalar> {
     }
 }
 
+/// Values that are neither at an edge nor round, and so show a change of rounding.
+pub fn plain_values(element: ElementType) -> Vec<Scalar> {
+    let values = [0.37, 0.61, 1.1, 1.73, 2.5, 2.9, 4.3, 5.21, 6.7, 19.0, 101.3, 1234.5]
+        .into_iter()
+        .flat_map(|it: f64| [it, -it]);
+    values
+        .map(|value| {
+            if element.is_complex() {
+                Scalar::from_parts(element, value, 1.0 - value)
+            } else {
+                Pattern::scalar(value, element)
+            }
+        })
+        .collect()
+}
+
 /// Bounds on both sides of those that conditions ask about.
 pub fn ranges(element: ElementType) -> Vec<[Scalar; 2]> {
     if let Some((min, max)) = element.integer_bounds() {
@@ -57,7 +81,7 @@ pub fn combinations(lists: &[Vec<Scalar>], rows: usize) -> Vec<Literal> {
     let column = |list: &Vec<Scalar>| {
         stride /= list.len();
         let column = (0..rows).map(|row| if is_complete { list[row / stride % list.len()] } else { dice.pick(list) });
-        Literal::from_elements(TensorType::new([rows as i64], list[0].ty()), column).unwrap()
+        Literal::from_elements(TensorType::new([rows as i64], list[0].ty()), column).expect("it has that many")
     };
     lists.iter().map(column).collect()
 }
