@@ -1,8 +1,8 @@
 //! Reductions and dots whose results do not depend on the order of their terms.
 
 use hlo_ir::Elementwise::{self, *};
-use hlo_ir::ops::{Compare, Direction, DotDimensions, DotGeneral, Iota, Reduce, Return};
-use hlo_ir::{ElementType, NewOp, Position, Region, Scalar, TensorType, Value};
+use hlo_ir::ops::{Compare, Direction, DotDimensions, DotGeneral, Iota, Reduce};
+use hlo_ir::{ElementType, Region, Scalar, TensorType, Value};
 
 use crate::generator::Generator;
 
@@ -109,13 +109,6 @@ impl Generator {
         accumulators: &[TensorType],
         fill: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>,
     ) -> Region {
-        let region = self.function.new_region();
-        let types = accumulators.iter().chain(accumulators);
-        let arguments: Vec<Value> = types.map(|ty| self.function.add_argument(region, ty.clone().into())).collect();
-        let outer = std::mem::replace(&mut self.region, region);
-        let results = fill(self, &arguments);
-        self.function.insert(Position::EndOf(region), NewOp::new(Return {}, &results, []));
-        self.region = outer;
-        region
+        self.region_of(&[accumulators, accumulators].concat(), fill)
     }
 }

@@ -1,7 +1,7 @@
 //! The function being grown, and the choices that every family of ops makes.
 
 use hlo_ir::ElementType::{self, *};
-use hlo_ir::ops::{Constant, Iota, Site};
+use hlo_ir::ops::{Constant, Iota, Return, Site};
 use hlo_ir::{Elementwise, Function, Literal, Module, NewOp, OpKind, Position, Region, Scalar, TensorType, Value};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -99,8 +99,9 @@ impl Generator {
         self.function.tensor_type(value).clone()
     }
 
+    /// What is made inside a region is out of later ops' reach.
     pub fn offer(&mut self, value: Value) {
-        self.values.push(value);
+        self.values.extend((self.region == self.function.body()).then_some(value));
     }
 
     /// Mostly the last value, so that chains grow long enough to fuse.
@@ -147,6 +148,16 @@ impl Generator {
     pub fn argument(&mut self, ty: &TensorType) -> Value {
         let literal = self.literal(ty);
         self.input(literal)
+    }
+
+    pub fn region_of(&mut self, types: &[TensorType], fill: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>) -> Region {
+        let region = self.function.new_region();
+        let arguments = Vec::from_iter(types.iter().map(|ty| self.function.add_argument(region, ty.clone().into())));
+        let outside = std::mem::replace(&mut self.region, region);
+        let results = fill(self, &arguments);
+        self.function.insert(Position::EndOf(region), NewOp::new(Return {}, &results, []));
+        self.region = outside;
+        region
     }
 
     pub fn input(&mut self, literal: Literal) -> Value {

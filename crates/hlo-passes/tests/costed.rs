@@ -20,7 +20,12 @@ fn parts_of_values() {
 
 #[test]
 fn networks_of_products() {
-    check(hlo_generate::product_network_program, FpMode::Fast, &["contraction_order", "dot_of_repeats"]);
+    check(hlo_generate::product_network_program, FpMode::Fast, &["contraction_order"]);
+}
+
+#[test]
+fn exact_rewrites_of_products() {
+    check(hlo_generate::product_network_program, FpMode::Strict, &["dot_of_repeats", "transposed_twin"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl Pipeline {
         }
     }
 
-    /// The same passes, where `simplify` tries `rules` before its own. With no `simplify`, the pass `rules` comes last.
+    /// The same passes, where `simplify` tries `rules` before its own. With no `simplify`, the pass `apply-rules` comes last.
     #[must_use]
     pub fn with_rules(mut self, rules: Rules) -> Self {
         self.users_rules.push(rules);
@@ -216,8 +216,9 @@ impl Pipeline {
             PassManager::parse(text, &registry(options)).map_err(|error| Error::new(ErrorKind::Usage, error.message))
         };
         let manager = parse(&self.text)?;
-        let applies_rules = self.users_rules.is_empty() || manager.has_pass("simplify") || manager.has_pass("rules");
-        if applies_rules { Ok(manager) } else { parse(&format!("{},rules", self.text)) }
+        let applies_rules =
+            self.users_rules.is_empty() || manager.has_pass("simplify") || manager.has_pass("apply-rules");
+        if applies_rules { Ok(manager) } else { parse(&format!("{},apply-rules", self.text)) }
     }
 
     fn no_near_miss(&self, rule: &str, outcome: &Outcome) -> Remark {

@@ -4,8 +4,8 @@ mod loops;
 mod networks;
 mod parts;
 
-use hlo_ir::ops::{Padding, ReduceWindow, Return};
-use hlo_ir::{ElementType, Elementwise, Literal, NewOp, Position, Region, Scalar, TensorType, Value};
+use hlo_ir::ops::{Padding, ReduceWindow};
+use hlo_ir::{ElementType, Elementwise, Literal, Region, Scalar, TensorType, Value};
 
 pub use self::loops::{loop_program, unrolled_program};
 pub use self::networks::product_network_program;
@@ -71,17 +71,7 @@ impl Generator {
     }
 
     fn combining(&mut self, op: Elementwise, element: ElementType) -> Region {
-        self.region_of(&[TensorType::scalar(element), TensorType::scalar(element)], |it, pair| vec![it.op(op, pair)])
-    }
-
-    fn region_of(&mut self, types: &[TensorType], fill: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>) -> Region {
-        let region = self.function.new_region();
-        let arguments = Vec::from_iter(types.iter().map(|ty| self.function.add_argument(region, ty.clone().into())));
-        let outside = std::mem::replace(&mut self.region, region);
-        let results = fill(self, &arguments);
-        self.function.insert(Position::EndOf(region), NewOp::new(Return {}, &results, []));
-        self.region = outside;
-        region
+        self.body(&[TensorType::scalar(element)], |it, pair| vec![it.op(op, pair)])
     }
 
     fn finish_with(mut self, results: &[Value]) -> crate::Program {

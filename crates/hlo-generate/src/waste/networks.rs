@@ -1,12 +1,14 @@
 //! Networks of products and sums, with structured matrices among their factors.
 
+use std::mem::swap;
+
 use hlo_ir::ElementType::{Bool, F64, I32};
 use hlo_ir::Elementwise::{Add, Multiply, Negate, Select, Subtract};
 use hlo_ir::ops::{
     BroadcastInDim, Compare, Direction, DotDimensions, DotGeneral, Iota, Pad, Reduce, Reshape, Transpose,
     Transposition, TriangularSolve,
 };
-use hlo_ir::{Scalar, TensorType, Value};
+use hlo_ir::{OpKind, Scalar, TensorType, Value};
 
 use crate::Program;
 use crate::generator::Generator;
@@ -23,6 +25,7 @@ pub fn product_network_program(seed: u64) -> Program {
         let (root, depth) = (generator.pick(&[0, 0, 0, 3, 5]), generator.between(1, 3));
         results.push(generator.network_op(root, &ty, depth, &mut made));
     }
+    results.extend(generator.twin(results[0]));
     generator.finish_with(&results)
 }
 
@@ -30,7 +33,7 @@ impl Generator {
     /// `made` holds the values so far, any of which may be used again.
     fn network(&mut self, ty: &TensorType, depth: i64, made: &mut Vec<Value>) -> Value {
         let alike = Vec::from_iter(made.iter().copied().filter(|value| self.ty(*value) == *ty));
-        let value = match self.between(0, 17) {
+        let value = match self.between(0, 20) {
             _ if !alike.is_empty() && self.one_in(3) => return self.pick(&alike),
             choice if depth > 0 && ty.element_count() < Some(4000) => self.network_op(choice, ty, depth - 1, made),
             0..=3 if ty.rank() > 1 => {
@@ -117,6 +120,17 @@ impl Generator {
                 let fill = self.splat(&[], Scalar::from_int(ty.element(), fill));
                 self.op(Pad { edge_padding_low, edge_padding_high, interior_padding: vec![0; rank] }, &[source, fill])
             }
+            18.. if rank > 0 => {
+                let axis = self.shuffled_axes(rank)[0];
+                let (copies, new) = (if shape[axis] % 6 == 0 { 6 } else { 1 }, axis + self.pick(&[0, 1]));
+                let mut sizes = shape.to_vec();
+                sizes[axis] /= copies;
+                let source = operand(self, sizes.clone());
+                sizes.insert(new, copies);
+                let broadcast = BroadcastInDim { broadcast_dimensions: (0..=rank).filter(|it| *it != new).collect() };
+                let repeated = self.op_to(broadcast, &[source], &ty.with_shape(sizes));
+                self.op_to(Reshape {}, &[repeated], ty)
+            }
             15 | 16 if rank > 1 && ty.element() == F64 => {
                 let (left_side, lower) = (self.one_in(2), self.one_in(2));
                 let order = shape[rank - 1 - usize::from(left_side)];
@@ -131,6 +145,20 @@ impl Generator {
                 if self.one_in(2) { self.op(Multiply, &[source, factor]) } else { self.op(Negate, &[source]) }
             }
         }
+    }
+
+    /// Sometimes, the dot that makes `value` with its operands swapped, and perhaps not its axes.
+    fn twin(&mut self, value: Value) -> Option<Value> {
+        let op = self.function.defining_op(value).filter(|_| self.one_in(4))?;
+        let (OpKind::DotGeneral(dot), &[a, b]) = (self.function.kind(op).clone(), self.function.operands(op)) else {
+            return None;
+        };
+        let mut numbers = dot.dot_dimension_numbers.clone();
+        if self.ty(a) != self.ty(b) || self.one_in(2) {
+            swap(&mut numbers.lhs_batching_dimensions, &mut numbers.rhs_batching_dimensions);
+            swap(&mut numbers.lhs_contracting_dimensions, &mut numbers.rhs_contracting_dimensions);
+        }
+        Some(self.op(DotGeneral { dot_dimension_numbers: numbers, ..DotGeneral::clone(&dot) }, &[b, a]))
     }
 
     /// A diagonal, a triangle, one-hot rows with some indices outside, or the opposite of one of these.

@@ -65,7 +65,7 @@ pub fn passes() -> Vec<PassInfo> {
             simplify::OPTIONS,
             Rules::all,
         ),
-        PassInfo::new("rules", "Apply only the rules of --rules", simplify::OPTIONS, Rules::users),
+        PassInfo::new("apply-rules", "Apply only the rules of --rules", simplify::OPTIONS, Rules::users),
         CostedPass::info("loops", "Hoist work out of loops, and batch their rounds", loops::run),
         CostedPass::info("demand", "Compute only the part of a value that is used", demand::run),
         CostedPass::info("contract", "Compute networks of products and sums in their cheapest order", contract::run),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use hlo_analysis::{Detail, Effects, Observers, Ranges};
 use hlo_ir::ops::OpSpec;
-use hlo_ir::{Function, Module, Op, OpKind, Trait};
+use hlo_ir::{FpMode, Function, Module, Op, OpKind, Trait};
 use rustc_hash::FxHashMap;
 
 use super::forms::Forms;
 use super::matching::Mismatch;
+use super::rewriter::Analyses;
 use super::{Author, Head, Pattern, Rewriter, Rule, ShapeRule, matching};
 use crate::journal::{RuleCounts, add_counts};
 use crate::pass::for_each_function_in_steps;
@@ -85,6 +85,13 @@ impl RuleSet {
         let shape_rules: FxHashMap<_, Vec<ShapeRule>> = OpSpec::all().map(on_op).collect();
         let backward = shape_rules.iter().filter(|(_, rules)| rules.iter().any(|rule| rule.is_backward));
         Self { rules, by_root, backward_roots: backward.map(|(name, _)| *name).collect(), shape_rules }
+    }
+
+    /// Whether a rule rewrites `op` of the module's first function. Nothing else is rewritten, not even its result.
+    pub(crate) fn rewrite_once(&self, module: &mut Module, op: Op, fp: FpMode) -> bool {
+        let (analyses, options) = (Analyses::of(module, fp), Options { fp, ..Options::default() });
+        let rewrite = |function| self.rewrite(op, Sweep::Backward, &mut Rewriter::new(function, &analyses), &options);
+        module.functions_mut().next().and_then(rewrite).is_some()
     }
 
     /// Rewrites until no rule fits, or until it is plain that some undo each other. Every step leaves a valid function.
@@ -190,13 +197,9 @@ impl Pass for RuleSet {
     }
 
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
-        let observers = || [Detail::ZeroSign, Detail::LastBit].map(|detail| Observers::of(module, detail, options.fp));
-        let ((effects, observers), ranges) =
-            rayon::join(|| (Effects::of(module), observers()), || Ranges::of(module, options.fp));
+        let analyses = Analyses::of(module, options.fp);
         let rewrite = |function: &mut Function| {
-            let (observers, ranges) =
-                (observers.each_ref().map(|all| all[function.name()].clone()), ranges[function.name()].clone());
-            let mut rewriter = Rewriter::new(function, options.fp, &effects, observers, ranges);
+            let mut rewriter = Rewriter::new(function, &analyses);
             rewriter.ledger = options.journal.is_logging().then(Default::default);
             let progress = self.converge(&mut rewriter, options);
             add_counts(&mut options.journal.entries().rule_counts, &progress.counts);

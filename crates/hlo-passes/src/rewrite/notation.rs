@@ -214,8 +214,7 @@ fn head(text: &str) -> Result<Head, nom::Err<Mistake<'_>>> {
         Some(_) => fail(text, format!("`{name}` has no attributes, and so takes no label")),
         None => {
             let known = Vec::from_iter(Head::all().map(|head| head.to_string()));
-            let longer =
-                known.iter().map(String::as_str).filter(|known| known.starts_with(name)).min_by_key(|it| it.len());
+            let longer = known.iter().map(String::as_str).find(|known| known.starts_with(name));
             fail(
                 text,
                 format!(

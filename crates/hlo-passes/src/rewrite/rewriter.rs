@@ -4,7 +4,27 @@ use std::collections::VecDeque;
 
 use hlo_analysis::{Cost, Detail, Effects, Fact, Observers, Ranges};
 use hlo_ir::ops::Constant;
-use hlo_ir::{FpMode, Function, Literal, NewOp, Op, OpKind, Position, Region, SideTable, TensorType, Use, Value};
+use hlo_ir::{
+    FpMode, Function, Literal, Module, NewOp, Op, OpKind, Position, Region, SideTable, Symbol, TensorType, Use, Value,
+};
+use rustc_hash::FxHashMap;
+
+/// What is known of a module as a pass starts.
+pub(super) struct Analyses {
+    fp: FpMode,
+    effects: Effects,
+    observers: [FxHashMap<Symbol, Observers>; 2],
+    ranges: FxHashMap<Symbol, Ranges>,
+}
+
+impl Analyses {
+    pub fn of(module: &Module, fp: FpMode) -> Self {
+        let observers = || [Detail::ZeroSign, Detail::LastBit].map(|detail| Observers::of(module, detail, fp));
+        let ((effects, observers), ranges) =
+            rayon::join(|| (Effects::of(module), observers()), || Ranges::of(module, fp));
+        Self { fp, effects, observers, ranges }
+    }
+}
 
 pub struct Rewriter<'a> {
     pub(super) function: &'a mut Function,
@@ -21,16 +41,13 @@ pub struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    pub(super) fn new(
-        function: &'a mut Function,
-        fp: FpMode,
-        effects: &'a Effects,
-        observers: [Observers; 2],
-        ranges: Ranges,
-    ) -> Self {
+    pub(super) fn new(function: &'a mut Function, analyses: &'a Analyses) -> Self {
+        let Analyses { fp, effects, observers, ranges } = analyses;
+        let (observers, ranges) =
+            (observers.each_ref().map(|all| all[function.name()].clone()), ranges[function.name()].clone());
         Self {
             function,
-            fp,
+            fp: *fp,
             effects,
             observers,
             ranges,

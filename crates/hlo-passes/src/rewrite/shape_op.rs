@@ -19,6 +19,7 @@ pub enum ShapeOp {
     Slice,
     /// A reduction that adds from zero.
     Sum,
+    /// One that moves some axis, so that a matrix has only one.
     Transpose,
 }
 
@@ -80,6 +81,7 @@ impl ShapeOp {
                     let are_matrices = operands.iter().all(|it| function.tensor_type(*it).rank() == 2);
                     are_matrices && dot.dot_dimension_numbers == rows_by_columns() && dot.algorithm.is_none()
                 }
+                (_, OpKind::Transpose(transpose)) => !transpose.permutation.is_sorted(),
                 (_, OpKind::DotGeneral(dot)) => dot.algorithm.is_none(),
                 _ => operands.len() == self.arity(),
             }

@@ -1,7 +1,5 @@
 //! A module that computes one spelling of a pattern, with constants and ranges drawn for it.
 
-use std::sync::Arc;
-
 use hlo_ir::ops::{BitcastConvert, Constant};
 use hlo_ir::{
     Attribute, ElementType, Elementwise, FpMode, Function, Literal, Location, Module, Op, OpKind, Position, Scalar,
@@ -11,10 +9,7 @@ use indexmap::IndexSet;
 
 use super::shapes::Shapes;
 use super::values::{Dice, combinations, edge_values, many_values, plain_values, ranges};
-use crate::{Head, Journal, Options, Pass, Pattern, RuleSet, ShapeOp};
-
-/// Enough for a rule to fire on the inner nodes of its own pattern, and then on the root.
-const MAX_REWRITES: usize = 8;
+use crate::{Head, Pattern, RuleSet, ShapeOp};
 
 pub struct Example {
     pub module: Module,
@@ -142,9 +137,8 @@ impl Example {
     /// `None` if the root stays in every mode from `least` on. A laxer mode makes the same replacement, and is held to less.
     pub fn rewritten(&self, rules: &RuleSet, least: FpMode) -> Option<Rewritten> {
         let in_mode = |fp| {
-            let (mut module, journal) = (self.module.clone(), Arc::new(Journal::with_limits(None, Some(MAX_REWRITES))));
-            rules.run(&mut module, &Options { fp, journal, ..Options::default() }).ok()?;
-            main(&module).is_erased(self.root).then_some(Rewritten { module, fp })
+            let mut module = self.module.clone();
+            rules.rewrite_once(&mut module, self.root, fp).then_some(Rewritten { module, fp })
         };
         FpMode::ALL.into_iter().filter(|fp| *fp >= least).find_map(in_mode)
     }

@@ -1,14 +1,13 @@
 //! Reductions by one associative and commutative op. The initial value need not be that op's identity.
 
 use hlo_analysis::uniform_constant;
-use hlo_ir::Elementwise::{self, Add, And, Maximum, Minimum, Multiply, Or, Square, Xor};
-use hlo_ir::ops::{DotDimensions, DotGeneral, Precision, Reduce, Return};
+use hlo_ir::Elementwise::{self, Add, And, Maximum, Minimum, Multiply, Or, Xor};
+use hlo_ir::ops::{Reduce, Return};
 use hlo_ir::{FpMode, Function, NewOp, Op, OpKind, Position, Scalar, Value};
 
 use super::movement::{Movement, freed, place};
 use super::node::{Node, dies_with, same_value, shape_of, splat};
 use crate::rewrite::{Rewriter, ShapeRule, shape_rules};
-use crate::rules::conditions::may_approximate;
 
 pub(super) fn rules() -> Vec<ShapeRule> {
     shape_rules! {
@@ -36,16 +35,6 @@ pub(super) fn rules() -> Vec<ShapeRule> {
               %0 = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<2x3x4xi32>, tensor<i32>) -> tensor<3x4xi32>
               %1 = stablehlo.reduce(%0 init: %init) applies stablehlo.add across dimensions = [1] : (tensor<3x4xi32>, tensor<i32>) -> tensor<3xi32>
               return %1 : tensor<3xi32>
-            }";
-
-        /// The sum of all the products of two tensors is their inner product, at full precision. A product is then not
-        /// rounded before it is added, so it takes `--fp=fast`.
-        inner_product on reduce, "
-            func.func @main(%x: tensor<2x3xf32>, %y: tensor<2x3xf32>) -> tensor<f32> {
-              %zero = stablehlo.constant dense<0.0> : tensor<f32>
-              %0 = stablehlo.multiply %x, %y : tensor<2x3xf32>
-              %1 = stablehlo.reduce(%0 init: %zero) applies stablehlo.add across dimensions = [0, 1] : (tensor<2x3xf32>, tensor<f32>) -> tensor<f32>
-              return %1 : tensor<f32>
             }";
     }
 }
@@ -174,27 +163,4 @@ fn reduce_of_reduce(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let axes = outer.axes.iter().map(|axis| kept[*axis]).chain(inner.axes).collect();
     let reduced = outer.insert(rewriter, inner.input, axes);
     outer.node.forward(rewriter, reduced)
-}
-
-fn inner_product(rewriter: &mut Rewriter, root: Op) -> Option<()> {
-    let function = rewriter.function();
-    let sum = Reduction::of(function, root).filter(|sum| sum.combiner == Add && sum.node.ty.rank() == 0)?;
-    let product =
-        sum.node.private_operand(function, 0).filter(|it| matches!(it.kind, OpKind::Elementwise(Multiply | Square)))?;
-    let factors = [*product.operands.first()?, *product.operands.last()?];
-    // A scale is better moved after the sum.
-    let is_scale = factors.iter().any(|factor| uniform_constant(function, *factor).is_some());
-    let starts_at_zero = uniform_constant(function, sum.initial) == Some(Scalar::zero(sum.node.ty.element()));
-    if is_scale || !starts_at_zero || !may_approximate(rewriter, &factors) {
-        return None;
-    }
-    let axes: Vec<usize> = (0..product.ty.rank()).collect();
-    let dot_dimension_numbers = DotDimensions {
-        lhs_contracting_dimensions: axes.clone(),
-        rhs_contracting_dimensions: axes,
-        ..Default::default()
-    };
-    let dot =
-        DotGeneral { dot_dimension_numbers, precision_config: Some(vec![Precision::Highest; 2]), algorithm: None };
-    sum.node.rewrite_to(rewriter, dot, &factors)
 }
