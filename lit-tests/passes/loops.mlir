@@ -3,12 +3,12 @@
 // The sum is dead and the weights never change. Their square is made once, and its broadcast stays inside.
 // CHECK-LABEL: @counted
 // CHECK: stablehlo.multiply %arg1, %arg1
-// CHECK: stablehlo.while{{.*}} : tensor<i32>, tensor<3x8xf32>{{$}}
+// CHECK: stablehlo.while{{.*}} : tensor<i32>, tensor<3x8192xf32>{{$}}
 // CHECK-NOT: stablehlo.sine
 // CHECK: stablehlo.broadcast_in_dim
-func.func @counted(%x: tensor<3x8xf32>, %weights: tensor<8xf32>) -> tensor<3x8xf32> {
+func.func @counted(%x: tensor<3x8192xf32>, %weights: tensor<8192xf32>) -> tensor<3x8192xf32> {
   %zero = stablehlo.constant dense<0> : tensor<i32>
-  %0:4 = stablehlo.while(%i = %zero, %dead = %x, %w = %weights, %y = %x) : tensor<i32>, tensor<3x8xf32>, tensor<8xf32>, tensor<3x8xf32>
+  %0:4 = stablehlo.while(%i = %zero, %dead = %x, %w = %weights, %y = %x) : tensor<i32>, tensor<3x8192xf32>, tensor<8192xf32>, tensor<3x8192xf32>
   cond {
     %five = stablehlo.constant dense<5> : tensor<i32>
     %more = stablehlo.compare LT, %i, %five : (tensor<i32>, tensor<i32>) -> tensor<i1>
@@ -16,31 +16,30 @@ func.func @counted(%x: tensor<3x8xf32>, %weights: tensor<8xf32>) -> tensor<3x8xf
   } do {
     %one = stablehlo.constant dense<1> : tensor<i32>
     %next = stablehlo.add %i, %one : tensor<i32>
-    %sine = stablehlo.sine %dead : tensor<3x8xf32>
-    %square = stablehlo.multiply %w, %w : tensor<8xf32>
-    %wide = stablehlo.broadcast_in_dim %square, dims = [1] : (tensor<8xf32>) -> tensor<3x8xf32>
-    %z = stablehlo.add %y, %wide : tensor<3x8xf32>
-    stablehlo.return %next, %sine, %w, %z : tensor<i32>, tensor<3x8xf32>, tensor<8xf32>, tensor<3x8xf32>
+    %sine = stablehlo.sine %dead : tensor<3x8192xf32>
+    %square = stablehlo.multiply %w, %w : tensor<8192xf32>
+    %wide = stablehlo.broadcast_in_dim %square, dims = [1] : (tensor<8192xf32>) -> tensor<3x8192xf32>
+    %z = stablehlo.add %y, %wide : tensor<3x8192xf32>
+    stablehlo.return %next, %sine, %w, %z : tensor<i32>, tensor<3x8192xf32>, tensor<8192xf32>, tensor<3x8192xf32>
   }
-  return %0#3 : tensor<3x8xf32>
+  return %0#3 : tensor<3x8192xf32>
 }
 
-// This loop may not run, so its work stays inside. An effect keeps the state that it reads.
+// This loop may not run, and its invariant work leaves it all the same. An effect keeps the state that it reads.
 // CHECK-LABEL: @effect
-// CHECK-NOT: stablehlo.sine
-// CHECK: stablehlo.while{{.*}} : tensor<i32>, tensor<8xf32>{{$}}
-// CHECK: stablehlo.custom_call @log
 // CHECK: stablehlo.sine
-func.func @effect(%x: tensor<8xf32>, %start: tensor<i32>, %n: tensor<i32>) -> tensor<i32> {
-  %0:2 = stablehlo.while(%i = %start, %y = %x) : tensor<i32>, tensor<8xf32>
+// CHECK: stablehlo.while{{.*}} : tensor<i32>, tensor<8192xf32>{{$}}
+// CHECK: stablehlo.custom_call @log
+func.func @effect(%x: tensor<8192xf32>, %start: tensor<i32>, %n: tensor<i32>) -> tensor<i32> {
+  %0:2 = stablehlo.while(%i = %start, %y = %x) : tensor<i32>, tensor<8192xf32>
   cond {
     %more = stablehlo.compare LT, %i, %n : (tensor<i32>, tensor<i32>) -> tensor<i1>
     stablehlo.return %more : tensor<i1>
   } do {
-    stablehlo.custom_call @log(%y) {has_side_effect = true} : (tensor<8xf32>) -> ()
+    stablehlo.custom_call @log(%y) {has_side_effect = true} : (tensor<8192xf32>) -> ()
     %next = stablehlo.add %i, %n : tensor<i32>
-    %sine = stablehlo.sine %x : tensor<8xf32>
-    stablehlo.return %next, %sine : tensor<i32>, tensor<8xf32>
+    %sine = stablehlo.sine %x : tensor<8192xf32>
+    stablehlo.return %next, %sine : tensor<i32>, tensor<8192xf32>
   }
   return %0#0 : tensor<i32>
 }

@@ -35,7 +35,7 @@ pub(crate) fn replace_through(
 /// Fails if [`replace`] could not start, and changes nothing.
 pub fn check_replaceable(path: &Path) -> io::Result<()> {
     let _writing = WRITERS.read();
-    temporary_for(&Builder::new(), path, None).map(drop)
+    tempfile::tempfile_in(path.parent().unwrap_or(path)).map(drop)
 }
 
 /// Runs `action` at a moment when there is no temporary file.

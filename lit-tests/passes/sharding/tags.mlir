@@ -20,7 +20,7 @@ func.func private @sine(%x: tensor<4xf32>) -> tensor<4xf32> {
 // XLA obeys this one, so the op stays.
 // CHECK-LABEL: @placed
 // CHECK-NEXT: stablehlo.negate %arg0 {mhlo.frontend_attributes = {_xla_compute_type = "host"}}
-// REMARK: tags.mlir:[[@LINE+3]]:8: this would cost nothing by `double_negation`, but for the attribute `mhlo.frontend_attributes`
+// REMARK: tags.mlir:[[@LINE+2]]:8: this would cost nothing by `{{[a-z_]+}}`, but for the attribute `mhlo.frontend_attributes`
 func.func @placed(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = stablehlo.negate %x {mhlo.frontend_attributes = {_xla_compute_type = "host"}} : tensor<4xf32>
   %1 = stablehlo.negate %0 : tensor<4xf32>

@@ -76,10 +76,13 @@ fn drop_implied(function: &mut Function) -> Vec<Op> {
             continue;
         };
         let is_open = matches!(&written, Some(Layout::Axes(_, axes)) if axes.iter().all(|axis| &**axis == "{?}"));
-        let is_unused = function.uses(result).is_empty() && function.uses(operand).len() == 1;
+        // With no use it still shards its operand, which matters unless that dies too.
+        let is_dangling = function.uses(result).is_empty();
+        let is_dead = is_dangling && function.uses(operand).len() == 1 && function.defining_op(operand).is_some();
         let has_only_sharding =
             attributes.iter().all(|(name, _)| name == GSPMD) && function.ty(operand) == function.ty(result);
-        if has_only_sharding && (is_open || is_unused || written.is_some() && known.get(&operand) == written.as_ref()) {
+        let is_implied = is_open || written.is_some() && known.get(&operand) == written.as_ref();
+        if has_only_sharding && (is_dead || is_implied && !is_dangling) {
             freed.extend(function.defining_op(operand));
             function.replace_op(op, [operand]);
         } else if let Some(layout) = written {

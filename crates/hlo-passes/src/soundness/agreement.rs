@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hlo_ir::{ElementType, FpMode, Literal, Module, Scalar};
+use hlo_ir::{ElementType, FpMode, Literal, Module, Scalar, Type};
 
 use super::example::{Example, Rewritten, main};
 use crate::{Condition, Pattern};
@@ -73,6 +73,11 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
     let rounds = after.fp == FpMode::Safe && conditions.iter().any(|condition| condition.name == "may_round");
     let zeros_may_differ = example.observer.is_blind_in(after.fp);
     let constants = Vec::from_iter(example.constants.iter().map(|(_, constant)| *constant));
+    // Integers wrap in every mode.
+    let (function, is_inexact) =
+        (main(&example.module), |ty: &Type| ty.as_tensor().is_some_and(|ty| ty.element().integer_bounds().is_none()));
+    let mut values = function.walk(function.body()).flat_map(|op| function.operands(op));
+    let is_lax = after.fp == FpMode::Fast && values.any(|value| is_inexact(function.ty(*value)));
     example.inputs().into_iter().find_map(|inputs| {
         let results = [&example.module, &after.module].map(|module| run(module, &inputs));
         // An element of a shaped result may depend on any element of the inputs.
@@ -90,8 +95,7 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
                 || x.is_nan() && y.is_nan()
                 || zeros_may_differ && x == 0.0 && y == 0.0
                 || rounds && is_close(a, y, 0.0)
-                || after.fp == FpMode::Fast
-                    && (is_close(a, y, largest) || agrees_if_finite(a, y, operands(), &constants))
+                || is_lax && (is_close(a, y, largest) || agrees_if_finite(a, y, operands(), &constants))
         };
         let differs = |at: &usize| {
             let [a, b] = results.each_ref().map(|result| result.get(*at));
