@@ -20,7 +20,8 @@ fn each_matrix<T: Field>(rows: usize, columns: usize, mut check: impl FnMut(&str
     let unit = if T::IS_COMPLEX { T::real(-1.0).sqrt() } else { T::zero() };
     let random = |row: usize, column: usize| T::real(noise(row, column)) + unit * noise(column + 999, row);
     let flag = |is_set: bool| T::real(f64::from(is_set));
-    let kinds: [(&str, &dyn Fn(usize, usize) -> T); 11] = [
+    type Entry<'a, T> = &'a dyn Fn(usize, usize) -> T;
+    let kinds: [(&str, Entry<T>); 11] = [
         ("random", &random),
         ("zero", &|_, _| T::zero()),
         ("identity", &|row, column| flag(row == column)),

@@ -38,10 +38,13 @@ pub fn loop_program(seed: u64) -> Program {
     let stride = generator.integer(step);
     let (mut next, mut roles) = (vec![generator.op(Add, &[counter, stride])], Vec::new());
     for _ in 0..generator.between(1, 3) {
-        let source = if generator.one_in(5) { table } else { generator.window(table, counter, trips) };
+        let (earlier, window) =
+            (generator.function.arguments(body)[1..].last().copied(), generator.window(table, counter, trips));
+        let source =
+            generator.pick(&[table, window, window, window, earlier.unwrap_or(window), earlier.unwrap_or(window)]);
         let (value, role) = (
             generator.chain(source, 3),
-            generator.pick(&[Total, Recurrence, Last, Rows, Rows, UpdatedRows, PaddedRows]),
+            generator.pick(&[Total, Recurrence, Recurrence, Last, Rows, Rows, UpdatedRows, PaddedRows]),
         );
         let value = generator.convert(value, I32);
         let rows = generator.pick(&[trips.max(1), trips + 2]);

@@ -5,7 +5,7 @@ use std::mem::swap;
 use hlo_ir::ElementType::{Bool, F64, I32};
 use hlo_ir::Elementwise::{Add, Multiply, Negate, Select, Subtract};
 use hlo_ir::ops::{
-    BroadcastInDim, Compare, Direction, DotDimensions, DotGeneral, Iota, Pad, Reduce, Reshape, Transpose,
+    BroadcastInDim, Compare, Concatenate, Direction, DotDimensions, DotGeneral, Iota, Pad, Reduce, Reshape, Transpose,
     Transposition, TriangularSolve,
 };
 use hlo_ir::{OpKind, Scalar, TensorType, Value};
@@ -107,8 +107,18 @@ impl Generator {
                 let (mask, other) = (self.mask(ty), self.pick(&[0, 0, 0, 1]));
                 let mut sides =
                     [operand(self, shape.to_vec()), self.splat(shape, Scalar::from_int(ty.element(), other))];
+                if self.one_in(4) {
+                    sides[0] = self.splat(shape, Scalar::from_int(ty.element(), 3));
+                }
                 sides.rotate_left(self.pick(&[0, 0, 1]));
                 self.op_to(Select, &[mask, sides[0], sides[1]], ty)
+            }
+            14 if rank > 0 && shape[0] > 2 && self.one_in(3) => {
+                let (rows, fill) = (|count: i64| [&[count], &shape[1..]].concat(), self.pick(&[0, 0, 0, 1]));
+                let mut pieces =
+                    [operand(self, rows(2)), self.splat(&rows(shape[0] - 2), Scalar::from_int(ty.element(), fill))];
+                pieces.rotate_left(self.pick(&[0, 1]));
+                self.op(Concatenate { dimension: 0 }, &pieces)
             }
             14 => {
                 let inner = Vec::from_iter(shape.iter().map(|size| self.pick(&[*size, 1 + size / 4])));

@@ -24,6 +24,8 @@ pub struct Draft<'a> {
     home: Option<Region>,
     /// What later passes will remove, once the replacements are made.
     later_savings: Cost,
+    /// Ops that the draft computes again in another way.
+    superseded: Vec<Op>,
 }
 
 impl<'a> Draft<'a> {
@@ -32,7 +34,17 @@ impl<'a> Draft<'a> {
         let (checkpoint, origin) = (Some(function.checkpoint()), function.op_location(op).clone());
         let (position, source) = (Position::Before(op), op);
         let (home, replacements, later_savings) = (function.parent(op), IndexMap::default(), Cost::default());
-        Self { function, checkpoint, origin, position, source, replacements, home, later_savings }
+        Self {
+            function,
+            checkpoint,
+            origin,
+            position,
+            source,
+            replacements,
+            home,
+            later_savings,
+            superseded: Vec::new(),
+        }
     }
 
     pub fn function(&self) -> &Function {
@@ -94,6 +106,11 @@ impl<'a> Draft<'a> {
         self.later_savings += cost;
     }
 
+    /// The draft is refused unless `op` dies, since the new ops may round otherwise and one value has one set of bits.
+    pub fn supersedes(&mut self, op: Op) {
+        self.superseded.push(op);
+    }
+
     fn replacement(&self, mut value: Value) -> Value {
         while let Some(new) = self.replacements.get(&value) {
             value = *new;
@@ -102,7 +119,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The cost of the ops that would die, and of those that take their place.
-    pub(super) fn price(&mut self, effects: &Effects, costs: &Costs) -> [Cost; 2] {
+    pub(super) fn price(&mut self, effects: &Effects, costs: &Costs) -> Option<[Cost; 2]> {
         let checkpoint = self.checkpoint.expect("a draft is priced before it is committed");
         let kept: FxHashSet<Value> = self.replacements.keys().map(|old| self.replacement(*old)).collect();
         let function = &mut *self.function;
@@ -113,6 +130,7 @@ impl<'a> Draft<'a> {
             }
         }
         let (function, dying) = (&*self.function, self.dying(effects, &kept));
+        self.superseded.iter().all(|op| dying.contains(op)).then_some(())?;
         let is_outermost = |op: &Op| {
             function.parent(*op).and_then(|region| function.owner(region)).is_none_or(|it| !checkpoint.precedes(it))
         };
@@ -127,7 +145,7 @@ impl<'a> Draft<'a> {
                 if change.time() < 0.0 { prices[0] += change * -1.0 } else { prices[1] += change }
             }
         }
-        prices
+        Some(prices)
     }
 
     /// How often `op` runs for one run of the draft's own region. An op outside that region is shared with other runs.

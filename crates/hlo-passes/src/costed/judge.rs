@@ -47,7 +47,9 @@ impl<'a> Judge<'a> {
         if !self.allows(rewrite, needs) {
             return false;
         }
-        let (journal, costs) = (&self.options.journal, draft.price(&self.effects, &self.costs));
+        let (journal, Some(costs)) = (&self.options.journal, draft.price(&self.effects, &self.costs)) else {
+            return false;
+        };
         if !self.pays(self.time(costs[0]), self.time(costs[1])) {
             journal.record_unprofitable(rewrite.name, draft.origin(), costs);
             return false;

@@ -95,7 +95,9 @@ pub fn counterexample(example: &Example, after: &Rewritten, conditions: &[Condit
                 || x.is_nan() && y.is_nan()
                 || zeros_may_differ && x == 0.0 && y == 0.0
                 || rounds && is_close(a, y, 0.0)
-                || is_lax && (is_close(a, y, largest) || agrees_if_finite(a, y, operands(), &constants))
+                || is_lax
+                    && (example.rows.is_none() && y.is_finite() && is_close(a, y, largest)
+                        || agrees_if_finite(a, y, operands(), &constants))
         };
         let differs = |at: &usize| {
             let [a, b] = results.each_ref().map(|result| result.get(*at));

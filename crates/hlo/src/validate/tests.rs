@@ -1,7 +1,7 @@
 //! Validation against rewrites that are planted to be wrong.
 
 use hlo_ir::{ElementClass, FpMode};
-use hlo_passes::{Head, PassInfo, PassManager, Pattern, Rule, RuleSet};
+use hlo_passes::{Author, Head, PassInfo, PassManager, Pattern, Rule, RuleSet};
 use miette::Diagnostic;
 
 use crate::{Module, Result};
@@ -17,10 +17,19 @@ const TEXT: &str = "func.func @main(%x: tensor<2xf32> RANGE) -> tensor<2xf32> {
 
 /// `x - x = 0` is wrong for NaN and the infinities. Right rewrites come before and after it.
 fn validate_planted_rule(range: &str, fp: FpMode) -> Result<()> {
-    let (op, x) = (|name, operands| Pattern::Op(Head::named(name), operands), Pattern::Variable("x"));
+    let (op, x) = (|name, operands| Pattern::Op(Head::named(name).unwrap(), operands), Pattern::Variable("x"));
     let rule = |name, pattern, replacement| {
         let classes = &[ElementClass::Float];
-        Rule { name, doc: "", pattern, replacement, classes, precondition: Vec::new(), motive: None }
+        Rule {
+            name,
+            doc: "",
+            pattern,
+            replacement,
+            classes: classes.to_vec(),
+            precondition: Vec::new(),
+            motive: None,
+            author: Author::Project,
+        }
     };
     let rules = vec![
         rule("right", op("negate", vec![op("negate", vec![x.clone()])]), x.clone()),

@@ -1,6 +1,6 @@
 //! Networks of dots, multiplies, sums and movements, computed in their cheapest order.
 //!
-//! [`network`] reads the ops behind a value as a sum of einsums. [`terms`], [`structure`] and [`order`] plan it, and
+//! [`network`] reads the ops behind a value as a sum of einsums. [`terms`], [`unmask`] and [`order`] plan it, and
 //! [`emit`] writes the plan. Here we choose how much to read: a shared product or a sum may be better left as it is.
 
 mod emit;
@@ -11,9 +11,10 @@ mod order;
 mod plan;
 mod roots;
 mod solve;
-mod structure;
+mod structured;
 mod terms;
 mod twins;
+mod unmask;
 
 use hlo_ir::ops::Precision;
 use hlo_ir::{ElementType, FpMode, Function, Op, Position, Value};

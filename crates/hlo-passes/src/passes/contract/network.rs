@@ -2,7 +2,7 @@
 
 use hlo_analysis::{Cost, uniform_constant};
 use hlo_eval::evaluate_scalar;
-use hlo_ir::Elementwise::{Add, Convert, Multiply, Negate, Select, Square, Subtract};
+use hlo_ir::Elementwise::{Add, Multiply, Negate, Square, Subtract};
 use hlo_ir::ops::Precision;
 use hlo_ir::{ElementType, Function, Op, OpKind, Scalar, Value};
 
@@ -71,7 +71,7 @@ pub enum Reach {
 pub struct Reading<'a> {
     pub(super) function: &'a Function,
     root: Op,
-    element: ElementType,
+    pub element: ElementType,
     reach: Reach,
     /// Values to be left as factors.
     closed: &'a [Value],
@@ -120,7 +120,7 @@ impl<'a> Reading<'a> {
     }
 
     /// `value`, of which `share` is there for the root's sake.
-    fn read(&mut self, value: Value, axes: &[Axis], share: f64) -> Vec<Product> {
+    pub fn read(&mut self, value: Value, axes: &[Axis], share: f64) -> Vec<Product> {
         let function = self.function;
         if let Some(constant) = uniform_constant(function, value).filter(|_| self.reach != Reach::Movements) {
             return vec![Product { coefficient: constant.convert(self.wide_element()), ..self.one() }];
@@ -172,7 +172,7 @@ impl<'a> Reading<'a> {
         let has_element = |value: &Value| function.tensor_type(*value).element() == self.element;
         (self.reach == Reach::Movements || node.operands.iter().all(has_element)).then_some(())?;
         let is_scale = node.operands.iter().any(|operand| uniform_constant(function, *operand).is_some());
-        if share < 1.0 && !(node.is_elementwise() && is_scale) {
+        if share < 1.0 && !(node.is_elementwise() && is_scale) && !self.optional.contains(&node.result) {
             (self.shared < MAX_SHARED && promises_gain(function, node.result)).then_some(())?;
             self.shared += 1;
             self.optional.push(node.result);
@@ -233,52 +233,6 @@ impl<'a> Reading<'a> {
         (terms > 0).then(|| vec![self.factor(Factor::Tensor(value, axes.to_vec()), value)])
     }
 
-    /// Masks, padding and solves, which stand for matrices that need never be made.
-    fn open_structured(&mut self, node: &Node, axes: &[Axis], share: f64) -> Option<Vec<Product>> {
-        let function = self.function;
-        let is_zero = |value: Value| {
-            uniform_constant(function, value).is_some_and(|it| it.convert(ElementType::Bool).to_int() == 0)
-        };
-        let (factors, summed, rest) = match (&node.kind, &node.operands[..]) {
-            (OpKind::Constant(constant), []) => (vec![self.constant_mask(&constant.value, axes)?], Vec::new(), None),
-            (OpKind::Elementwise(Convert), &[mask]) => (vec![self.mask(mask, axes, true)?], Vec::new(), None),
-            (OpKind::Elementwise(Select), &[mask, a, b]) if shape_of(function, mask) == node.ty.shape() => {
-                let (holds, rest) = if is_zero(b) { (true, a) } else { is_zero(a).then_some((false, b))? };
-                (vec![self.mask(mask, axes, holds)?], Vec::new(), Some((rest, axes.to_vec())))
-            }
-            (OpKind::Pad(pad), &[source, fill]) if is_zero(fill) && pad.interior_padding.iter().all(|it| *it == 0) => {
-                let (mut factors, mut summed, mut inner) = (Vec::new(), Vec::new(), axes.to_vec());
-                for (axis, &size) in shape_of(function, source).iter().enumerate() {
-                    let offset = pad.edge_padding_low[axis];
-                    if offset != 0 || size != node.ty.dim(axis) {
-                        inner[axis] = self.labels.fresh_axis(size)?;
-                        factors.push(Factor::Diagonal { a: axes[axis].clone(), b: inner[axis].clone(), offset });
-                        summed.push(inner[axis].clone());
-                    }
-                }
-                (factors, summed, Some((source, inner)))
-            }
-            _ => {
-                let solve = Solve::of(function, node.op)?;
-                let (batch, along) = (axes.len() - 2, solve.axis(axes.len()));
-                let mut inner = axes.to_vec();
-                inner[along] = self.labels.fresh_axis(node.ty.dim(along))?;
-                let (row, column) = (axes[along].clone(), inner[along].clone());
-                let inverse = Factor::Inverse { solve, batch: axes[..batch].to_vec(), row, column: column.clone() };
-                (vec![inverse], vec![column], Some((node.operands[1], inner)))
-            }
-        };
-        let mut products = match rest {
-            Some((rest, axes)) => self.read(rest, &axes, share),
-            None => vec![self.one()],
-        };
-        for product in &mut products {
-            product.factors.extend(factors.iter().map(|factor| (factor.clone(), node.result)));
-            product.summed.extend(summed.iter().cloned());
-        }
-        Some(products)
-    }
-
     /// The operand of the broadcast, transpose or reshape that makes `value`, and its axes.
     pub(super) fn through_movement(&mut self, value: Value, axes: &[Axis]) -> Option<(Value, Vec<Axis>)> {
         let (movement, source) = Movement::making(self.function, value)?;
@@ -318,7 +272,7 @@ impl<'a> Reading<'a> {
         products.into_iter().map(negate).collect()
     }
 
-    fn wide_element(&self) -> ElementType {
+    pub fn wide_element(&self) -> ElementType {
         match self.element {
             element if element.is_complex() => ElementType::F64.as_complex().unwrap_or(element),
             element if element.is_float() => ElementType::F64,
@@ -326,11 +280,11 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn one(&self) -> Product {
+    pub fn one(&self) -> Product {
         Product { coefficient: Scalar::from_int(self.wide_element(), 1), factors: Vec::new(), summed: Vec::new() }
     }
 
-    fn factor(&self, factor: Factor, origin: Value) -> Product {
+    pub fn factor(&self, factor: Factor, origin: Value) -> Product {
         Product { factors: vec![(factor, origin)], ..self.one() }
     }
 }

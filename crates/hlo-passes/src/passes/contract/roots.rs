@@ -36,9 +36,11 @@ pub fn adds_related_dots(function: &Function, op: Op) -> bool {
     })
 }
 
-/// Whether `value` has a term with structure that a reader could use: a dot, an outer product or a mask.
+/// Whether `value` has a term with structure that a reader could use: a dot, an outer product, padding or a mask.
 pub fn promises_gain(function: &Function, value: Value) -> bool {
     let is_repeated = |value: &Value| Movement::making(function, *value).is_some_and(|(it, _)| it.repeats());
+    let is_padded =
+        |value: &Value| function.defining_op(*value).is_some_and(|op| matches!(function.kind(op), OpKind::Pad(_)));
     let compares_positions = |mask: Value| {
         let compare = function
             .defining_op(unwrapped(function, mask))
@@ -48,8 +50,10 @@ pub fn promises_gain(function: &Function, value: Value) -> bool {
         })
     };
     addends(function, value).into_iter().any(|op| match function.kind(op) {
-        OpKind::DotGeneral(_) => true,
-        OpKind::Elementwise(Multiply) => function.operands(op).iter().all(is_repeated),
+        OpKind::DotGeneral(_) | OpKind::Pad(_) => true,
+        OpKind::Elementwise(Multiply) => {
+            function.operands(op).iter().all(is_repeated) || function.operands(op).iter().any(is_padded)
+        }
         OpKind::Elementwise(Convert | Select) => compares_positions(function.operands(op)[0]),
         _ => false,
     })

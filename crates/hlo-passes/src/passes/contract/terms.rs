@@ -7,7 +7,7 @@ use super::labels::{Axis, Label, LabelSet, Labels, has, members, set_of};
 use super::network::{Factor, Product};
 use super::order::Inverse;
 use super::plan::{Plan, Planner, Step};
-use super::structure::{Mask, Pattern};
+use super::unmask::{Mask, Pattern};
 
 /// A plan, or a value that was taken in and must be left as a factor after all. With no value, nothing helps.
 pub type Planned = Result<Plan, Option<Value>>;

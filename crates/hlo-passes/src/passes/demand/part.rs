@@ -86,6 +86,11 @@ impl Part {
         Some(Self { picks, diagonal: self.diagonal.filter(|_| !is_same_diagonal) })
     }
 
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        let are_apart = |picks: (&Pick, &Pick)| matches!(picks, (Pick::Run(a), Pick::Run(b)) if a.last() < b.start || b.last() < a.start);
+        !self.picks.iter().zip(&other.picks).any(are_apart)
+    }
+
     /// A part of a tensor of `shape` that holds both.
     pub fn hull(&self, other: &Self, shape: &[i64]) -> Self {
         let (mut a, mut b) = (self.clone(), other.clone());

@@ -1,7 +1,7 @@
 //! The backward analysis: which parts of each value in a region are used, and which ops can compute just those.
 
 use hlo_analysis::{Cost, is_fused};
-use hlo_ir::{Function, Op, OpKind, Region, Value};
+use hlo_ir::{Function, Op, OpKind, Region, TensorType, Value};
 use rustc_hash::FxHashMap;
 
 use super::narrowing::Narrowing;
@@ -22,7 +22,7 @@ pub type Place = usize;
 
 pub enum Role {
     /// Its result is used whole, and it takes a part of its operand.
-    Reader(Reader),
+    Reader(Box<Reader>),
     Narrowed(Vec<(Narrowing, Place)>),
 }
 
@@ -51,7 +51,7 @@ pub fn demands(function: &Function, region: Region, judge: &Judge) -> Demands {
             if is_local && !parts.iter().any(|(part, _)| part.is_whole(shape_of(function, value))) {
                 let requests = requests.entry(value).or_default();
                 requests.uses += 1;
-                parts.into_iter().for_each(|part| merge(&mut requests.parts, part, shape_of(function, value)));
+                parts.into_iter().for_each(|part| merge(&mut requests.parts, part, function.tensor_type(value)));
             }
         };
         if let Some(narrowings) = narrowed {
@@ -62,7 +62,7 @@ pub fn demands(function: &Function, region: Region, judge: &Judge) -> Demands {
             roles.push((place, Role::Narrowed(narrowings)));
         } else if let Some(reader) = Reader::of(function, op) {
             request(function.operands(op)[0], vec![(reader.part.clone(), place)]);
-            roles.push((place, Role::Reader(reader)));
+            roles.push((place, Role::Reader(reader.into())));
         }
     }
     roles.reverse();
@@ -91,20 +91,24 @@ fn narrowings(
         && values.all(is_plain)
         && judge.effects.is_pure(function, op)
         && function.results(op).all(|result| shape_of(function, result) == shape_of(function, function.result(op)));
-    let shape = is_narrowable.then(|| shape_of(function, function.result(op)))?;
+    let ty = is_narrowable.then(|| function.tensor_type(function.result(op)))?;
     let mut parts = Vec::new();
     for (part, place) in wanted {
-        merge(&mut parts, (Narrowing::of(function, op, &part)?.part, place), shape);
+        merge(&mut parts, (Narrowing::of(function, op, &part)?.part, place), ty);
     }
     let narrow = |(part, place): &(Part, Place)| Some((Narrowing::of(function, op, part)?, *place));
     let narrowings: Vec<_> = parts.iter().map(narrow).collect::<Option<_>>()?;
     is_gain(function, op, &narrowings, judge).then_some(narrowings)
 }
 
-fn merge(parts: &mut Vec<(Part, Place)>, (mut part, mut place): (Part, Place), shape: &[i64]) {
+fn merge(parts: &mut Vec<(Part, Place)>, (mut part, mut place): (Part, Place), ty: &TensorType) {
+    // Two sums of one element may round differently, and all its readers must see the same bits.
+    let (shape, may_round) = (ty.shape(), ty.element().integer_bounds().is_none());
     loop {
-        let growth =
-            |(other, _): &(Part, Place)| part.hull(other, shape).elements() / (part.elements() + other.elements());
+        let growth = |(other, _): &(Part, Place)| match may_round && part.may_overlap(other) {
+            true => 0.0,
+            false => part.hull(other, shape).elements() / (part.elements() + other.elements()),
+        };
         let nearest = parts.iter().map(growth).enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b));
         let Some((at, _)) = nearest.filter(|(_, growth)| *growth <= HULL_SLACK || parts.len() == MAX_PARTS) else {
             return parts.push((part, place));

@@ -1,7 +1,6 @@
 //! State of which only the last round's value is used.
 
-use hlo_ir::ops::{Return, While};
-use hlo_ir::{FpMode, Function, NewOp, Op, Position, Value, ValueMap};
+use hlo_ir::{FpMode, Function, Op, Value};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
@@ -16,8 +15,10 @@ struct Last {
     place: usize,
     source: Value,
     /// The shape of the last window, and each slice with what it takes of that. With none, it is the whole result.
-    slices: Option<(Vec<i64>, Vec<(Value, Vec<Run>)>)>,
+    slices: Option<(Vec<i64>, Vec<Slice>)>,
 }
+
+type Slice = (Value, Vec<Run>);
 
 pub fn rewrite(function: &mut Function, counted: &CountedLoop, judge: &Judge) -> bool {
     let places = (0..function.operands(counted.op).len()).filter(|place| counted.is_output(function, *place));
@@ -70,36 +71,16 @@ fn draft<'f>(function: &'f mut Function, counted: &CountedLoop, lasts: &[Last], 
     }
     (!moved.is_empty() || lasts.iter().any(|last| last.slices.is_some())).then_some(())?;
     needed.retain(|value| is_defined_in(function, *value, counted.body));
-    let kept = Vec::from_iter((0..function.operands(counted.op).len()).filter(|place| !dropped.contains(place)));
-    let mut next = Vec::from_iter(kept.iter().map(|place| function.returned(counted.body)[*place]));
-    next.extend(Vec::from_iter(needed.iter().filter(|value| !next.contains(value))));
-    next.iter().all(|value| function.ty(*value).as_static_tensor().is_some()).then_some(())?;
+    let next = function.returned(counted.body).iter().enumerate().filter(|(place, _)| !dropped.contains(place));
+    next.for_each(|(_, carried)| _ = needed.shift_remove(carried));
+    needed.iter().all(|value| function.ty(*value).as_static_tensor().is_some()).then_some(())?;
 
     let mut draft = Draft::new(function, counted.op);
-    let mut initial = Vec::from_iter(kept.iter().map(|place| draft.function().operands(counted.op)[*place]));
-    initial.extend(Vec::from_iter(next[kept.len()..].iter().map(|value| draft.splat_like(*value, 0))));
-    let (function, mut copies) = (draft.function_mut(), ValueMap::default());
-    let tested = function.returned(counted.condition).to_vec();
-    let regions = [(counted.condition, &tested), (counted.body, &next)].map(|(old, returned)| {
-        let region = function.new_region();
-        let arguments =
-            Vec::from_iter(initial.iter().map(|value| function.add_argument(region, function.ty(*value).clone())));
-        copies.extend(kept.iter().map(|place| function.arguments(old)[*place]).zip(arguments));
-        let stays = |op: &Op| live.contains(op) || old == counted.condition;
-        for op in Vec::from_iter(function.ops(old).filter(|op| function.next_op(*op).is_some()).filter(stays)) {
-            function.duplicate_op(Position::EndOf(region), op, &mut copies);
-        }
-        let returned = Vec::from_iter(returned.iter().map(|value| *copies.get(value).unwrap_or(value)));
-        function
-            .insert(Position::EndOf(region), NewOp::new(Return {}, &returned, []).at(function.op_location(counted.op)));
-        region
-    });
-    let new = NewOp { regions: regions.into(), ..NewOp::new(While {}, &initial, function.types(&initial)) };
-    let new = draft.insert_op(new);
-
-    let results = Vec::from_iter(draft.function().results(new));
-    kept.iter().zip(&results).for_each(|(place, new)| draft.replace(counted.result(draft.function(), *place), *new));
-    let mut after: ValueMap = next.into_iter().zip(results).collect();
+    let zeros = Vec::from_iter(needed.iter().map(|value| draft.splat_like(*value, 0)));
+    let results =
+        counted.copy(&mut draft, judge, &dropped, &zeros, |_, copies, _| needed.iter().map(|it| copies[it]).collect());
+    let mut after = results.kept;
+    after.extend(needed.into_iter().zip(results.added));
     moved.into_iter().rev().for_each(|op| _ = draft.duplicate(op, &mut after));
     for Last { place, source, slices } in lasts {
         let value = *after.get(source).unwrap_or(source);

@@ -1,13 +1,12 @@
 //! The rounds of a loop that was unrolled, done at once.
 
-use hlo_analysis::is_fused;
 use hlo_ir::{FpMode, Function, Op, OpKind, Position, Trait, Value};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::BATCH_SIBLINGS;
 use super::batch::{Batcher, Lanes, is_batchable};
 use super::windows::Windows;
+use super::{BATCH_SIBLINGS, is_kernel};
 use crate::costed::{Draft, Judge};
 use crate::rules::{Node, Run};
 
@@ -137,7 +136,11 @@ impl<'a, 'f> Stacker<'a, 'f> {
             |value: Value| operands.iter().any(|all| all[0] == value && all.iter().any(|other| *other != value));
         (is_batchable(function, first, varies) && function.operands(first).iter().any(|it| varies(*it)))
             .then_some(())?;
-        self.has_kernel |= !is_fused(function, values[0]) && !matches!(function.kind(first), OpKind::Reshape(_));
+        if is_kernel(function, values[0]) {
+            let ops = Vec::from_iter(values.iter().filter_map(|value| function.defining_op(*value)));
+            ops.into_iter().for_each(|op| self.batcher.draft.supersedes(op));
+            self.has_kernel = true;
+        }
         let operands: Vec<Lanes> = operands.iter().map(|all| self.stack(all, depth)).collect::<Option<_>>()?;
         self.batcher.batch(first, &operands)?.pop()
     }
