@@ -3,9 +3,10 @@
 //! An op's figure depends on the ops that make its operands, and never on its users: whoever needs a fused value in
 //! memory pays for writing it. So a rewrite can be priced by the ops that it adds and removes.
 
+use hlo_ir::ops::DotGeneral;
 use hlo_ir::{Function, Op, OpKind, Trait, Use, Value};
 
-use super::{Cost, bytes};
+use super::{Cost, bytes, shape};
 
 /// The launches that an op inside a fusion counts as.
 const FUSED_LAUNCH: f64 = 1.0 / 8.0;
@@ -78,6 +79,7 @@ pub fn read_cost(function: &Function, by: Use, value: Value) -> Cost {
     let read = match kind {
         _ if is_control || is_updated_in_place => 0.0,
         Slice(_) | DynamicSlice(_) | Gather(_) if by.index == 0 => bytes(function, function.result(by.op)),
+        DotGeneral(dot) if !is_matrix_layout(function, dot, by) => 3.0 * whole,
         _ => whole,
     };
     // A dot names its axes, so it reads a transposed operand where it lies.
@@ -92,6 +94,17 @@ pub fn read_cost(function: &Function, by: Use, value: Value) -> Cost {
         (Role::Fuses | Role::EndsFusion, true) if !is_updated_in_place => Cost::default(),
         (_, true) => Cost { bytes: whole + read, launches: 1.0 - FUSED_LAUNCH, ..Cost::default() },
     }
+}
+
+/// Whether a matmul library can read the operand as it lies: batches first, then rows and columns in either order.
+fn is_matrix_layout(function: &Function, dot: &DotGeneral, by: Use) -> bool {
+    let shapes = [0, 1].map(|side| shape(function, function.operands(by.op)[side]));
+    let (side, sides) = (by.index as usize, dot.dot_dimension_numbers.axes(shapes.map(<[i64]>::len)));
+    let long = (0..shapes[side].len()).filter(|axis| shapes[side][*axis] != 1);
+    let matrix = Vec::from_iter(long.skip_while(|axis| sides[side].batching.contains(axis)));
+    let is_summed = |axis: &usize| sides[side].contracting.contains(axis);
+    let changes = matrix.windows(2).filter(|pair| is_summed(&pair[0]) != is_summed(&pair[1])).count();
+    changes <= 1 && !matrix.iter().any(|axis| sides[side].batching.contains(axis))
 }
 
 pub(super) fn traffic(function: &Function, op: Op) -> Cost {

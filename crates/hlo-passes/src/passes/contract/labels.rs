@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 pub type Label = usize;
-/// The labels that one axis of a tensor is made of, the slowest first. An axis of size 1 has none.
+/// The labels that one axis of a tensor is made of, the slowest first. An axis of size 1 needs none.
 pub type Axis = SmallVec<[Label; 2]>;
 /// A bit for each label.
 pub type LabelSet = u128;

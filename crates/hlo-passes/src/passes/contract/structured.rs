@@ -4,6 +4,7 @@ use hlo_analysis::uniform_constant;
 use hlo_eval::evaluate_scalar;
 use hlo_ir::Elementwise::{Convert, Select, Subtract};
 use hlo_ir::{OpKind, Value};
+use smallvec::smallvec;
 
 use super::labels::Axis;
 use super::network::{Factor, Product, Reading};
@@ -32,7 +33,7 @@ impl Reading<'_> {
                 for (axis, &size) in shape_of(function, source).iter().enumerate() {
                     let offset = pad.edge_padding_low[axis];
                     if offset != 0 || size != node.ty.dim(axis) {
-                        inner[axis] = self.labels.fresh_axis(size)?;
+                        inner[axis] = smallvec![self.labels.fresh(size)?];
                         factors.push(Factor::Diagonal { a: axes[axis].clone(), b: inner[axis].clone(), offset });
                         summed.push(inner[axis].clone());
                     }
@@ -44,7 +45,7 @@ impl Reading<'_> {
                 let (Some((at, &source)), None) = (others.next(), others.next()) else { return None };
                 let (axis, mut inner) = (joined.dimension, axes.to_vec());
                 let offset = pieces[..at].iter().map(|piece| shape_of(function, *piece)[axis]).sum();
-                inner[axis] = self.labels.fresh_axis(shape_of(function, source)[axis])?;
+                inner[axis] = smallvec![self.labels.fresh(shape_of(function, source)[axis])?];
                 let shift = Factor::Diagonal { a: axes[axis].clone(), b: inner[axis].clone(), offset };
                 (vec![shift], vec![inner[axis].clone()], Some((source, inner)))
             }

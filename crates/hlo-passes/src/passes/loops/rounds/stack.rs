@@ -1,7 +1,7 @@
 //! The values of a loop's body for all rounds at once, and the loop's results from them.
 
-use hlo_analysis::Counter;
-use hlo_ir::Elementwise::{Add, Subtract};
+use hlo_analysis::{Counter, uniform_constant};
+use hlo_ir::Elementwise::{Add, Multiply, Subtract};
 use hlo_ir::ops::DotGeneral;
 use hlo_ir::{Op, OpKind, Position, Scalar, Value, ValueMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +12,9 @@ use crate::passes::loops::affine::sequence;
 use crate::passes::loops::batch::{Batcher, Lanes, led_by};
 use crate::passes::loops::inputs;
 use crate::passes::loops::windows::Windows;
+
+/// The most reshapes, transposes and scales between a dot and its sum.
+const MAX_WRAPPERS: usize = 4;
 
 impl Analysis<'_> {
     /// `wanted`, and all that they need, for every round. What depends on carried state must follow from `given`.
@@ -113,7 +116,7 @@ impl Analysis<'_> {
             &Update::Total(combiner, term) => {
                 batcher.stacked_shape(batcher.draft.ty(term).shape())?;
                 let (terms, inner) = (batcher.stacked(lanes[&term]), if combiner == Subtract { Add } else { combiner });
-                let total = (inner == Add).then(|| summed_dot(draft, terms)).flatten();
+                let total = (inner == Add).then(|| summed_dot(draft, terms, MAX_WRAPPERS)).flatten();
                 let identity = identity(inner, draft.ty(term).element())?;
                 let total = total.unwrap_or_else(|| draft.reduce(inner, identity, terms, &[0]));
                 Some(draft.elementwise(combiner, &[initial, total]))
@@ -123,19 +126,35 @@ impl Analysis<'_> {
 }
 
 /// The sum of a batch of dots over its first axis, as one dot. The batch itself might not fit in memory.
-fn summed_dot(draft: &mut Draft, batch: Value) -> Option<Value> {
+fn summed_dot(draft: &mut Draft, batch: Value, wrappers: usize) -> Option<Value> {
     let function = draft.function();
     let op = function.defining_op(batch)?;
-    let OpKind::DotGeneral(dot) = function.kind(op) else { return None };
+    let (kind, operands, ty) = (function.kind(op).clone(), function.operands(op).to_vec(), draft.ty(batch));
+    let scale = operands.iter().enumerate().find_map(|(at, it)| Some((at, uniform_constant(function, *it)?)));
+    let mut inner = |operand: Value| summed_dot(draft, operand, wrappers.checked_sub(1)?);
+    let dot = match &kind {
+        OpKind::DotGeneral(dot) => dot,
+        OpKind::Reshape(_) => {
+            let total = inner(operands[0])?;
+            return (draft.ty(operands[0]).dim(0) == ty.dim(0)).then(|| draft.reshape(total, &ty.shape()[1..]));
+        }
+        OpKind::Transpose(transpose) if transpose.permutation[0] == 0 => {
+            let total = inner(operands[0])?;
+            return Some(
+                draft.transpose(total, &Vec::from_iter(transpose.permutation[1..].iter().map(|axis| axis - 1))),
+            );
+        }
+        OpKind::Elementwise(Multiply) => {
+            let (total, scale) = (inner(operands[1 - scale?.0])?, draft.splat(&ty.shape()[1..], scale?.1));
+            return Some(draft.elementwise(Multiply, &[total, scale]));
+        }
+        _ => return None,
+    };
     let mut numbers = dot.dot_dimension_numbers.clone();
     (numbers.lhs_batching_dimensions.first() == Some(&0) && numbers.rhs_batching_dimensions[0] == 0).then_some(())?;
     numbers.lhs_contracting_dimensions.insert(0, numbers.lhs_batching_dimensions.remove(0));
     numbers.rhs_contracting_dimensions.insert(0, numbers.rhs_batching_dimensions.remove(0));
-    let (dot, operands, ty) = (
-        DotGeneral { dot_dimension_numbers: numbers, ..DotGeneral::clone(dot) },
-        function.operands(op).to_vec(),
-        draft.ty(batch),
-    );
+    let dot = DotGeneral { dot_dimension_numbers: numbers, ..DotGeneral::clone(dot) };
     Some(draft.insert(dot, &operands, ty.with_shape(ty.shape()[1..].to_vec())))
 }
 
