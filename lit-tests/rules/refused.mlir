@@ -57,6 +57,22 @@
 // RUN: %exits 1 hlo-opt %s --rules=%t.rules 2>&1 | FileCheck %s --check-prefix=NEVER
 // NEVER: cannot be tested for signed
 
+// RUN: echo '(minimum x 10) => x' >%t.rules
+// RUN: %exits 1 hlo-opt %s --rules=%t.rules --fp=fast 2>&1 | FileCheck %s --check-prefix=CAP
+// CAP: is unsound for f32: at x = 11,
+
+// RUN: echo '(sqrt (multiply x x)) => (abs x) if may_round(root)' >%t.rules
+// RUN: %exits 1 hlo-opt %s --rules=%t.rules 2>&1 | FileCheck %s --check-prefix=SQUARE
+// SQUARE: is unsound for f32
+
+// RUN: echo '(select (eq C 100) x y) => y' >%t.rules
+// RUN: %exits 1 hlo-opt %s --rules=%t.rules 2>&1 | FileCheck %s --check-prefix=ONE
+// ONE: C = 100
+
+// RUN: echo '(negate x) => (negate (negate (negate x)))' >%t.rules
+// RUN: %exits 1 hlo-opt %s --rules=%t.rules 2>&1 | FileCheck %s --check-prefix=GROWS
+// GROWS: holds its pattern, so it would never end
+
 // With its condition, or in the mode that it needs, a rule loads.
 // RUN: echo '(transpose (transpose x)) => x if is_matrix(x) (subtract (add x y) y) => x' >%t.rules
 // RUN: hlo-opt %s --rules=%t.rules --fp=fast -o /dev/null

@@ -65,6 +65,11 @@ pub fn load_rules(text: &str, is_taken: impl Fn(&str) -> bool) -> Result<Vec<Use
 
 impl UsersRule {
     fn test(ParsedRule { rule, span }: ParsedRule) -> Result<Self, RuleError> {
+        let spellings = rule.pattern.spellings();
+        if rule.replacement.nodes().into_iter().any(|node| spellings.contains(node)) {
+            let message = format!("the replacement of `{}` holds its pattern, so it would never end", rule.name);
+            return Err(RuleError { span, message, help: None });
+        }
         let names_classes = !rule.classes.is_empty();
         let classes = if names_classes { rule.classes.clone() } else { vec![Float, Signed, Unsigned, Bool] };
         let rule = Rule { classes: classes.clone(), author: Author::User(FpMode::Strict), ..rule };
@@ -171,9 +176,13 @@ fn search(rule: &Rule, element: ElementType, fp: FpMode, examples: usize) -> Out
         );
         let (mut passed, mut found) = (0, Vec::new());
         for spelling in spellings.iter().cycle().take(PATIENCE * examples) {
-            let Some(mut example) =
-                Example::draw(spelling, element, !conditions.is_empty(), ROWS[passed.min(1)], &mut dice)
-            else {
+            let Some(mut example) = Example::draw(
+                [spelling, &rule.replacement],
+                element,
+                !conditions.is_empty(),
+                ROWS[passed.min(1)],
+                &mut dice,
+            ) else {
                 if spelling.is_elementwise() { break } else { continue }
             };
             let Some(after) = example.rewritten(&rules, fp) else { continue };

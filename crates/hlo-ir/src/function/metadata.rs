@@ -22,13 +22,23 @@ impl Function {
 
     /// An attribute of `op` that a rewrite would lose.
     pub fn opaque_attribute(&self, op: Op) -> Option<&str> {
+        self.opaque_attributes(op).next()
+    }
+
+    /// Whether `op` is a custom call whose attributes only describe its target, so that a copy may stand elsewhere.
+    pub fn is_plain_call(&self, op: Op) -> bool {
+        let describes_target = |name| ["mhlo.backend_config", "sdy.sharding_rule"].contains(&name);
+        matches!(self.kind(op), OpKind::CustomCall(_)) && self.opaque_attributes(op).all(describes_target)
+    }
+
+    fn opaque_attributes(&self, op: Op) -> impl Iterator<Item = &str> {
         let is_opaque = |(name, value): &(&str, &Attribute)| match (*name, value) {
             (TAGS, Attribute::Dictionary(tags)) => tags.iter().any(|(tag, _)| is_directive(tag)),
             // It is derived again wherever it is needed.
             (names::RANGE, _) => false,
             _ => true,
         };
-        self.op_attributes(op).iter().find(is_opaque).map(|(name, _)| name)
+        self.op_attributes(op).iter().filter(is_opaque).map(|(name, _)| name)
     }
 
     /// Gives `op` the tags of `source`, unless it has its own.

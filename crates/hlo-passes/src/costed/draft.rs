@@ -118,23 +118,29 @@ impl<'a> Draft<'a> {
         value
     }
 
-    /// The cost of the ops that would die, and of those that take their place.
-    pub(super) fn price(&mut self, effects: &Effects, costs: &Costs) -> Option<[Cost; 2]> {
-        let checkpoint = self.checkpoint.expect("a draft is priced before it is committed");
-        let kept: FxHashSet<Value> = self.replacements.keys().map(|old| self.replacement(*old)).collect();
-        let function = &mut *self.function;
-        for op in function.ops_since(checkpoint).into_iter().rev() {
-            let is_unused = |function: &Function| !function.results(op).any(|result| kept.contains(&result));
-            if !function.is_erased(op) && is_unused(function) && effects.is_dead(function, op) {
-                function.erase(op);
+    /// Erases the new ops that no replacement needs, and gives the rest, without what they hold.
+    pub fn new_ops(&mut self, effects: &Effects) -> Vec<Op> {
+        let (checkpoint, kept) = (self.checkpoint.expect("it is not committed"), self.kept());
+        for op in self.function.ops_since(checkpoint).into_iter().rev() {
+            let is_kept = self.function.results(op).any(|result| kept.contains(&result));
+            if !self.function.is_erased(op) && !is_kept && effects.is_dead(self.function, op) {
+                self.function.erase(op);
             }
         }
-        let (function, dying) = (&*self.function, self.dying(effects, &kept));
+        let owner = |op: &Op| self.function.owner(self.function.parent(*op)?);
+        let is_outermost = |op: &Op| owner(op).is_none_or(|owner| !checkpoint.precedes(owner));
+        self.function.ops_since(checkpoint).into_iter().filter(is_outermost).collect()
+    }
+
+    fn kept(&self) -> FxHashSet<Value> {
+        self.replacements.keys().map(|old| self.replacement(*old)).collect()
+    }
+
+    /// The cost of the ops that would die, and of those that take their place.
+    pub(super) fn price(&mut self, effects: &Effects, costs: &Costs) -> Option<[Cost; 2]> {
+        let added = self.new_ops(effects).into_iter();
+        let (function, dying) = (&*self.function, self.dying(effects, &self.kept()));
         self.superseded.iter().all(|op| dying.contains(op)).then_some(())?;
-        let is_outermost = |op: &Op| {
-            function.parent(*op).and_then(|region| function.owner(region)).is_none_or(|it| !checkpoint.precedes(it))
-        };
-        let added = function.ops_since(checkpoint).into_iter().filter(is_outermost);
         let price = |op: Op| costs.of_op(function, op) * self.runs(op);
         let mut prices = [dying.iter().copied().map(price).sum::<Cost>() + self.later_savings, added.map(price).sum()];
         // A value that was in memory and now fuses, or the other way round, changes what its readers pay.

@@ -67,8 +67,7 @@ fn replacement<'a>(
     }
     let mut steps = Vec::new();
     let last = found.plan(&rule.replacement, function.tensor_type(function.result(root)), false, &mut steps);
-    // A rule whose two sides are alike would replace the root with itself.
-    last.filter(|last| steps[*last] != Step::Reuse(function.result(root))).ok_or(Mismatch::Shapes)?;
+    last.filter(|_| !steps.contains(&Step::Reuse(function.result(root)))).ok_or(Mismatch::Shapes)?;
     if rule.author != Author::Project || found.is_no_worse(&steps) { Ok(steps) } else { Err(Mismatch::Worse) }
 }
 

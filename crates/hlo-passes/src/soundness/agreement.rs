@@ -128,15 +128,30 @@ fn is_close(expected: Scalar, found: f64, scale: f64) -> bool {
     (x - y).abs() <= ROUNDINGS * last_place + format.smallest_normal()
 }
 
-/// `fast` promises nothing where a value overflows, underflows or is NaN, so only moderate inputs count, and those
-/// that cancel a constant.
+/// `fast` promises nothing where a value overflows, underflows or is NaN, so only moderate inputs count in full,
+/// and those that cancel a constant.
 fn agrees_if_finite(expected: Scalar, found: f64, inputs: impl Iterator<Item = Scalar>, constants: &[Scalar]) -> bool {
     let size = |value: &Scalar| value.to_f64().abs();
     let sizes: Vec<f64> = inputs.map(|input| size(&input)).collect();
     let counts = |it: &f64| *it == 0.0 || (0.25..=8.0).contains(it) || constants.iter().any(|c| size(c) == *it);
     let scale = sizes.iter().copied().chain(constants.iter().map(size)).fold(1.0, f64::max);
     let may_underflow = constants.iter().any(|constant| size(constant) != 0.0 && size(constant) < 0.25);
-    !sizes.iter().all(counts)
-        || !expected.to_f64().is_finite()
+    if !sizes.iter().all(counts) {
+        return !is_far(expected, found, &sizes, scale);
+    }
+    // The largest finite value is one rounding from infinity.
+    !expected.to_f64().is_finite()
+        || is_close(expected, found, 0.0)
         || found.is_finite() && (may_underflow || is_close(expected, found, scale * scale.min(8.0)))
+}
+
+/// Whether inputs of any ordinary size give finite results that no rounding, however magnified, sets so far apart.
+fn is_far(expected: Scalar, found: f64, sizes: &[f64], scale: f64) -> bool {
+    let (x, is_ordinary) = (expected.to_f64(), |size: &f64| *size == 0.0 || (1e-3..1e7).contains(size));
+    let is_wide = expected.ty().bits() >= 32 && sizes.iter().chain([&scale]).all(is_ordinary);
+    is_wide
+        && x.is_finite()
+        && found.is_finite()
+        && (x - found).abs() > x.abs() / 100.0
+        && !is_close(expected, found, scale * scale)
 }

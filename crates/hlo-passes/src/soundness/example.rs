@@ -5,10 +5,9 @@ use hlo_ir::{
     Attribute, ElementType, Elementwise, FpMode, Function, Literal, Location, Module, Op, OpKind, Position, Scalar,
     TensorType, Value, Visibility, names,
 };
-use indexmap::IndexSet;
 
 use super::shapes::Shapes;
-use super::values::{Dice, combinations, edge_values, many_values, plain_values, ranges};
+use super::values::{Dice, combinations, edge_values, many_values, plain_values, ranges, values_near};
 use crate::{Head, Pattern, RuleSet, ShapeOp};
 
 pub struct Example {
@@ -58,7 +57,7 @@ enum Knowledge {
 impl Example {
     /// `None` if the pattern has no such shapes, or no meaning for `subject`.
     pub fn draw(
-        spelling: &Pattern,
+        sides @ [spelling, _]: [&Pattern; 2],
         subject: ElementType,
         has_ranges: bool,
         most_rows: usize,
@@ -66,19 +65,23 @@ impl Example {
     ) -> Option<Self> {
         let shapes = if spelling.is_elementwise() { Shapes::default() } else { Shapes::draw(spelling, dice)? };
         let element = if spelling.is_predicate() { ElementType::Bool } else { subject };
+        let nodes = sides.into_iter().flat_map(Pattern::nodes);
+        let numbers =
+            Vec::from_iter(nodes.filter_map(|node| if let Pattern::Number(it) = node { Some(*it) } else { None }));
         let mut variables = Vec::new();
         collect_variables(spelling, element, subject, &mut variables);
         let knowledge: Vec<_> =
             variables.iter().map(|(_, element)| Knowledge::draw(*element, has_ranges, dice)).collect();
         let is_exhaustive = variables.iter().map(|(_, element)| element.bits()).sum::<u32>() <= most_rows.ilog2();
         let values = |element: ElementType| {
-            if is_exhaustive && element.bits() <= 8 { many_values(element) } else { values_near(spelling, element) }
+            if is_exhaustive && element.bits() <= 8 { many_values(element) } else { values_near(&numbers, element) }
         };
         let domains: Vec<_> = variables.iter().zip(&knowledge).map(|(it, known)| known.allowed(values(it.1))).collect();
         let rows = domains.iter().map(Vec::len).fold(1, usize::saturating_mul).min(most_rows);
 
         let function = Function::new("example".into());
-        let mut builder = Builder { function, shapes, subject, dice, built: Vec::new(), constants: Vec::new() };
+        let mut builder =
+            Builder { function, shapes, numbers, subject, dice, built: Vec::new(), constants: Vec::new() };
         for ((variable, element), known) in variables.iter().zip(knowledge) {
             let ty = TensorType::new(builder.shapes.of(variable).unwrap_or(&[rows as i64]).to_vec(), *element);
             let value = builder.argument(ty, known);
@@ -114,10 +117,11 @@ impl Example {
         }
         let (function, mut dice) = (main(&self.module), Dice::default());
         // Whole numbers first, whose sums are exact and easy to follow. One NaN would flood a dot, so edges come last.
-        let pools: [fn(f64) -> bool; 4] = [
+        let pools: [fn(f64) -> bool; 5] = [
             |it| [1.0, 2.0, 3.0].contains(&it.abs()),
             |it| [0.0, 1.0].contains(&it.abs()),
             |it| (0.25..8.0).contains(&it.abs()),
+            |it| it.abs() < 1e6,
             |_| true,
         ];
         let mut input = |is_wanted: fn(f64) -> bool, argument: &Value, domain: &Vec<Scalar>| {
@@ -142,17 +146,6 @@ impl Example {
         };
         FpMode::ALL.into_iter().filter(|fp| *fp >= least).find_map(in_mode)
     }
-}
-
-/// The edge values, some plain ones, and those at and beside the numbers of `spelling`.
-fn values_near(spelling: &Pattern, element: ElementType) -> Vec<Scalar> {
-    let numbers = spelling
-        .nodes()
-        .into_iter()
-        .filter_map(|node| if let Pattern::Number(number) = node { Some(*number) } else { None });
-    let near = numbers.flat_map(|it| [it, -it, it - 1.0, it + 1.0]).map(|number| Pattern::scalar(number, element));
-    let all = edge_values(element).into_iter().chain(near).chain(plain_values(element));
-    Vec::from_iter(IndexSet::<Scalar>::from_iter(all))
 }
 
 pub fn main(module: &Module) -> &Function {
@@ -200,6 +193,8 @@ fn collect_variables(
 struct Builder<'a> {
     function: Function,
     shapes: Shapes,
+    /// Those that the rule spells out.
+    numbers: Vec<f64>,
     subject: ElementType,
     dice: &'a mut Dice,
     built: Vec<(Pattern, Value)>,
@@ -244,7 +239,7 @@ impl Builder<'_> {
             Pattern::Constant(_) => {
                 let known =
                     self.constants.iter().find(|(name, _)| name == pattern).map(|(_, it)| it.convert(ty.element()));
-                let drawn = known.unwrap_or_else(|| self.dice.pick(&edge_values(ty.element())));
+                let drawn = known.unwrap_or_else(|| self.any_constant(ty.element()));
                 self.constants.extend(known.is_none().then(|| (pattern.clone(), drawn)));
                 self.constant(drawn, &ty)
             }
@@ -261,6 +256,13 @@ impl Builder<'_> {
         };
         self.built.push((pattern.clone(), value));
         value
+    }
+
+    fn any_constant(&mut self, element: ElementType) -> Scalar {
+        let own = Vec::from_iter(self.numbers.iter().map(|number| Pattern::scalar(*number, element)));
+        let pools = [edge_values(element), edge_values(element), plain_values(element), own];
+        let pool = self.dice.pick(&Vec::from_iter(pools.iter().filter(|pool| !pool.is_empty())));
+        self.dice.pick(pool)
     }
 
     fn constant(&mut self, element: Scalar, ty: &TensorType) -> Value {

@@ -1,6 +1,7 @@
 //! The values that rules are tried on.
 
 use hlo_ir::{ElementType, Literal, Scalar, TensorType};
+use indexmap::IndexSet;
 
 use crate::Pattern;
 
@@ -61,6 +62,22 @@ pub fn plain_values(element: ElementType) -> Vec<Scalar> {
             }
         })
         .collect()
+}
+
+/// The edge values, plain ones, those at and beside `numbers`, and those whose squares or sums go wrong.
+pub fn values_near(numbers: &[f64], element: ElementType) -> Vec<Scalar> {
+    let mut near = Vec::from_iter(numbers.iter().flat_map(|&it| [it, -it, it - 1.0, it + 1.0]));
+    if let Some(format) = element.float_format() {
+        let last_place = 0.5f64.powi(format.mantissa_bits as i32);
+        near.extend(numbers.iter().flat_map(|it| [it * (1.0 - last_place / 2.0), it * (1.0 + last_place)]));
+        let (overflows, underflows) =
+            (4.0 * format.largest_finite().sqrt(), format.smallest_normal().sqrt() * last_place);
+        near.extend([overflows, underflows, last_place / 4.0, 1e-3, 1.0 / last_place + 1.0]);
+    }
+    let near = near.into_iter().map(|number| Pattern::scalar(number, element));
+    Vec::from_iter(IndexSet::<Scalar>::from_iter(
+        edge_values(element).into_iter().chain(near).chain(plain_values(element)),
+    ))
 }
 
 /// Bounds on both sides of those that conditions ask about.

@@ -60,7 +60,7 @@ fn check(rule: &Rule, conditions: &[Condition]) -> Result<(), String> {
         let mut rows = if element.bits() <= 8 || is_fixed { EXHAUSTIVE } else { SAMPLED };
         for (draw, spelling) in spellings.iter().cycle().take(spellings.len() + draws).enumerate() {
             let has_ranges = draw >= spellings.len() && !conditions.is_empty();
-            let example = Example::draw(spelling, element, has_ranges, rows, &mut dice).unwrap();
+            let example = Example::draw([spelling, &rule.replacement], element, has_ranges, rows, &mut dice).unwrap();
             match rewritten(&example, &rules) {
                 Some(after) => agrees(&example, after)?,
                 None if conditions.is_empty() => {
@@ -88,8 +88,10 @@ fn has_constants(pattern: &Pattern) -> bool {
 fn typical_draws(rule: &Rule) -> impl Iterator<Item = Example> {
     let elements: Vec<_> = TYPICAL.into_iter().filter(|element| rule.accepts(*element)).collect();
     let (spellings, mut dice) = (rule.pattern.spellings(), Dice::default());
-    (0..PATIENCE)
-        .map(move |_| Example::draw(&dice.pick(&spellings), dice.pick(&elements), true, SAMPLED, &mut dice).unwrap())
+    (0..PATIENCE).map(move |_| {
+        Example::draw([&dice.pick(&spellings), &rule.replacement], dice.pick(&elements), true, SAMPLED, &mut dice)
+            .unwrap()
+    })
 }
 
 /// The rule with just these conditions. Its motive is dropped: that bears on profit, not on truth.

@@ -1,10 +1,10 @@
 //! Writing a plan as ops.
 
-use hlo_ir::Elementwise::{Add, And, Multiply};
+use hlo_ir::Elementwise::{Add, And, Multiply, Select};
 use hlo_ir::ops::{
     Direction, DotDimensions, DotGeneral, Gather, Padding, Precision, ReduceWindow, Scatter, ScatterDimensions,
 };
-use hlo_ir::{ElementType, NewOp, Scalar, TensorType, Value};
+use hlo_ir::{ElementType, NewOp, OpKind, Scalar, TensorType, Value};
 
 use super::labels::{Label, Labels, has, set_of};
 use super::plan::{Plan, Step};
@@ -57,7 +57,9 @@ impl Emitter<'_, '_> {
             Step::Sum(source) => {
                 let (axes, source) =
                     (places(&Vec::from_iter(source.labels_without(plan.set())), &source.labels), self.emit(source)?);
-                self.draft.sum(source, &axes)
+                let terms = self.draft.convert(source, self.accumulator());
+                let total = self.draft.sum(terms, &axes);
+                self.draft.convert(total, self.element)
             }
             Step::Product(a, b) => self.product(a, b, plan, ty)?,
             Step::Add(a, b) => {
@@ -75,23 +77,28 @@ impl Emitter<'_, '_> {
                 };
                 let slice_sizes = source.labels.iter().map(size).collect();
                 let operands = [self.emit(source)?, self.emit(index)?];
-                self.draft.insert(Gather { dimension_numbers, slice_sizes, indices_are_sorted: None }, &operands, ty)
+                let clamped = self.draft.insert(
+                    Gather { dimension_numbers, slice_sizes, indices_are_sorted: None },
+                    &operands,
+                    ty,
+                );
+                let is_in_range = self.is_in_range(operands[1], self.labels.size(*class));
+                let is_in_range = self.draft.broadcast(is_in_range, &places(&index.labels, labels), &shape);
+                let zeros = self.draft.splat_like(clamped, 0);
+                self.draft.elementwise(Select, &[is_in_range, clamped, zeros])
             }
             Step::Scatter { source, class, index } => {
                 let updates = Vec::from_iter(index.labels.iter().copied().chain(source.labels_without(index.set())));
                 let scatter_dimension_numbers = indexing(labels, *class, &index.labels, &updates);
                 let scatter = Scatter { scatter_dimension_numbers, indices_are_sorted: None, unique_indices: None };
-                let zeros = self.draft.splat(&shape, Scalar::zero(self.element));
-                let operands = [zeros, self.emit(index)?, self.emit_as(source, &updates)?];
-                self.summing(NewOp::new(scatter, &operands, [ty.into()]))
+                let (index, updates) = (self.emit(index)?, self.emit_as(source, &updates)?);
+                let zeros = self.draft.splat(&shape, Scalar::zero(self.accumulator()));
+                let operands = [zeros, index, self.draft.convert(updates, self.accumulator())];
+                self.summing(scatter.into(), &operands)
             }
             Step::InRange(index, classes) => {
                 let index = self.emit(index)?;
-                let bounds = [(Direction::Ge, 0), (Direction::Lt, *classes)].map(|(direction, bound)| {
-                    let bound = self.draft.splat_like(index, bound.into());
-                    self.draft.compare(direction, index, bound)
-                });
-                let is_in_range = self.draft.elementwise(And, &bounds);
+                let is_in_range = self.is_in_range(index, *classes);
                 self.draft.convert(is_in_range, self.element)
             }
             &Step::Solve { solve, ref source, batch, from } => {
@@ -140,15 +147,31 @@ impl Emitter<'_, '_> {
             window_dilations: None,
             padding,
         };
-        let zero = self.draft.splat(&[], Scalar::zero(self.element));
-        let totals = self.summing(NewOp::new(scan, &[source, zero], [ty.into()]));
+        let operands =
+            [self.draft.convert(source, self.accumulator()), self.draft.splat(&[], Scalar::zero(self.accumulator()))];
+        let totals = self.summing(scan.into(), &operands);
         self.draft.pad_along(totals, axis, edge(skipped))
     }
 
-    fn summing(&mut self, new: NewOp) -> Value {
-        let regions = vec![self.draft.combiner(Add, self.element)];
-        let op = self.draft.insert_op(NewOp { regions, ..new });
-        self.draft.function().result(op)
+    /// A dot adds narrow floats in f32, and so must what replaces it.
+    fn accumulator(&self) -> ElementType {
+        if self.element.is_float() && self.element.bits() < 32 { ElementType::F32 } else { self.element }
+    }
+
+    /// An op that adds into the shape of its first operand.
+    fn summing(&mut self, kind: OpKind, operands: &[Value]) -> Value {
+        let regions = vec![self.draft.combiner(Add, self.accumulator())];
+        let op =
+            self.draft.insert_op(NewOp { regions, ..NewOp::new(kind, operands, [self.draft.ty(operands[0]).into()]) });
+        self.draft.convert(self.draft.function().result(op), self.element)
+    }
+
+    fn is_in_range(&mut self, index: Value, classes: i64) -> Value {
+        let bounds = [(Direction::Ge, 0), (Direction::Lt, classes)].map(|(direction, bound)| {
+            let bound = self.draft.splat_like(index, bound.into());
+            self.draft.compare(direction, index, bound)
+        });
+        self.draft.elementwise(And, &bounds)
     }
 }
 

@@ -66,7 +66,8 @@ fn rewrite(function: &mut Function, root: Op, judge: &Judge) -> bool {
     }
     let needs = if element.is_integer() { FpMode::Strict } else { FpMode::Fast };
     let is_root = || is_dot(function, root) || is_sum(function, root) || adds_related_dots(function, root);
-    if !judge.allows(&CONTRACTION_ORDER, needs) || !is_root() {
+    // In f16 another order overflows on ordinary data: a sum of 4,096 values near 20 does.
+    if element == ElementType::F16 || !judge.allows(&CONTRACTION_ORDER, needs) || !is_root() {
         return false;
     }
     match attempt(function, root, Reach::Shared, judge, &CONTRACTION_ORDER, needs) {

@@ -46,7 +46,7 @@ pub enum Step {
         is_reversed: bool,
         skipped: i64,
     },
-    /// The elements at `class = index`.
+    /// The elements at `class = index`, and zeros where there is no such class.
     Gather {
         source: Plan,
         class: Label,

@@ -9,7 +9,6 @@ use crate::rules::Node;
 const CONFIG: &str = "mhlo.backend_config";
 /// It names the sizes of the operands.
 const SHARDING_RULE: &str = "sdy.sharding_rule";
-const KNOWN_ATTRIBUTES: [&str; 3] = [CONFIG, SHARDING_RULE, "mhlo.frontend_attributes"];
 
 #[derive(Clone, Copy)]
 pub struct Solve {
@@ -33,10 +32,12 @@ impl Solve {
             OpKind::CustomCall(call) if call.has_side_effect != Some(true) => {
                 let routine = call.call_target_name.strip_prefix("lapack_")?.get(1..)?;
                 let attributes = function.op_attributes(op);
-                let is_known = attributes.iter().all(|(name, _)| KNOWN_ATTRIBUTES.contains(&name));
                 let Attribute::Dictionary(config) = attributes.get(CONFIG)? else { return None };
                 let (side, transposition) = (letter(config, "side")?, letter(config, "trans_x")?);
-                (routine == "trsm_ffi" && is_known && has_solve_types(function, op) && transposition != b'C')
+                (routine == "trsm_ffi"
+                    && function.is_plain_call(op)
+                    && has_solve_types(function, op)
+                    && transposition != b'C')
                     .then_some(Self { op, is_left: side == b'L', is_transposed: transposition == b'T' })
             }
             _ => None,

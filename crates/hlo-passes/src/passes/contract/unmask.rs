@@ -125,14 +125,15 @@ impl Planner<'_> {
 
     fn as_gather(&mut self, mut term: Term, class: Label, index: Plan) -> Option<Planned> {
         (!has(term.structured_labels() | index.set(), class)).then_some(())?;
+        if !has(term.labels(), class) {
+            let step = Step::InRange(index.clone(), self.labels.size(class));
+            term.tensors.push(self.step(index.labels.clone(), step, &[&index], 2.0));
+        }
         for source in term.tensors.iter_mut().filter(|tensor| has(tensor.set(), class)) {
             let labels = index.labels.iter().copied().chain(source.labels_without(index.set() | 1 << class)).collect();
             let step = Step::Gather { source: source.clone(), class, index: index.clone() };
             *source = self.step(labels, step, &[source, &index], INDEXING_FLOPS);
         }
-        // A gather clamps an index that matches no class.
-        let step = Step::InRange(index.clone(), self.labels.size(class));
-        term.tensors.push(self.step(index.labels.clone(), step, &[&index], 2.0));
         term.summed &= !(1 << class);
         Some(self.plan_term(term))
     }

@@ -1,7 +1,7 @@
 //! Sorts that do more than their users need.
 
 use hlo_analysis::uniform_constant;
-use hlo_ir::Elementwise::{Negate, Not, Subtract};
+use hlo_ir::Elementwise::{Negate, Not, Select, Subtract};
 use hlo_ir::ops::{CompareType, Direction, Gather, Scatter, ScatterDimensions, TopK};
 use hlo_ir::{Definition, ElementType, FpMode, Function, NewOp, Op, OpKind, Region, Trait, Value, ValueMap};
 
@@ -77,6 +77,8 @@ impl KeyedSort {
 
         let mut draft = Draft::new(function, self.op);
         let keys = self.keys(&mut draft, self.key, &mut ValueMap::default());
+        // An ordinary comparison ties the two zeros, and `top_k` does not.
+        let keys = if self.needs == FpMode::Fast { one_zero(&mut draft, keys) } else { keys };
         // `top_k` puts the earliest of equals first, and the tail of a sort holds the latest.
         let from_end: &[usize] = if is_tail { &[axis] } else { &[] };
         let mut keys = draft.reverse(keys, from_end);
@@ -181,6 +183,12 @@ fn is_iota(function: &Function, value: Value, axis: usize) -> bool {
     let fits =
         ty.element().is_integer() && ty.element().integer_bounds().is_some_and(|it| it.1 >= (ty.dim(axis) - 1).into());
     iota.iota_dimension == axis && fits
+}
+
+fn one_zero(draft: &mut Draft, keys: Value) -> Value {
+    let zeros = draft.splat_like(keys, 0);
+    let is_zero = draft.compare(Direction::Eq, keys, zeros);
+    draft.elementwise(Select, &[is_zero, zeros, keys])
 }
 
 fn take_along_axis(draft: &mut Draft, value: Value, places: Value, axis: usize) -> Value {

@@ -40,7 +40,7 @@ pub fn rewrite(function: &mut Function, root: Op, judge: &Judge) -> Option<()> {
                 .then_some(())?;
             // Updates that meet would be added to the total one by one.
             if !is_single && scatter.unique_indices != Some(true) && !node.ty.element().is_integer() {
-                needs = FpMode::Fast;
+                needs = (node.ty.element().bits() >= 32).then_some(FpMode::Fast)?;
             }
             let regions = vec![draft.combiner(Add, node.ty.element())];
             let op = draft.insert_op(NewOp {

@@ -4,7 +4,7 @@ use hlo_ir::ops::{
     Concatenate, ConvDimensions, Convolution, DotDimensions, DotGeneral, Gather, GatherDimensions, Pad, Padding,
     Reduce, ReduceWindow, Reverse, Sort,
 };
-use hlo_ir::{Function, NewOp, Op, OpKind, Value, ValueMap};
+use hlo_ir::{Function, NewOp, Op, OpKind, Region, Value, ValueMap};
 
 use crate::costed::Draft;
 use crate::rules::{Run, count, shape_of};
@@ -35,12 +35,13 @@ pub fn is_batchable(function: &Function, op: Op, varies: impl Fn(Value) -> bool)
     is_known
         && function.is_plain(op)
         && operands.iter().copied().chain(function.results(op)).all(is_filled)
-        && (function.regions(op).is_empty() || function.free_values(&[op]).iter().all(|free| operands.contains(free)))
-        && function
-            .regions(op)
-            .iter()
-            .flat_map(|region| function.walk(*region))
-            .all(|inner| function.operands(inner).iter().all(|used| !operands.contains(used) || !varies(*used)))
+        && function.regions(op).iter().all(|region| is_closed(function, *region))
+}
+
+/// Whether `region` uses no value from outside.
+fn is_closed(function: &Function, region: Region) -> bool {
+    let free = function.free_values(&Vec::from_iter(function.ops(region)));
+    free.iter().all(|value| function.arguments(region).contains(value))
 }
 
 pub struct Batcher<'a, 'f> {

@@ -51,6 +51,7 @@ impl CountedLoop {
         dropped: &[usize],
         replaced: &FxHashSet<Value>,
     ) -> FxHashSet<Op> {
+        let dropped = FxHashSet::from_iter(dropped);
         let kept = function.returned(self.body).iter().enumerate().filter(|(place, _)| !dropped.contains(place));
         let mut needed = FxHashSet::from_iter(kept.map(|(_, value)| *value));
         let mut live = FxHashSet::default();
@@ -100,8 +101,11 @@ impl CountedLoop {
         let types = Vec::from_iter(initial.iter().map(|value| draft.ty(*value)));
         let fill = |draft: &mut Draft, region: Region, state: &[Value], returned: &[Value]| {
             let function = draft.function();
-            let mut copies =
-                ValueMap::from_iter(kept(function.arguments(region)).into_iter().zip(state.iter().copied()));
+            // Dropped state is read only in rows that no round has written yet.
+            let mut copies = ValueMap::from_iter(
+                function.arguments(region).iter().copied().zip(function.operands(self.op).iter().copied()),
+            );
+            copies.extend(kept(function.arguments(region)).into_iter().zip(state.iter().copied()));
             let stays = |op: &Op| live.contains(op) || region == self.condition && function.next_op(*op).is_some();
             Vec::from_iter(function.ops(region).filter(stays))
                 .into_iter()

@@ -69,6 +69,7 @@ fn is_movable(function: &Function, op: Op, judge: &Judge) -> bool {
     let is_static = |value: Value| function.ty(value).as_static_tensor().is_some();
     !matches!(function.kind(op), OpKind::OptimizationBarrier(_))
         && function.operands(op).iter().copied().chain(function.results(op)).all(is_static)
+        && (function.is_plain(op) || function.is_plain_call(op))
         && judge.effects.is_pure(function, op)
 }
 

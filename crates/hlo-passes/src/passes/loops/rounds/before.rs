@@ -20,7 +20,7 @@ pub fn draft<'f>(
     let lifted = lifted(analysis, function, &dropped, judge);
     (!outputs.is_empty() || !lifted.is_empty()).then_some(())?;
     let saved = counted.cost_of_state(function, judge, &dropped, &lifted.iter().copied().collect());
-    let (checkpoint, counter) = (function.checkpoint(), analysis.round_counter(function));
+    let counter = analysis.round_counter(function);
 
     let mut draft = Draft::new(function, counted.op);
     let wanted = outputs.iter().map(|output| output.term()).chain(lifted.iter().copied());
@@ -38,7 +38,7 @@ pub fn draft<'f>(
         stored.push(stacked);
     }
     draft.also_saves(saved);
-    within_memory(draft, counted, checkpoint, &stored, judge)
+    within_memory(draft, counted, &stored, judge)
 }
 
 /// The independent values that the carried work reads, and that take a kernel of their own to compute.

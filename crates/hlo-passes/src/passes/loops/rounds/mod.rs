@@ -5,7 +5,7 @@ mod analysis;
 mod before;
 mod stack;
 
-use hlo_ir::{Checkpoint, FpMode, Function, OpKind, Value};
+use hlo_ir::{FpMode, Function, OpKind, Value};
 
 use self::analysis::{Analysis, Output};
 use super::{BATCH_ROUNDS, CountedLoop, is_kernel};
@@ -35,23 +35,21 @@ pub fn rewrite(function: &mut Function, counted: &CountedLoop, judge: &Judge) ->
 
 type Drafter = for<'f> fn(&Analysis, &'f mut Function, &[&Output], &Judge) -> Option<Draft<'f>>;
 
-/// `draft`, if the tensors that it has added since `checkpoint` fit the limit. `stored` are among them, even if fused.
+/// `draft`, if the tensors that it adds fit the limit. `stored` are among them, even if fused.
 fn within_memory<'f>(
-    draft: Draft<'f>,
+    mut draft: Draft<'f>,
     counted: &CountedLoop,
-    checkpoint: Checkpoint,
     stored: &[Value],
     judge: &Judge,
 ) -> Option<Draft<'f>> {
-    let function = draft.function();
+    let (new, function) = (draft.new_ops(&judge.effects), draft.function());
     let bytes =
         |value: Value| function.ty(value).as_tensor().and_then(|ty| ty.byte_size()).map_or(0.0, |bytes| bytes as f64);
     let allowed =
         (MAX_GROWTH * function.free_values(&[counted.op]).into_iter().map(bytes).sum::<f64>()).max(FREE_BYTES);
-    let new =
-        function.ops_since(checkpoint).into_iter().filter(|op| function.parent(*op) == function.parent(counted.op));
+    let new = new.into_iter().filter(|op| function.parent(*op) == function.parent(counted.op));
     let results = new.filter(|op| !matches!(function.kind(*op), OpKind::While(_))).flat_map(|op| function.results(op));
-    let made = results.filter(|it| is_kernel(function, *it) && !function.uses(*it).is_empty() && !stored.contains(it));
+    let made = results.filter(|it| is_kernel(function, *it) && !stored.contains(it));
     let growth: f64 = made.chain(stored.iter().copied()).map(bytes).sum();
     if growth > allowed {
         let [growth, allowed] = [growth, allowed].map(|bytes| (bytes / f64::from(1 << 20)).ceil());
