@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SEPARATOR = re.compile(r"^// -----.*\n", re.MULTILINE)
+CODE = re.compile(r"^[ \t]*[^/\s]", re.MULTILINE)
 EXPECTED_ERROR = re.compile(r"//\s*@?expected-error[^{\n]*(?:\{\{(.*)\}\})?")
 TEST_FUNCTION = re.compile(r"^\s*func\.func\s+(?:public\s+)?@([\w.$]+)\(\)", re.MULTILINE)
 FUNCTION_NAME = re.compile(r"^[^/\n]*func\.func[^@\n]*(@[\w.$]+)", re.MULTILINE)
@@ -49,7 +50,9 @@ def chunks(folder: Path) -> Iterator[Case]:
         for chunk in SEPARATOR.split(path.read_text()):
             name = FUNCTION_NAME.search(chunk)
             line = lines_before + chunk.count("\n", 0, name.start() if name else 0) + 1
-            yield Case(path, line, name[1] if name else "", "\n" * lines_before + chunk)
+            # A file's heading of comments is no test, and as a whole input it would be refused as blank.
+            if CODE.search(chunk):
+                yield Case(path, line, name[1] if name else "", "\n" * lines_before + chunk)
             lines_before += chunk.count("\n") + 1
 
 
