@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Cache, Device, Executable, FpMode, Module, Options, Tensor};
 
-/// With fewer multiplications than this, interpreting takes no longer than compiling.
+/// The fewest multiplications for which compiling a product is faster than interpreting it.
 const LEAST_WORK: f64 = (1 << 25) as f64;
 
 type Signature = (OpKind, Vec<TensorType>, TensorType);

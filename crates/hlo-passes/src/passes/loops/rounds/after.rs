@@ -4,7 +4,7 @@ use hlo_ir::{Function, Op, Scalar, Value, ValueMap};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::analysis::{Analysis, Output};
+use super::analysis::{Analysis, Output, places};
 use super::stack::starts_of_round;
 use super::within_memory;
 use crate::costed::{Draft, Judge};
@@ -21,6 +21,7 @@ pub fn draft<'f>(
     let counted = analysis.counted;
     (!outputs.is_empty() && judge.effects.is_pure(function, counted.op)).then_some(())?;
     let outputs = with_kernels(analysis, function, outputs, judge);
+    (!outputs.is_empty()).then_some(())?;
     let (sources, (counter, step)) = (sources(analysis, function, &outputs, judge)?, analysis.round_counter(function)?);
     let dropped = places(&outputs);
 
@@ -44,10 +45,6 @@ pub fn draft<'f>(
     let lanes = analysis.stack(&mut draft, outputs.iter().map(|output| output.term()).collect(), &given)?;
     analysis.replace_outputs(&mut draft, &outputs, &lanes)?;
     within_memory(draft, counted, &stacks.added, judge)
-}
-
-fn places(outputs: &[&Output]) -> Vec<usize> {
-    outputs.iter().map(|output| output.place).collect()
 }
 
 /// The outputs that have a kernel which the carried work does not need, and only ops that can be batched.
@@ -79,7 +76,7 @@ fn can_move(analysis: &Analysis, function: &Function, op: Op, judge: &Judge) -> 
 
 /// The values that the loop goes on computing and the ops of `outputs` read.
 fn sources(analysis: &Analysis, function: &Function, outputs: &[&Output], judge: &Judge) -> Option<Vec<Value>> {
-    let counted = Some(analysis.counted).filter(|_| !outputs.is_empty())?;
+    let counted = analysis.counted;
     let live = counted.live_ops(function, judge, &places(outputs), &FxHashSet::default());
     let mut needed = IndexSet::<Value>::from_iter(outputs.iter().map(|output| output.term()));
     for op in Vec::from_iter(function.ops(counted.body)).into_iter().rev() {

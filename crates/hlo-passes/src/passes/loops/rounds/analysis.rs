@@ -36,6 +36,10 @@ impl Output {
     }
 }
 
+pub fn places(outputs: &[&Output]) -> Vec<usize> {
+    outputs.iter().map(|output| output.place).collect()
+}
+
 /// What the rounds of a loop can do at once.
 pub struct Analysis<'a> {
     pub counted: &'a CountedLoop,

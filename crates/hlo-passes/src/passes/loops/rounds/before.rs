@@ -3,7 +3,7 @@
 use hlo_ir::{Function, Op, OpKind, Position, Value, ValueMap};
 use rustc_hash::FxHashSet;
 
-use super::analysis::{Analysis, Output};
+use super::analysis::{Analysis, Output, places};
 use super::stack::starts_of_round;
 use super::within_memory;
 use crate::costed::{Draft, Judge};
@@ -16,7 +16,7 @@ pub fn draft<'f>(
     outputs: &[&Output],
     judge: &Judge,
 ) -> Option<Draft<'f>> {
-    let (counted, dropped) = (analysis.counted, Vec::from_iter(outputs.iter().map(|output| output.place)));
+    let (counted, dropped) = (analysis.counted, places(outputs));
     let lifted = lifted(analysis, function, &dropped, judge);
     (!outputs.is_empty() || !lifted.is_empty()).then_some(())?;
     let saved = counted.cost_of_state(function, judge, &dropped, &lifted.iter().copied().collect());
