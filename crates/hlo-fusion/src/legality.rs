@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use crate::Whole;
 use crate::cone::Cone;
 use crate::reads::{Read, Variables, element_count};
-use crate::target::MAX_BUFFERS;
 use crate::window::is_countable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +52,8 @@ impl fmt::Display for Refusal {
 
 /// Tensors end well before an index into them, scaled by a stride, could overflow.
 const MAX_ELEMENTS: i64 = 1 << 48;
+/// CUDA gives a kernel 4 KiB of parameters, and each buffer takes 8 bytes.
+const MAX_BUFFERS: usize = 500;
 
 pub fn role(function: &Function, op: Op) -> Result<Role, Refusal> {
     let kind = function.kind(op);

@@ -2,7 +2,7 @@
 //!
 //! Start at [`fuse`], which partitions each function and outlines the parts as `hlo.fusion` composites.
 //! [`split_around_anchors`] comes before it, for functions of the user's. [`Section::all`] then says how a composite
-//! is spread over a [`Target`].
+//! is spread over a [`Target`](hlo_target::Target).
 //!
 //! # Invariants
 //!
@@ -28,7 +28,6 @@ mod prologue;
 mod reads;
 mod reopen;
 mod schedule;
-mod target;
 mod whole;
 mod window;
 
@@ -42,6 +41,5 @@ pub use reads::element_count;
 pub use schedule::{
     Arithmetic, Engine, Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles, Tiling,
 };
-pub use target::{GpuArch, Target};
 pub use whole::Whole;
 pub use window::Tap;

@@ -1,7 +1,7 @@
 //! The items of `backend` in a build without LLVM. Each refuses to generate code.
 
-use hlo_fusion::{GpuArch, Target};
 use hlo_kernel::ir::Kernel;
+use hlo_target::{GpuArch, Target};
 
 use crate::{Error, HostFunction, Processor, Result};
 

@@ -16,8 +16,8 @@ mod backend;
 
 use std::fmt::Write;
 
-use hlo_fusion::GpuArch;
 use hlo_kernel::ir::Kernel;
+use hlo_target::GpuArch;
 
 pub use self::backend::{HostCode, check_available, llvm_ir, objects, ptx};
 

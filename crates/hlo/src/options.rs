@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlo_fusion::GpuArch;
+use hlo_target::GpuArch;
 
 use crate::{Cache, Dump, Error, ErrorKind, Result};
 
@@ -65,9 +65,9 @@ impl Default for Options {
 
 impl Options {
     /// What passes make kernels for.
-    pub(crate) fn machine(&self) -> hlo_fusion::Target {
+    pub(crate) fn machine(&self) -> hlo_target::Target {
         match self.target.internal() {
-            hlo_fusion::Target::Gpu(GpuArch::Sm90) => hlo_fusion::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
+            hlo_target::Target::Gpu(GpuArch::Sm90) => hlo_target::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
             other => other,
         }
     }
@@ -138,13 +138,13 @@ impl Target {
         self.internal().name()
     }
 
-    fn internal(self) -> hlo_fusion::Target {
-        hlo_fusion::Target::Gpu(match self {
+    fn internal(self) -> hlo_target::Target {
+        hlo_target::Target::Gpu(match self {
             Self::Sm80 => GpuArch::Sm80,
             Self::Sm86 => GpuArch::Sm86,
             Self::Sm89 => GpuArch::Sm89,
             Self::Sm90 => GpuArch::Sm90,
-            Self::Cpu => return hlo_fusion::Target::host(),
+            Self::Cpu => return hlo_target::Target::host(),
         })
     }
 }

@@ -1,8 +1,9 @@
 //! Every tiling of a product on a GPU, most of which only a problem too large to simulate would choose.
 
-use hlo_fusion::{GpuArch, Matmul, Schedule, Section, Target, Tiling};
+use hlo_fusion::{Matmul, Schedule, Section, Tiling};
 use hlo_generate::difference;
 use hlo_ir::{FpMode, Function, Literal, Module, Scalar};
+use hlo_target::{GpuArch, Target};
 use ptx_sim::{Arch, Counters, Launch};
 use rayon::prelude::*;
 

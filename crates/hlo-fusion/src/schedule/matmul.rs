@@ -5,7 +5,8 @@ use hlo_ir::ElementType;
 
 use super::{Work, contractions, gpu_matmul};
 use crate::reads::{Read, Variables, element_count};
-use crate::{Product, Side, Target};
+use crate::{Product, Side};
+use hlo_target::Target;
 
 /// The results are read from a product only at their own position, so they are made while its tile is at hand.
 #[derive(Clone, Debug)]
@@ -60,7 +61,7 @@ impl Work<'_> {
     fn is_worth_tiling(&self, product: &Product) -> bool {
         let function = self.cone.function;
         match self.target {
-            Target::Cpu { .. } => {
+            Target::Cpu(_) => {
                 function.tensor_type(function.result(product.op)).element() != ElementType::Bool
                     && product.rows >= 4
                     && product.columns >= 4

@@ -16,9 +16,10 @@ pub use self::matmul::{Grain, Matmul};
 pub use self::rows::{Rows, Stage};
 pub use self::split::Split;
 pub use self::tiles::Tiles;
+use crate::Contraction;
 use crate::cone::{Cone, MIN_RUN, Reads, Walk};
 use crate::reads::{Read, Variables, element_count};
-use crate::{Contraction, GpuArch, Target};
+use hlo_target::{GpuArch, Target};
 
 /// About as many threads as keep a large GPU busy.
 const GPU_THREADS: i64 = 1 << 17;
@@ -154,7 +155,7 @@ impl Work<'_> {
                 Loop { elements, lanes: if is_starved { 1 } else { lanes }, run: elements, terms }
             }
             // More vectors at a time hide the latency of an accumulator.
-            Target::Cpu { .. } => {
+            Target::Cpu(_) => {
                 let widest = self.lanes(0) * if terms > 64 && strided == 0.0 { 2 } else { 1 };
                 Loop {
                     elements,
@@ -176,7 +177,7 @@ impl Work<'_> {
         };
         match self.target {
             Target::Gpu(_) => (GpuArch::ACCESS_BYTES / widest(elements)).clamp(1, 8),
-            Target::Cpu { vector_bytes, .. } => 4 * vector_bytes / widest(0).max(4),
+            Target::Cpu(hlo_target::Cpu { vector_bytes, .. }) => 4 * vector_bytes / widest(0).max(4),
         }
     }
 }

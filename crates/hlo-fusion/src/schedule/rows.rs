@@ -6,7 +6,8 @@ use hlo_ir::{Op, SideTable, Value};
 use super::{Work, lanes_dividing};
 use crate::cone::Reads;
 use crate::reads::element_count;
-use crate::{Contraction, GpuArch, Role, Target, role};
+use crate::{Contraction, Role, role};
+use hlo_target::{GpuArch, Target};
 
 /// How many elements of a row a GPU thread would rather hold in registers, and how many it can.
 const HELD: [i64; 2] = [16, 32];
@@ -43,8 +44,7 @@ pub enum Stage {
 impl Work<'_> {
     pub(super) fn stages(&self, heroes: &[Contraction], reads: &Reads, row: &Expr, rows: i64) -> Vec<Stage> {
         let function = self.cone.function;
-        let (mut stages, mut room) =
-            (Vec::new(), if matches!(self.target, Target::Cpu { .. }) { KEPT_BYTES } else { 0 });
+        let (mut stages, mut room) = (Vec::new(), if matches!(self.target, Target::Cpu(_)) { KEPT_BYTES } else { 0 });
         let terms = |op: Op| heroes.iter().find(|hero| hero.op() == op).map(Contraction::term_count);
         let mut is_kept = |op: Op| {
             let (value, columns) = (function.result(op), element_count(function, function.result(op)) / rows);
@@ -82,7 +82,7 @@ impl Work<'_> {
     pub(super) fn rows(&self, rows: i64, columns: i64, stages: Vec<Stage>, terms: i64) -> Rows {
         let length = terms.max(columns);
         let widest = self.lanes(rows.saturating_mul(length));
-        if matches!(self.target, Target::Cpu { .. }) {
+        if matches!(self.target, Target::Cpu(_)) {
             return Rows {
                 rows,
                 columns,
@@ -114,7 +114,7 @@ impl Work<'_> {
         let sizes = Vec::from_iter(sums.map(|sum| self.shared_bytes(self.cone.function.result(*sum))));
         let bytes = |warps: i64| sizes.iter().map(|size| (size * warps).max(SHARED_ALIGN)).sum::<i64>();
         let (warp, mut team) = (i64::from(GpuArch::WARP), LARGEST_TEAM);
-        while team > warp && bytes(team / warp) > GpuArch::STATIC_SHARED_BYTES {
+        while team > warp && bytes(team / warp) > self.target.machine().shared_bytes {
             team /= 2;
         }
         team

@@ -3,7 +3,8 @@
 use hlo_ir::Op;
 
 use super::{GPU_THREADS, Loop, Rows, Work, lanes_dividing};
-use crate::{Contraction, Target};
+use crate::Contraction;
+use hlo_target::Target;
 
 /// The count of parts does not depend on the count of cores, so that results do not either.
 const HOST_PARTS: i64 = 64;
@@ -31,7 +32,7 @@ impl Work<'_> {
             Target::Gpu(_) => {
                 (GPU_THREADS / (whole.rows * team)).min(terms / (team * i64::from(whole.lanes) * GPU_PART_TERMS))
             }
-            Target::Cpu { .. } => (HOST_PARTS / whole.rows).min(terms / HOST_PART_TERMS),
+            Target::Cpu(_) => (HOST_PARTS / whole.rows).min(terms / HOST_PART_TERMS),
         };
         (parts > 1).then(|| self.split(heroes, parts, whole.lanes, Some(whole.team)))
     }
@@ -46,7 +47,7 @@ impl Work<'_> {
                 (parts >= 8).then(|| self.split(heroes, parts, lanes, None))
             }
             // Even one part is worth having: it is summed a few rows at a time, in the order of memory.
-            Target::Cpu { .. } => {
+            Target::Cpu(_) => {
                 let parts = (work / HOST_PART_TERMS).min(terms / HOST_PARTS).clamp(1, HOST_PARTS);
                 (work >= HOST_PART_TERMS).then(|| self.split(heroes, parts, self.lanes(work), None))
             }

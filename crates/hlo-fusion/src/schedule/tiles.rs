@@ -4,7 +4,7 @@ use hlo_ir::{Op, OpKind, Value};
 
 use super::Work;
 use crate::reads::{Read, Variables, element_count};
-use crate::{GpuArch, Target};
+use hlo_target::{GpuArch, Target};
 
 /// Along a shorter axis, strided reads still use most of each cache line.
 const MIN_SIDE: i64 = 16;
@@ -43,10 +43,10 @@ impl Work<'_> {
         let turns: Vec<_> = turns.filter(|(value, _)| self.is_read_only_at(&reads, *value, &position)).collect();
         let shape = turns.last()?.1;
         // Any others are read where they lie.
-        let mut room = GpuArch::STATIC_SHARED_BYTES;
+        let mut room = self.target.machine().shared_bytes;
         let fits = |value: &Value| {
             let bytes = Tiles::GPU_SIDE * Tiles::GPU_PITCH * self.shared_bytes(*value);
-            let fits = bytes <= room || matches!(self.target, Target::Cpu { .. });
+            let fits = bytes <= room || matches!(self.target, Target::Cpu(_));
             room -= if fits { bytes } else { 0 };
             fits
         };

@@ -1,7 +1,8 @@
 //! The loop schedule: neighbouring lanes and threads take neighbouring elements.
 
-use hlo_fusion::{GpuArch, Loop};
+use hlo_fusion::Loop;
 use hlo_index::{Expr, Range};
+use hlo_target::GpuArch;
 
 use super::{Chunks, Grid, Site, TASK_WORK, ceil_div};
 

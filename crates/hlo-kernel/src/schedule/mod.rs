@@ -10,9 +10,10 @@ mod tiles;
 mod whole;
 mod words;
 
-use hlo_fusion::{GpuArch, Loop, Matmul, Schedule, Section, Target, Tiling, Whole};
+use hlo_fusion::{Loop, Matmul, Schedule, Section, Tiling, Whole};
 use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
+use hlo_target::{GpuArch, Target};
 
 pub use self::whole::{Overwrite, lower_in_place};
 use crate::Builder;
@@ -74,7 +75,7 @@ pub fn lower_tiled(
             Schedule::Tiles(tiles) => launches.push(lowering.kernel(|site| tiles::emit(site, tiles, results))),
             Schedule::Rows(rows) => launches.push(lowering.kernel(|site| rows::emit(site, rows, results))),
             Schedule::Matmul(matmul) => match target {
-                Target::Cpu { vector_bytes, cores } => {
+                Target::Cpu(hlo_target::Cpu { vector_bytes, cores, .. }) => {
                     launches.push(lowering.kernel(|site| host_matmul::emit(site, matmul, results, vector_bytes, cores)))
                 }
                 Target::Gpu(arch) => {

@@ -1,8 +1,9 @@
 //! The split schedule: one launch sums parts of the terms into scratch memory, and the next joins the parts.
 
-use hlo_fusion::{Contraction, GpuArch, Loop, Split, Target};
+use hlo_fusion::{Contraction, Loop, Split};
 use hlo_index::Expr;
 use hlo_ir::Function;
+use hlo_target::{GpuArch, Target};
 
 use super::team::{Hero, Team};
 use super::words::{Array, words_in};

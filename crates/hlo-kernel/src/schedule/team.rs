@@ -2,9 +2,10 @@
 //!
 //! Partial results are always joined in the same order, so every run gives the same bits.
 
-use hlo_fusion::{Combiner, Contraction, GpuArch};
+use hlo_fusion::{Combiner, Contraction};
 use hlo_index::{Expr, Range, delinearize};
 use hlo_ir::{Op, Value};
+use hlo_target::GpuArch;
 
 use super::words::{Array, shuffle};
 use super::{Grid, Site, TASK_WORK, ceil_div};

@@ -1,7 +1,8 @@
 //! The tile schedule: a transpose is computed in the order of its operand, kept, and read in the order of its result.
 
-use hlo_fusion::{GpuArch, Tiles};
+use hlo_fusion::Tiles;
 use hlo_index::{Expr, Range, delinearize, linearize};
+use hlo_target::GpuArch;
 
 use super::words::{Array, words_in};
 use super::{Chunks, Grid, Site, ceil_div};

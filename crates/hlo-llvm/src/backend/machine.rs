@@ -2,8 +2,8 @@
 
 use std::sync::Once;
 
-use hlo_fusion::GpuArch;
 use hlo_kernel::ir::Kernel;
+use hlo_target::GpuArch;
 use inkwell::OptimizationLevel;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};

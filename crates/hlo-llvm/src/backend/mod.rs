@@ -6,8 +6,8 @@ mod fatal;
 mod jit;
 mod machine;
 
-use hlo_fusion::{GpuArch, Target};
 use hlo_kernel::ir::Kernel;
+use hlo_target::{GpuArch, Target};
 use rayon::prelude::*;
 
 pub use self::jit::HostCode;
@@ -24,7 +24,7 @@ pub fn llvm_ir(kernels: &[(impl AsRef<str> + Sync, &Kernel)], target: Target) ->
     let host = Processor::host();
     let machine = match target {
         Target::Gpu(arch) => Machine::Gpu(arch),
-        Target::Cpu { .. } => Machine::Host(&host),
+        Target::Cpu(_) => Machine::Host(&host),
     };
     Ok(String::from_utf8_lossy(&compile(kernels, machine, Output::Ir)?.join(&b'\n')).into_owned())
 }

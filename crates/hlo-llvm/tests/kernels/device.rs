@@ -3,10 +3,10 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use hlo_fusion::GpuArch;
 use hlo_kernel::ir::{Buffer, Kernel, Prim, Space};
 use hlo_kernel::{Builder, Val};
 use hlo_llvm::{HostCode, Processor};
+use hlo_target::GpuArch;
 use ptx_sim::{Arch, Launch};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,9 @@
 //! What the compiled text and objects hold.
 
-use hlo_fusion::{GpuArch, Target};
 use hlo_kernel::Builder;
 use hlo_kernel::ir::{Kernel, Prim, Space, Unary};
 use hlo_llvm::{HostCode, Processor, symbol};
+use hlo_target::{GpuArch, Target};
 
 /// Rounds 1024 floats down.
 fn floor() -> Kernel {

@@ -2,10 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use hlo_fusion::Target;
 use hlo_ir::{Dictionary, FpMode, names};
 use hlo_kernel::ir::Kernel;
 use hlo_llvm::Processor;
+use hlo_target::Target;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -44,7 +44,7 @@ struct Settings {
 
 impl<'a> Generator<'a> {
     pub fn new(target: Target, options: &'a Options) -> Self {
-        let processor = matches!(target, Target::Cpu { .. }).then(Processor::host);
+        let processor = matches!(target, Target::Cpu(_)).then(Processor::host);
         Self {
             settings: Settings { target, fp: options.fp.internal(), processor },
             cache: &options.cache,

@@ -1,8 +1,9 @@
 //! A module's kernels as text, at each stage of their compilation.
 
-use hlo_fusion::{Product, Target};
+use hlo_fusion::Product;
 use hlo_ir::Function;
 use hlo_kernel::{Cost, Plan, Routine, Step, Work};
+use hlo_target::Target;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -41,7 +42,7 @@ impl Module {
             units().into_iter().enumerate().try_for_each(|(number, unit)| generator.dump_ir(number, unit).map(drop))?;
         }
         match (form, target) {
-            (Form::Ptx, Target::Cpu { .. }) => Err(Error::new(ErrorKind::Usage, "PTX needs a GPU target")),
+            (Form::Ptx, Target::Cpu(_)) => Err(Error::new(ErrorKind::Usage, "PTX needs a GPU target")),
             (Form::Ptx, Target::Gpu(arch)) => {
                 let generator = Generator::new(target, options);
                 let ptx = |(number, unit)| Ok(generator.binary(number, unit)?.ptx);

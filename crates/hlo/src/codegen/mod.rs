@@ -5,11 +5,12 @@ mod emit;
 mod stored;
 
 use hlo_analysis::kernel_names;
-use hlo_fusion::{Target, check_kernel, state_bounds};
+use hlo_fusion::{check_kernel, state_bounds};
 use hlo_ir::{FpMode, Function, Location, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
 use hlo_kernel::{Overwrite, Plan, Program};
 use hlo_passes::{Pass, PassError};
+use hlo_target::Target;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
@@ -93,7 +94,7 @@ impl Pass for Codegen {
         let compile = |(number, unit): (usize, Unit)| {
             let binary = match target {
                 Target::Gpu(_) => generator.binary(number, unit),
-                Target::Cpu { .. } => generator.dump_ir(number, unit).map(|_| Binary::default()),
+                Target::Cpu(_) => generator.dump_ir(number, unit).map(|_| Binary::default()),
             };
             let binary = binary.map_err(|error| PassError {
                 is_internal: error.kind() == ErrorKind::Internal,

@@ -1,7 +1,7 @@
 //! The attribute `hlo.kernel`, which carries a compiled kernel through text. `docs/gpu.md` gives its format.
 
-use hlo_fusion::{GpuArch, Target};
 use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, names};
+use hlo_target::{GpuArch, Target};
 use serde::{Deserialize, Serialize};
 
 use super::{Binary, Unit};

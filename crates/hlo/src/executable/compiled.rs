@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use hlo_analysis::for_each_reference;
-use hlo_fusion::GpuArch;
 use hlo_ir::{Function, Literal, TensorType, Type};
 use hlo_kernel::{Cost, Plan, Routine, Step};
 use hlo_runtime::{Buffer, Cuda};
+use hlo_target::GpuArch;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 

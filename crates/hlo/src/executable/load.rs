@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hlo_analysis::kernel_names;
-use hlo_fusion::{GpuArch, Target, state_bounds};
+use hlo_fusion::state_bounds;
 use hlo_ir::{FpMode, Function, Module, Symbol, names};
 use hlo_llvm::HostCode;
 use hlo_runtime::{Cuda, Kernel, LaunchShape, RuntimeError};
+use hlo_target::{GpuArch, Target};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 

@@ -11,7 +11,8 @@ pub use self::engine::Engine;
 use super::{Grain, Matmul, Work, lanes_dividing};
 use crate::cone::Cone;
 use crate::reads::{Read, Variables, element_count};
-use crate::{GpuArch, Product, Side, Target};
+use crate::{Product, Side};
+use hlo_target::{GpuArch, Target};
 
 /// The most elements of a factor that a thread computes for one step, beside its sums, without spilling.
 const MAX_COMPUTED: i64 = 32;
@@ -126,7 +127,7 @@ impl Tiling {
     }
 
     fn parts_to_fill(&self, product: &Product, arch: GpuArch) -> i64 {
-        (arch.multiprocessors() / self.tiles(product)).min(self.steps(product) / MIN_PART_STEPS)
+        (arch.machine().cores / self.tiles(product)).min(self.steps(product) / MIN_PART_STEPS)
     }
 
     /// The parts' sums have at most a quarter as many elements as the factors, so they add little memory or traffic.
@@ -172,7 +173,7 @@ impl Tiling {
         let is_alone =
             (self.stages.min(self.steps(product)) * self.stage_bytes()).max(self.sum_bytes()) > arch.shared_bytes(2);
         let ends = if is_alone { LATENCY_CLOCKS + area / 8.0 } else { 0.0 };
-        let waves = ceil_div(self.tiles(product) * self.parts, arch.multiprocessors()) as f64;
+        let waves = ceil_div(self.tiles(product) * self.parts, arch.machine().cores) as f64;
         let scratch_bytes = (self.parts * self.tiles(product)) as f64 * self.sum_bytes() as f64;
         let join = if self.parts > 1 { LAUNCH_CLOCKS + 2.0 * scratch_bytes / MEMORY_BYTES } else { 0.0 };
         (waves * (steps * step + ends)).max(steps * STEP_CLOCKS) + join

@@ -11,8 +11,9 @@ mod tensor_cores;
 mod threads;
 mod tile;
 
-use hlo_fusion::{Engine, GpuArch, Matmul, Product, Side, Tiling};
+use hlo_fusion::{Engine, Matmul, Product, Side, Tiling};
 use hlo_index::{Expr, Range, delinearize};
+use hlo_target::GpuArch;
 
 pub(super) use self::epilogue::{join_parts, scratch_words};
 use self::tile::Tile;

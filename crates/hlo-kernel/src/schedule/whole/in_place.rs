@@ -2,10 +2,11 @@
 //!
 //! Everything that reads the old contents runs first, so the last launches read no buffer that they write.
 
-use hlo_fusion::{Loop, Target};
+use hlo_fusion::Loop;
 use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::ops::Constant;
 use hlo_ir::{FpMode, Function, Literal, NewOp, Op, OpKind, Position, Use, Value};
+use hlo_target::Target;
 use rustc_hash::FxHashSet;
 
 use super::{Lowering, Program, Reserved, Site, elements};

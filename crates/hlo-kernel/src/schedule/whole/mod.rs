@@ -11,9 +11,10 @@ mod select_and_scatter;
 mod sort;
 mod sorter;
 
-use hlo_fusion::{Loop, Target, Whole};
+use hlo_fusion::{Loop, Whole};
 use hlo_index::Expr;
 use hlo_ir::{Op, Value};
+use hlo_target::Target;
 
 pub use self::in_place::{Overwrite, lower_in_place};
 use super::words::{Array, words_in};
@@ -64,7 +65,7 @@ impl<'a> Lowering<'a> {
     fn loop_over(&self, elements: i64, run: i64, terms: i64) -> Loop {
         let lanes = match self.target {
             _ if run == 1 => 1,
-            Target::Cpu { vector_bytes, .. } => vector_bytes / 2,
+            Target::Cpu(hlo_target::Cpu { vector_bytes, .. }) => vector_bytes / 2,
             Target::Gpu(_) if run == elements => 4,
             Target::Gpu(_) => 1 << run.trailing_zeros().min(2),
         };

@@ -3,9 +3,10 @@
 //! A lane carries the total along its line. Where a GPU could not read neighbouring lines together, a warp shares each;
 //! where it has too few lines, they are cut into parts, whose totals an earlier launch finds.
 
-use hlo_fusion::{Combiner, Contraction, GpuArch};
+use hlo_fusion::{Combiner, Contraction};
 use hlo_index::{Expr, Range, delinearize};
 use hlo_ir::{Op, Value};
+use hlo_target::GpuArch;
 
 use super::carry::Carry;
 use super::{GPU_THREADS, Lowering, Site, store_all};

@@ -1,7 +1,7 @@
 //! How a kernel is called, where it runs, and how its threads meet.
 
-use hlo_fusion::GpuArch;
 use hlo_kernel::ir::{Buffer, Kernel, Prim, Space};
+use hlo_target::GpuArch;
 use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;

@@ -1,7 +1,7 @@
 //! Buffers, loads and stores.
 
-use hlo_fusion::GpuArch;
 use hlo_kernel::ir::{Address, Buffer, BufferId, Prim, Space, Type};
+use hlo_target::GpuArch;
 use inkwell::AddressSpace;
 use inkwell::module::Linkage;
 use inkwell::values::{BasicMetadataValueEnum, BasicValue, InstructionValue, PointerValue};

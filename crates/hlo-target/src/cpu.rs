@@ -1,0 +1,59 @@
+//! x86-64 processors.
+
+use crate::{Cache, Machine, MatrixInstructions};
+
+const HERTZ: f64 = 3.2e9;
+/// What one core, and what all cores together, get from memory.
+const CORE_BANDWIDTH: f64 = 22e9;
+const SOCKET_BANDWIDTH: f64 = 200e9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cpu {
+    pub vector_bytes: u32,
+    pub has_fma: bool,
+    pub cores: u32,
+}
+
+impl Cpu {
+    pub(crate) const REFERENCE_CORES: u32 = 8;
+
+    pub fn host() -> Self {
+        let widths = [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("avx2"), 32)];
+        Self {
+            vector_bytes: widths.into_iter().find(|(present, _)| *present).map_or(16, |(_, bytes)| bytes),
+            has_fma: is_x86_feature_detected!("fma"),
+            cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+        }
+    }
+
+    pub(crate) fn machine(self) -> Machine {
+        let (cores, vector_bytes) = (i64::from(self.cores), i64::from(self.vector_bytes));
+        let cache = |bytes: i64, bytes_per_clock: f64| Cache {
+            bytes,
+            bytes_per_second: bytes_per_clock * HERTZ * cores as f64,
+        };
+        Machine {
+            cores,
+            hertz: HERTZ,
+            issue_rate: 2.0,
+            warp: 1,
+            block_threads: 1,
+            resident_threads: 1,
+            vector_bytes,
+            simd_bytes: vector_bytes,
+            registers: if vector_bytes == 64 { 32 } else { 16 },
+            has_fma: self.has_fma,
+            matrix_instructions: MatrixInstructions::None,
+            has_async_copies: false,
+            shared_bytes: 512 << 10,
+            line_bytes: 64,
+            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 24.0), cache(24 << 20, 14.0)],
+            memory_bytes_per_second: (CORE_BANDWIDTH * cores as f64).min(SOCKET_BANDWIDTH),
+            memory_latency_seconds: 0.0,
+            bytes_in_flight: 0,
+            has_streaming_stores: true,
+            launch_seconds: 0.3e-6,
+            block_seconds: 0.1e-6,
+        }
+    }
+}

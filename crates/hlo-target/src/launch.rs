@@ -1,0 +1,68 @@
+//! The time of one launch, from what it moves, what it computes and how much of the machine it fills.
+
+use crate::Machine;
+
+/// The shorter of a kernel's memory time and compute time is hidden by the longer, but for this share.
+const UNHIDDEN: f64 = 0.25;
+
+/// Totals are over all blocks and threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Launch {
+    pub blocks: i64,
+    /// In each block.
+    pub threads: i64,
+    /// Moved to and from the level of memory that holds `footprint`, in whole lines.
+    pub bytes: f64,
+    /// The distinct bytes that it touches.
+    pub footprint: f64,
+    /// One for each instruction of each thread. Slow instructions count as several.
+    pub instructions: f64,
+    /// What one thread asks for before it has to wait.
+    pub bytes_per_wait: f64,
+    /// How often one thread waits for memory, one wait after another.
+    pub waits: f64,
+}
+
+impl Launch {
+    pub fn seconds(&self, machine: &Machine) -> f64 {
+        let (blocks, threads, cores) = (self.blocks.max(1) as f64, self.threads.max(1) as f64, machine.cores as f64);
+        // The core with the most blocks ends last.
+        let in_turn = (blocks / cores).ceil();
+        let busy_share = blocks / (in_turn * cores);
+        let resident = (machine.resident_threads as f64 / threads).floor().clamp(1.0, in_turn) * threads;
+        let idle_lanes = (threads / machine.warp as f64).ceil() * machine.warp as f64 / threads;
+        // A thread issues at most every fourth clock, unless it has a core to itself.
+        let issue_rate = if machine.warp > 1 { machine.issue_rate.min(resident / 4.0) } else { machine.issue_rate };
+        let compute = self.instructions * idle_lanes / (issue_rate * machine.hertz * cores * busy_share);
+
+        let in_flight = (resident * self.bytes_per_wait / machine.bytes_in_flight as f64).min(1.0);
+        // A core that runs alone gets more than its share of the bandwidth.
+        let share = (1.5 * busy_share).min(1.0) * if machine.bytes_in_flight > 0 { in_flight.max(1e-3) } else { 1.0 };
+        let memory = self.bytes / (machine.bandwidth(self.footprint) * share);
+        let latency = self.waits * machine.memory_latency_seconds;
+        let busy = memory.max(compute) + UNHIDDEN * memory.min(compute);
+        machine.launch_seconds + in_turn * machine.block_seconds + busy.max(latency)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{GpuArch, Target};
+
+    fn copy(blocks: i64, threads: i64) -> f64 {
+        let launch = Launch { blocks, threads, bytes: 1e9, footprint: 1e9, bytes_per_wait: 16.0, ..Launch::default() };
+        launch.seconds(&Target::Gpu(GpuArch::Sm90a).machine())
+    }
+
+    #[test]
+    fn a_full_gpu_copies_at_its_bandwidth() {
+        assert!((0.9..1.2).contains(&(copy(1 << 16, 256) * 3e12 / 1e9)));
+    }
+
+    #[test]
+    fn few_threads_take_longer() {
+        assert!(copy(1, 256) > 100.0 * copy(1 << 16, 256));
+        assert!(copy(132, 32) > 10.0 * copy(1 << 16, 256));
+    }
+}

@@ -1,0 +1,69 @@
+//! What a CPU and a GPU both have.
+
+/// Rates are typical of the architecture, and not measured on the device at hand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Machine {
+    /// Cores, or multiprocessors.
+    pub cores: i64,
+    pub hertz: f64,
+    /// The instructions that a core completes in a clock, summed over its threads.
+    pub issue_rate: f64,
+    /// The threads that run in lockstep, and can exchange values without memory.
+    pub warp: i64,
+    /// The most threads in a block, and on a core at once.
+    pub block_threads: i64,
+    pub resident_threads: i64,
+    /// The widest load or store of one thread.
+    pub vector_bytes: i64,
+    /// What one arithmetic instruction of one thread works on.
+    pub simd_bytes: i64,
+    /// The registers of one thread, in units of `simd_bytes`.
+    pub registers: i64,
+    pub has_fma: bool,
+    pub matrix_instructions: MatrixInstructions,
+    /// Whether a copy to shared memory can run behind the threads, as `cp.async` does.
+    pub has_async_copies: bool,
+    /// What a block may declare for itself: static shared memory, or part of a thread's stack.
+    pub shared_bytes: i64,
+    /// The least that memory delivers: a cache line, or a sector.
+    pub line_bytes: i64,
+    /// From the nearest to the farthest, over all cores.
+    pub caches: [Cache; 3],
+    pub memory_bytes_per_second: f64,
+    pub memory_latency_seconds: f64,
+    /// What the loads in flight come to when a core gets its whole share of the bandwidth. Zero where prefetchers do that.
+    pub bytes_in_flight: i64,
+    /// Whether a store can pass by the caches.
+    pub has_streaming_stores: bool,
+    pub launch_seconds: f64,
+    /// What a core takes to start a block.
+    pub block_seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cache {
+    pub bytes: i64,
+    pub bytes_per_second: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MatrixInstructions {
+    None,
+    /// `mma.sync` and `ldmatrix`.
+    Mma,
+    /// Those, and `wgmma`.
+    Wgmma,
+}
+
+impl Machine {
+    /// The rate at which a working set of `bytes` is read again and again.
+    pub fn bandwidth(&self, bytes: f64) -> f64 {
+        let cache = self.caches.iter().find(|cache| bytes <= cache.bytes as f64);
+        cache.map_or(self.memory_bytes_per_second, |cache| cache.bytes_per_second)
+    }
+
+    /// What one core has of the cache at `level`, counted from zero.
+    pub fn cache_share(&self, level: usize) -> i64 {
+        self.caches[level].bytes / self.cores
+    }
+}
