@@ -1,6 +1,6 @@
-//! The kernel IR, how a fusion becomes one, and the order in which a program launches them.
+//! The kernel IR, and how a fusion becomes one.
 //!
-//! Start at [`lower`], which turns a fusion into an [`ir::Kernel`], and then [`Plan`].
+//! Start at [`lower`], which turns a fusion into an [`ir::Kernel`].
 //!
 //! # Invariants
 //!
@@ -13,9 +13,7 @@ mod build;
 mod emit;
 pub mod ir;
 pub mod math;
-mod plan;
 mod schedule;
 
 pub use build::{Builder, Operand, Val};
-pub use plan::{Cost, Plan, Routine, Slot, Step, Totals, Unplannable, Variant, Work};
 pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_tiled};

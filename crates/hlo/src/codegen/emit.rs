@@ -2,7 +2,7 @@
 
 use hlo_fusion::Product;
 use hlo_ir::Function;
-use hlo_kernel::{Cost, Plan, Routine, Step, Work};
+use hlo_plan::{Cost, Plan, Routine, Step, Work};
 use hlo_target::Target;
 use rayon::prelude::*;
 use serde_json::json;

@@ -8,8 +8,9 @@ use hlo_analysis::kernel_names;
 use hlo_fusion::{check_kernel, state_bounds};
 use hlo_ir::{FpMode, Function, Location, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
-use hlo_kernel::{Overwrite, Plan, Program};
+use hlo_kernel::{Overwrite, Program};
 use hlo_passes::{Pass, PassError};
+use hlo_plan::Plan;
 use hlo_target::Target;
 use indexmap::IndexSet;
 use rayon::prelude::*;
@@ -31,9 +32,8 @@ pub(crate) struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn all_in(module: &'a Module, plan: &'a Plan) -> Vec<Self> {
-        let unit = |it: &'a hlo_kernel::Variant| {
-            Some(Self { function: module.function(&it.name)?, overwrites: &it.overwrites })
-        };
+        let unit =
+            |it: &'a hlo_plan::Variant| Some(Self { function: module.function(&it.name)?, overwrites: &it.overwrites });
         plan.kernels.iter().filter_map(unit).collect()
     }
 

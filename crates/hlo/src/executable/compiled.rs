@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_analysis::for_each_reference;
 use hlo_ir::{Function, Literal, TensorType, Type};
-use hlo_kernel::{Cost, Plan, Routine, Step};
+use hlo_plan::{Cost, Plan, Routine, Step};
 use hlo_runtime::{Buffer, Cuda};
 use hlo_target::GpuArch;
 use indexmap::IndexMap;

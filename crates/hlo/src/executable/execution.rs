@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_eval::{Datum, Print};
 use hlo_ir::{Function, Literal};
-use hlo_kernel::{Slot, Step};
+use hlo_plan::{Slot, Step};
 
 use super::backend::Binding;
 use super::compiled::Compiled;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hlo_eval::Datum;
 use hlo_ir::{Literal, TensorType, Type};
-use hlo_kernel::Slot;
+use hlo_plan::Slot;
 use hlo_runtime::{Buffer, Device};
 
 use super::compiled::Compiled;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hlo_kernel::Variant;
+use hlo_plan::Variant;
 
 use super::compiled::Compiled;
 use crate::{ErrorKind, Position};

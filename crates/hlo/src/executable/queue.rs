@@ -1,6 +1,6 @@
 //! Hands a device its work: launch by launch at first, and as one CUDA graph when the same work comes again.
 
-use hlo_kernel::Work;
+use hlo_plan::Work;
 use hlo_runtime::{Device, Graph, Result};
 use indexmap::IndexMap;
 

@@ -5,7 +5,7 @@ use hlo_ir::{Function, Module, Symbol};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Variant;
-use crate::Overwrite;
+use hlo_kernel::Overwrite;
 
 pub(super) struct Catalogue<'a> {
     pub module: &'a Module,

@@ -10,7 +10,7 @@ use hlo_ir::{Function, Literal, Location, Module, Symbol, Type};
 
 use self::catalogue::Catalogue;
 use self::planner::Planner;
-use crate::Overwrite;
+use hlo_kernel::Overwrite;
 
 /// A place in [`Routine::buffer_bytes`]. A tuple takes one for each tensor in it, and a token takes none.
 pub type Slot = usize;
