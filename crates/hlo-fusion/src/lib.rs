@@ -14,6 +14,7 @@
 //! - Nothing here knows the kernel IR or LLVM.
 
 mod anchor;
+mod associative;
 mod bounds;
 mod cone;
 mod contraction;
@@ -32,6 +33,7 @@ mod whole;
 mod window;
 
 pub use anchor::{describe_products, split_around_anchors};
+pub use associative::is_associative;
 pub use bounds::state_bounds;
 pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
