@@ -7,7 +7,7 @@ use hlo_ir::ops::{RngAlgorithm, WindowAxis};
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Type};
 use rustc_hash::FxHashMap;
 
-use crate::Whole;
+use crate::Standalone;
 use crate::cone::Cone;
 use crate::reads::{Read, Variables, element_count};
 use crate::window::is_countable;
@@ -22,13 +22,13 @@ pub enum Role {
     Expensive,
     /// Combines many elements into one, so it is the root of its fusion.
     Contraction,
-    /// A root that joins no other: see [`Whole`].
-    Whole,
+    /// A root that joins no other: see [`Standalone`].
+    Standalone,
 }
 
 impl Role {
     pub(crate) fn is_root(self) -> bool {
-        matches!(self, Self::Contraction | Self::Whole)
+        matches!(self, Self::Contraction | Self::Standalone)
     }
 }
 
@@ -106,16 +106,15 @@ fn role_of_kind(function: &Function, op: Op) -> Option<Role> {
         _ if function.wider_product_element(op).is_some() => None,
         OpKind::Reduce(_) | OpKind::DotGeneral(_) => Some(Role::Contraction),
         OpKind::Convolution(convolution) => slides(convolution.window(operand(1)).ok()?).then_some(Role::Contraction),
-        OpKind::ReduceWindow(reduce) => {
-            slides(reduce.window().ok()?).then(|| Whole::of(function, op).map_or(Role::Contraction, |_| Role::Whole))
-        }
-        OpKind::SelectAndScatter(select) => slides(select.window().ok()?).then_some(Role::Whole),
-        OpKind::Scatter(_) | OpKind::Sort(_) | OpKind::TopK(_) => Some(Role::Whole),
+        OpKind::ReduceWindow(reduce) => slides(reduce.window().ok()?)
+            .then(|| Standalone::of(function, op).map_or(Role::Contraction, |_| Role::Standalone)),
+        OpKind::SelectAndScatter(select) => slides(select.window().ok()?).then_some(Role::Standalone),
+        OpKind::Scatter(_) | OpKind::Sort(_) | OpKind::TopK(_) => Some(Role::Standalone),
         OpKind::RngBitGenerator(generator) => {
             let most = if generator.rng_algorithm == RngAlgorithm::ThreeFry { 2 } else { 3 };
             let is_real = function.results(op).all(|it| !function.tensor_type(it).element().is_complex());
             let has_words = matches!(operand(0).shape(), [words] if (2..=most).contains(words));
-            (has_words && is_real && operand(0).element().bits() == 64).then_some(Role::Whole)
+            (has_words && is_real && operand(0).element().bits() == 64).then_some(Role::Standalone)
         }
         OpKind::Map(_) => Some(if result().element().is_float() { Role::Expensive } else { Role::Cheap }),
         _ => None,
@@ -155,10 +154,10 @@ pub fn check_kernel(function: &Function) -> Result<(), Refusal> {
     let ops: Vec<Op> = function.ops(body).collect();
     for op in ops.iter().rev().skip(1) {
         let is_root = || {
-            Whole::root(function).is_some_and(|(root, _)| root == *op)
+            Standalone::root(function).is_some_and(|(root, _)| root == *op)
                 && function.results(*op).eq(function.returned(body).iter().copied())
         };
-        if role(function, *op)? == Role::Whole && !is_root() {
+        if role(function, *op)? == Role::Standalone && !is_root() {
             return Err(Refusal::TooLarge);
         }
     }

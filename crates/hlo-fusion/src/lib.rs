@@ -29,7 +29,7 @@ mod prologue;
 mod reads;
 mod reopen;
 mod schedule;
-mod whole;
+mod standalone;
 mod window;
 
 pub use anchor::{describe_products, split_around_anchors};
@@ -43,5 +43,5 @@ pub use reads::element_count;
 pub use schedule::{
     Arithmetic, Engine, Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles, Tiling,
 };
-pub use whole::Whole;
+pub use standalone::Standalone;
 pub use window::Tap;

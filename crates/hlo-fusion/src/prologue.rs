@@ -51,7 +51,7 @@ impl Prologue {
                 Role::View => true,
                 Role::Cheap => is_private,
                 Role::Expensive => is_private && takes_expensive,
-                Role::Contraction | Role::Whole => false,
+                Role::Contraction | Role::Standalone => false,
             };
             match maker.filter(|maker| joins(maker) && seen.len() < MAX_STEPS) {
                 Some((maker, _)) => pending.extend(function.operands(maker)),

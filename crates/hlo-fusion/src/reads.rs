@@ -4,7 +4,7 @@ use hlo_index::{Expr, Range, Var, delinearize, linearize};
 use hlo_ir::Elementwise::{Digamma, Lgamma, Polygamma, Zeta};
 use hlo_ir::{Function, Op, OpKind, Value};
 
-use crate::{Contraction, Role, Whole, role};
+use crate::{Contraction, Role, Standalone, role};
 
 pub(crate) type Index = Vec<Expr>;
 
@@ -107,7 +107,7 @@ pub(crate) fn operand_reads(function: &Function, op: Op, read: &Read, variables:
             [same(&operands[0])].into_iter().chain(operands[1..].iter().map(|operand| anywhere(*operand))).collect()
         }
         OpKind::Map(_) => function.free_values(&[op]).iter().map(same).collect(),
-        _ if Whole::of(function, op).is_some() => {
+        _ if Standalone::of(function, op).is_some() => {
             function.free_values(&[op]).into_iter().map(|value| (value, Read::all(shape(value), variables))).collect()
         }
         _ => match (Contraction::of(function, op), operands) {

@@ -4,7 +4,7 @@ use hlo_ir::Op;
 
 use crate::cone::{Cone, MIN_RUN, Walk};
 use crate::reads::{Read, Variables, element_count};
-use crate::{Contraction, Whole};
+use crate::{Contraction, Standalone};
 
 /// A row this long is walked several times by one team only if there are enough rows for all the others.
 const SHORT_ROW: i64 = 1 << 14;
@@ -32,7 +32,7 @@ pub(super) enum Kind {
 impl Frame {
     /// The frame of a single root with its producers. `None` if it has no elements, or has launches of its own.
     pub fn of(cone: Cone, root: Op) -> Option<Self> {
-        if Whole::of(cone.function, root).is_some() {
+        if Standalone::of(cone.function, root).is_some() {
             return None;
         }
         let kind = Contraction::of(cone.function, root).map_or(Kind::Flat, |it| match cone.walk(&it) {

@@ -5,17 +5,17 @@ mod gpu_matmul;
 mod host_matmul;
 mod rows;
 mod split;
+mod standalone;
 mod team;
 mod tiles;
-mod whole;
 mod words;
 
-use hlo_fusion::{Loop, Matmul, Schedule, Section, Tiling, Whole};
+use hlo_fusion::{Loop, Matmul, Schedule, Section, Standalone, Tiling};
 use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
 use hlo_target::{GpuArch, Target};
 
-pub use self::whole::{Overwrite, lower_in_place};
+pub use self::standalone::{Overwrite, lower_in_place};
 use crate::Builder;
 use crate::emit::Emitter;
 use crate::ir::{BufferId, Kernel, Prim, Space};
@@ -56,8 +56,8 @@ pub fn lower_tiled(
     fp: FpMode,
     choose: impl Fn(&Matmul, GpuArch) -> Tiling,
 ) -> Program {
-    if let Some((op, whole)) = Whole::root(function) {
-        return whole::lower(Lowering { function, target, fp, scratch_words: 0 }, op, whole);
+    if let Some((op, kind)) = Standalone::root(function) {
+        return standalone::lower(Lowering { function, target, fp, scratch_words: 0 }, op, kind);
     }
     let sections = Section::all(function, target);
     let scratch_words = sections.iter().map(|section| match (&section.schedule, target) {

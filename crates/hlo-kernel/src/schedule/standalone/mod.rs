@@ -11,7 +11,7 @@ mod select_and_scatter;
 mod sort;
 mod sorter;
 
-use hlo_fusion::{Loop, Whole};
+use hlo_fusion::{Loop, Standalone};
 use hlo_index::Expr;
 use hlo_ir::{Op, Value};
 use hlo_target::Target;
@@ -25,15 +25,15 @@ use crate::ir::{Buffer, Kernel, Prim};
 /// About as many threads as keep a large GPU busy.
 const GPU_THREADS: i64 = 1 << 17;
 
-pub(super) fn lower(mut lowering: Lowering, op: Op, whole: Whole) -> Program {
-    let launches = match whole {
+pub(super) fn lower(mut lowering: Lowering, op: Op, kind: Standalone) -> Program {
+    let launches = match kind {
         _ if lowering.function.results(op).all(|result| lowering.shape(result).contains(&0)) => Vec::new(),
-        Whole::Scatter => scatter::lower(&mut lowering, op),
-        Whole::SelectAndScatter => select_and_scatter::lower(&mut lowering, op),
-        Whole::Sort { axis } => sort::lower(&mut lowering, op, axis),
-        Whole::TopK => sort::lower_top_k(&mut lowering, op),
-        Whole::Scan { axis, is_reversed } => scan::lower(&mut lowering, op, axis, is_reversed),
-        Whole::RandomBits(algorithm) => vec![random::lower(&lowering, op, algorithm)],
+        Standalone::Scatter => scatter::lower(&mut lowering, op),
+        Standalone::SelectAndScatter => select_and_scatter::lower(&mut lowering, op),
+        Standalone::Sort { axis } => sort::lower(&mut lowering, op, axis),
+        Standalone::TopK => sort::lower_top_k(&mut lowering, op),
+        Standalone::Scan { axis, is_reversed } => scan::lower(&mut lowering, op, axis, is_reversed),
+        Standalone::RandomBits(algorithm) => vec![random::lower(&lowering, op, algorithm)],
     };
     Program { launches, scratch_bytes: lowering.scratch_words as usize * size_of::<u32>() }
 }

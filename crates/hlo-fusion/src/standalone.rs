@@ -10,7 +10,7 @@ const SHORT_SCAN: i64 = 4;
 
 /// Such an op is the last of its fusion, and its results are the fusion's.
 #[derive(Clone, Copy, Debug)]
-pub enum Whole {
+pub enum Standalone {
     Scatter,
     SelectAndScatter,
     Sort {
@@ -25,7 +25,7 @@ pub enum Whole {
     RandomBits(RngAlgorithm),
 }
 
-impl Whole {
+impl Standalone {
     /// The op that ends a fusion, if it is one of these.
     pub fn root(function: &Function) -> Option<(Op, Self)> {
         let op = function.previous_op(function.last_op(function.body())?)?;
