@@ -21,6 +21,7 @@ mod contraction;
 mod expand;
 mod fma;
 mod legality;
+mod matmul;
 mod merge;
 mod outline;
 mod partition;
@@ -37,11 +38,13 @@ pub use associative::is_associative;
 pub use bounds::state_bounds;
 pub use contraction::{Combiner, Contraction};
 pub use legality::{Refusal, Role, check_kernel, role};
-pub use outline::{Remark, fuse};
-pub use product::{Product, Side};
-pub use reads::element_count;
-pub use schedule::{
-    Arithmetic, Engine, Grain, HostBlocking, Loop, Matmul, Rows, Schedule, Section, Split, Stage, Tiles, Tiling,
+pub use matmul::{
+    Arithmetic, Engine, Evaluations, GpuTiling, HostBlocking, Join, Major, Matmul, Packing, Pieces, Surroundings,
+    Tiling,
 };
+pub use outline::{Remark, fuse};
+pub use product::{Extents, Product, Side};
+pub use reads::element_count;
+pub use schedule::{Loop, Rows, Schedule, Section, Split, Stage, Tiles};
 pub use standalone::Standalone;
 pub use window::Tap;

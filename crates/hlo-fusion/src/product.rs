@@ -1,30 +1,32 @@
 //! A dot or a convolution, seen as a batch of matrix products.
 
-use hlo_index::{Expr, delinearize, linearize};
-use hlo_ir::{Function, Op, OpKind, Value};
+use hlo_index::{Expr, delinearize, linearize, reshape};
+use hlo_ir::{Function, Op, OpKind};
 
 use crate::Contraction;
 use crate::contraction::place;
-use crate::reads::{Index, Read};
 
-/// Neighbouring columns are always neighbours in the result.
 #[derive(Clone, Debug)]
 pub struct Product {
     pub op: Op,
+    pub size: Extents,
+    /// The operand that gives the rows.
+    left: usize,
+    result_shape: Vec<i64>,
+    /// The result's axes, with a convolution's features split by group. Each has the only operand that varies along it,
+    /// if it is not a batch axis.
+    axes: Vec<(Option<usize>, i64)>,
+    /// Each axis of a term with its size, from the slowest to the fastest.
+    term_axes: Vec<(usize, i64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extents {
     pub batches: i64,
     pub rows: i64,
     pub columns: i64,
-    /// How many terms make one element.
+    /// K: how many terms make one element.
     pub depth: i64,
-    /// A factor may jump in memory after each run of this many columns, as an image does at the end of a line.
-    pub column_run: i64,
-    /// Whether the op's second operand gives the rows, as the weights do when features are not the last axis.
-    is_swapped: bool,
-    /// Whether the result is laid out by row and then by batch, as the groups of a convolution may be.
-    is_batch_inner: bool,
-    result_shape: Vec<i64>,
-    /// Each axis of a term with its size, from the slowest to the fastest.
-    term_axes: Vec<(usize, i64)>,
 }
 
 /// A factor: the left one has a line for each row, and the right one for each column.
@@ -32,6 +34,21 @@ pub struct Product {
 pub enum Side {
     Left,
     Right,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+}
+
+impl Extents {
+    pub fn lines(self, side: Side) -> i64 {
+        if side == Side::Left { self.rows } else { self.columns }
+    }
+
+    /// Of the result.
+    pub fn elements(self) -> i64 {
+        self.batches * self.rows * self.columns
+    }
 }
 
 impl Product {
@@ -42,84 +59,89 @@ impl Product {
         if shape.contains(&0) || depth == 0 {
             return None;
         }
-        let size = |axes: &[i64]| axes.iter().product::<i64>();
         let mut term_axes: Vec<(usize, i64)> = contraction.shape.iter().copied().enumerate().collect();
-        let (mut is_swapped, mut is_batch_inner) = (false, false);
-        let [batches, rows, columns] = match function.kind(op) {
+        let mut axes: Vec<_> = shape.iter().map(|size| (Some(0), *size)).collect();
+        let mut is_swapped = false;
+        match function.kind(op) {
             OpKind::DotGeneral(dot) => {
                 let ranks = [0, 1].map(|side| function.tensor_type(function.operands(op)[side]).rank());
                 let [left, _] = dot.dot_dimension_numbers.axes(ranks);
                 term_axes.sort_by_key(|(axis, _)| left.contracting[*axis]);
-                let (batch, free) = shape.split_at(left.batching.len());
-                [batch, &free[..left.free.len()], &free[left.free.len()..]].map(size)
+                axes[..left.batching.len()].iter_mut().for_each(|axis| axis.0 = None);
+                axes[left.batching.len() + left.free.len()..].iter_mut().for_each(|axis| axis.0 = Some(1));
             }
             OpKind::Convolution(convolution) => {
-                let (axes, groups) =
+                let (numbers, groups) =
                     (&convolution.dimension_numbers, convolution.feature_group_count * convolution.batch_group_count);
-                term_axes.sort_by_key(|(axis, _)| axes.kernel_axes()[*axis]);
-                let feature = axes.output_feature_dimension;
-                let (before, each, after) =
-                    (size(&shape[..feature]), shape[feature] / groups, size(&shape[feature + 1..]));
-                (is_swapped, is_batch_inner) = (after > 1, after == 1);
-                if is_swapped { [before * groups, each, after] } else { [groups, before, each] }
+                term_axes.sort_by_key(|(axis, _)| numbers.kernel_axes()[*axis]);
+                let feature = numbers.output_feature_dimension;
+                axes.splice(feature..=feature, [(None, groups), (Some(1), shape[feature] / groups)]);
+                is_swapped = shape[feature + 1..].iter().any(|size| *size > 1);
             }
             _ => return None,
-        };
-        let column_run = shape.iter().copied().rfind(|size| *size > 1).filter(|_| is_swapped).unwrap_or(columns);
-        let result_shape = shape.to_vec();
-        Some(Self {
-            op,
-            batches,
-            rows,
-            columns,
-            depth,
-            column_run,
-            is_swapped,
-            is_batch_inner,
-            result_shape,
-            term_axes,
-        })
+        }
+        let count = |operand| axes.iter().filter(|axis| axis.0 == operand).map(|axis| axis.1).product();
+        let size = Extents { batches: count(None), rows: count(Some(0)), columns: count(Some(1)), depth };
+        let product = Self { op, size, left: 0, result_shape: shape.to_vec(), axes, term_axes };
+        Some(if is_swapped { product.swapped() } else { product })
+    }
+
+    /// The same op, with rows for columns.
+    pub(crate) fn swapped(&self) -> Self {
+        let size = Extents { rows: self.size.columns, columns: self.size.rows, ..self.size };
+        Self { size, left: 1 - self.left, ..self.clone() }
     }
 
     /// Its multiplications and additions.
     pub fn flops(&self) -> u64 {
-        [self.batches, self.rows, self.columns, self.depth]
-            .into_iter()
-            .fold(2, |count, size| count.saturating_mul(size as u64))
-    }
-
-    /// The row-major position of an element in the result.
-    pub fn position(&self, batch: &Expr, row: &Expr, column: &Expr) -> Expr {
-        let [batch, row, column] = [batch, row, column].map(Expr::clone);
-        match self.is_batch_inner {
-            true => linearize(&[row, batch, column], &[self.rows, self.batches, self.columns]),
-            false => linearize(&[batch, row, column], &[self.batches, self.rows, self.columns]),
-        }
-    }
-
-    pub fn lines(&self, side: Side) -> i64 {
-        if side == Side::Left { self.rows } else { self.columns }
+        (self.size.elements() as u64).saturating_mul(self.size.depth as u64).saturating_mul(2)
     }
 
     /// The number of the operand that gives `side`.
     pub fn operand(&self, side: Side) -> usize {
-        usize::from((side == Side::Right) != self.is_swapped)
+        self.left ^ side as usize
+    }
+
+    /// The axes that the lines of `side` run over.
+    pub(crate) fn line_shape(&self, side: Side) -> Vec<i64> {
+        self.shape_of(Some(self.operand(side)))
+    }
+
+    pub(crate) fn term_shape(&self) -> Vec<i64> {
+        self.term_axes.iter().map(|(_, size)| *size).collect()
+    }
+
+    /// The lines of `side` are neighbours in the result in runs of this many.
+    pub(crate) fn result_run(&self, side: Side) -> i64 {
+        let is_inside = |(operand, size): &&(Option<usize>, i64)| *size == 1 || *operand == Some(self.operand(side));
+        self.axes.iter().rev().take_while(is_inside).map(|(_, size)| size).product()
+    }
+
+    /// The row-major position of an element in the result.
+    pub fn position(&self, batch: &Expr, row: &Expr, column: &Expr) -> Expr {
+        let (index, shape) = self.split_index(batch, row, column);
+        linearize(&index, &shape)
     }
 
     /// The index of a result element and that of a term, which together read `side` at `line` and `depth`.
-    pub fn locate(&self, side: Side, [batch, line, depth]: [&Expr; 3]) -> (Index, Index) {
+    pub fn locate(&self, side: Side, [batch, line, depth]: [&Expr; 3]) -> (Vec<Expr>, Vec<Expr>) {
         let first = Expr::from(0);
         let (row, column) = if side == Side::Left { (line, &first) } else { (&first, line) };
         let (axes, sizes): (Vec<usize>, Vec<i64>) = self.term_axes.iter().copied().unzip();
-        let element = delinearize(&self.position(batch, row, column), &self.result_shape);
-        (element, place(&[(&axes, &delinearize(depth, &sizes))]))
+        let (index, shape) = self.split_index(batch, row, column);
+        (reshape(&index, &shape, &self.result_shape), place(&[(&axes, &delinearize(depth, &sizes))]))
     }
 
-    /// One read of `side`, as if padding held elements.
-    pub(crate) fn read(&self, function: &Function, side: Side, at: [&Expr; 3]) -> (Value, Read) {
-        let (contraction, (element, term)) =
-            (Contraction::of(function, self.op).expect("a product is one"), self.locate(side, at));
-        let (value, index) = contraction.term(&element, &term).swap_remove(self.operand(side));
-        (value, Read { index, count: 1.0 })
+    fn shape_of(&self, operand: Option<usize>) -> Vec<i64> {
+        self.axes.iter().filter(|axis| axis.0 == operand).map(|axis| axis.1).collect()
+    }
+
+    fn split_index(&self, batch: &Expr, row: &Expr, column: &Expr) -> (Vec<Expr>, Vec<i64>) {
+        let mut index = vec![Expr::from(0); self.axes.len()];
+        for (operand, position) in [(None, batch), (Some(self.left), row), (Some(1 - self.left), column)] {
+            let own = index.iter_mut().zip(&self.axes).filter(|(_, axis)| axis.0 == operand);
+            own.zip(delinearize(position, &self.shape_of(operand))).for_each(|((to, _), from)| *to = from);
+        }
+        (index, self.axes.iter().map(|axis| axis.1).collect())
     }
 }

@@ -72,5 +72,5 @@ impl Prologue {
 
 /// Whether every target computes `anchor` in tiles.
 fn is_thick(function: &Function, anchor: Op) -> bool {
-    crate::Product::of(function, anchor).is_some_and(|product| product.rows.min(product.columns) >= 16)
+    crate::Product::of(function, anchor).is_some_and(|product| product.size.rows.min(product.size.columns) >= 16)
 }

@@ -16,4 +16,4 @@ pub mod math;
 mod schedule;
 
 pub use build::{Builder, Operand, Val};
-pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_tiled};
+pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_sections};

@@ -4,6 +4,7 @@ use crate::{Cache, Machine, MatrixInstructions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GpuArch {
+    Sm75,
     Sm80,
     Sm86,
     Sm89,
@@ -33,8 +34,9 @@ const fn card(arch: GpuArch, name: &'static str, capability: Capability, figures
     Card { arch, name, capability, multiprocessors, resident_threads, shared_kib, l2_mib, gigabytes_per_second }
 }
 
-/// The A100, the A10, the RTX 4090 and the H100, in the order of [`GpuArch`].
-const CARDS: [Card; 5] = [
+/// The T4, the A100, the A10, the RTX 4090 and the H100, in the order of [`GpuArch`].
+const CARDS: [Card; 6] = [
+    card(GpuArch::Sm75, "sm_75", (7, 5), [40, 1024, 64, 4, 270]),
     card(GpuArch::Sm80, "sm_80", (8, 0), [108, 2048, 164, 40, 1700]),
     card(GpuArch::Sm86, "sm_86", (8, 6), [72, 1536, 100, 6, 550]),
     card(GpuArch::Sm89, "sm_89", (8, 9), [128, 1536, 100, 72, 920]),
@@ -70,6 +72,11 @@ impl GpuArch {
         self.min(Self::Sm90)
     }
 
+    /// Whether an instruction converts to bf16.
+    pub fn has_bf16(self) -> bool {
+        self >= Self::Sm80
+    }
+
     /// The most shared memory that each of `blocks` on one multiprocessor can have. The driver keeps 1 KiB for each.
     pub fn shared_bytes(self, blocks: i64) -> i64 {
         (self.card().shared_kib / blocks - 1) << 10
@@ -84,7 +91,7 @@ impl GpuArch {
         Machine {
             cores,
             hertz: HERTZ,
-            issue_rate: if self == Self::Sm80 { 64.0 } else { 128.0 },
+            issue_rate: if self <= Self::Sm80 { 64.0 } else { 128.0 },
             warp: Self::WARP.into(),
             block_threads: 1024,
             resident_threads: card.resident_threads,
@@ -92,8 +99,13 @@ impl GpuArch {
             simd_bytes: 4,
             registers: 64,
             has_fma: true,
-            matrix_instructions: if self == Self::Sm90a { MatrixInstructions::Wgmma } else { MatrixInstructions::Mma },
-            has_async_copies: true,
+            matrix_instructions: match self {
+                // Its tensor cores have none of the shapes that later ones share.
+                Self::Sm75 => MatrixInstructions::None,
+                Self::Sm90a => MatrixInstructions::Wgmma,
+                _ => MatrixInstructions::Mma,
+            },
+            has_async_copies: self >= Self::Sm80,
             shared_bytes: 48 << 10,
             line_bytes: 32,
             caches: [l1, l2, l2],
@@ -117,7 +129,7 @@ mod tests {
 
     #[test]
     fn only_capability_9_0_has_wgmma() {
-        let found = [(7, 5), (8, 7), (9, 0), (10, 0), (12, 0)].map(GpuArch::for_capability);
-        assert_eq!(found, [None, Some(Sm86), Some(Sm90a), Some(Sm90), Some(Sm90)]);
+        let found = [(7, 0), (7, 5), (8, 7), (9, 0), (10, 0), (12, 0)].map(GpuArch::for_capability);
+        assert_eq!(found, [None, Some(Sm75), Some(Sm86), Some(Sm90a), Some(Sm90), Some(Sm90)]);
     }
 }

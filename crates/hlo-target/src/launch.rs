@@ -17,6 +17,8 @@ pub struct Launch {
     pub footprint: f64,
     /// One for each instruction of each thread. Slow instructions count as several.
     pub instructions: f64,
+    /// Clocks for which a core is busy beside those, on its tensor cores or its port to L2.
+    pub core_clocks: f64,
     /// What one thread asks for before it has to wait.
     pub bytes_per_wait: f64,
     /// How often one thread waits for memory, one wait after another.
@@ -33,7 +35,8 @@ impl Launch {
         let idle_lanes = (threads / machine.warp as f64).ceil() * machine.warp as f64 / threads;
         // A thread issues at most every fourth clock, unless it has a core to itself.
         let issue_rate = if machine.warp > 1 { machine.issue_rate.min(resident / 4.0) } else { machine.issue_rate };
-        let compute = self.instructions * idle_lanes / (issue_rate * machine.hertz * cores * busy_share);
+        let clocks = self.instructions * idle_lanes / issue_rate + self.core_clocks;
+        let compute = clocks / (machine.hertz * cores * busy_share);
 
         let in_flight = (resident * self.bytes_per_wait / machine.bytes_in_flight as f64).min(1.0);
         // A core that runs alone gets more than its share of the bandwidth.

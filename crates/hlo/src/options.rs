@@ -116,6 +116,8 @@ impl FpMode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
+    /// NVIDIA T4 and RTX 20.
+    Sm75,
     /// NVIDIA A100.
     Sm80,
     /// NVIDIA A10 and RTX 30.
@@ -131,7 +133,7 @@ pub enum Target {
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[Self::Sm80, Self::Sm86, Self::Sm89, Self::Sm90, Self::Cpu];
+    pub const ALL: &[Self] = &[Self::Sm75, Self::Sm80, Self::Sm86, Self::Sm89, Self::Sm90, Self::Cpu];
 
     /// The spelling that [`str::parse`] reads.
     pub fn name(self) -> &'static str {
@@ -140,6 +142,7 @@ impl Target {
 
     fn internal(self) -> hlo_target::Target {
         hlo_target::Target::Gpu(match self {
+            Self::Sm75 => GpuArch::Sm75,
             Self::Sm80 => GpuArch::Sm80,
             Self::Sm86 => GpuArch::Sm86,
             Self::Sm89 => GpuArch::Sm89,

@@ -46,6 +46,14 @@ fn products_agree_on_the_cpu() {
 }
 
 #[test]
+fn programs_and_products_agree_on_sm_75() {
+    ptx_sim::with_driver("sm_75", || {
+        check(program, Device::Cuda, 6000..6080);
+        check(product_program, Device::Cuda, 120..160);
+    });
+}
+
+#[test]
 fn products_agree_on_sm_80() {
     ptx_sim::with_driver("sm_80", || check(product_program, Device::Cuda, 0..60));
 }

@@ -1,6 +1,6 @@
 //! Every tiling of a product on a GPU, most of which only a problem too large to simulate would choose.
 
-use hlo_fusion::{Matmul, Schedule, Section, Tiling};
+use hlo_fusion::{GpuTiling, Matmul, Schedule, Section, Surroundings, Tiling};
 use hlo_generate::difference;
 use hlo_ir::{FpMode, Function, Literal, Module, Scalar};
 use hlo_target::{GpuArch, Target};
@@ -50,23 +50,25 @@ fn check(arch: GpuArch, fp: FpMode, all_types: &[Types]) {
         let counters = case.run(tiling, [rows, columns, depth]);
         assert_eq!((counters.bank_conflicts, counters.wasted_sectors), (0, 0), "{case:?} {tiling:?}");
         if number % 3 == 0 {
-            case.run(Tiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3]);
+            case.run(GpuTiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3]);
         }
     });
 }
 
 impl Case {
-    fn tilings(self) -> Vec<Tiling> {
-        let module = self.module([1 << 14; 3]);
-        let function = module.function("main").unwrap();
-        Tiling::all(function, &self.matmul(function), self.arch, self.fp)
+    fn tilings(self) -> Vec<GpuTiling> {
+        let tiling = |matmul: Matmul| match matmul.tiling {
+            Tiling::Gpu(tiling) => tiling,
+            Tiling::Host(_) => panic!("{self:?} is on a GPU"),
+        };
+        self.candidates(self.module([1 << 14; 3]).function("main").unwrap()).into_iter().map(tiling).collect()
     }
 
-    fn matmul(self, function: &Function) -> Matmul {
-        match Section::all(function, Target::Gpu(self.arch)).remove(0).schedule {
-            Schedule::Matmul(matmul) => matmul,
-            other => panic!("{self:?} has the schedule {other:?}"),
-        }
+    fn candidates(self, function: &Function) -> Vec<Matmul> {
+        let epilogue_bytes = function.tensor_type(function.returned(function.body())[0]).element().bytes() as i64;
+        let around =
+            Surroundings { function, is_fused: &|_| true, epilogue_bytes, target: Target::Gpu(self.arch), fp: self.fp };
+        function.ops(function.body()).flat_map(|op| Matmul::gpu_candidates(around, op)).collect()
     }
 
     fn module(self, [rows, columns, depth]: [i64; 3]) -> Module {
@@ -93,12 +95,15 @@ impl Case {
     }
 
     /// Compares with the interpreter, and gives the counters of the first launch.
-    fn run(self, tiling: Tiling, size: [i64; 3]) -> Counters {
+    fn run(self, tiling: GpuTiling, size: [i64; 3]) -> Counters {
         let (module, case) = (self.module(size), format!("{self:?} {tiling:?} on {size:?}"));
         let function = module.function("main").unwrap();
         let inputs = inputs(function);
         let expected = hlo_eval::evaluate(&module, function, &inputs).unwrap().remove(0);
-        let program = hlo_kernel::lower_tiled(function, Target::Gpu(self.arch), self.fp, |_, _| tiling);
+        let matmul = self.candidates(function).remove(0);
+        let matmul = Matmul { tiling: Tiling::Gpu(tiling), join: tiling.join(matmul.product.size), ..matmul };
+        let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
+        let program = hlo_kernel::lower_sections(function, &[section], Target::Gpu(self.arch), self.fp);
 
         let mut device = ptx_sim::Device::new(match self.arch {
             GpuArch::Sm80 => Arch::SM_80,

@@ -28,6 +28,8 @@ pub struct Arch {
 }
 
 impl Arch {
+    /// The limits of a T4.
+    pub const SM_75: Arch = Arch::new(75, 40, 1024, 16, 64, 4);
     /// The limits of an A100.
     pub const SM_80: Arch = Arch::new(80, 108, 2048, 32, 163, 40);
     /// The limits of an A10.
@@ -49,10 +51,12 @@ impl Arch {
     }
 
     pub(crate) fn named(name: &str) -> Result<Arch> {
-        [Arch::SM_80, Arch::SM_86, Arch::SM_89, Arch::SM_90]
+        [Arch::SM_75, Arch::SM_80, Arch::SM_86, Arch::SM_89, Arch::SM_90]
             .into_iter()
             .find(|arch| name == format!("sm_{}", arch.sm))
-            .ok_or_else(|| Fault::InvalidValue.with(format_args!("`{name}` is not sm_80, sm_86, sm_89 or sm_90")))
+            .ok_or_else(|| {
+                Fault::InvalidValue.with(format_args!("`{name}` is not sm_75, sm_80, sm_86, sm_89 or sm_90"))
+            })
     }
 
     /// Code for an older target runs on a newer device, unless a suffix (`sm_90a`) ties it to its own.

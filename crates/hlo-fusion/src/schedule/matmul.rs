@@ -1,73 +1,37 @@
-//! Choosing to compute a dot or a convolution a tile at a time.
+//! Which product of a fusion is tiled.
 
-use hlo_index::Expr;
-use hlo_ir::ElementType;
-
-use super::{Work, contractions, gpu_matmul};
+use super::{Work, contractions};
 use crate::reads::{Read, Variables, element_count};
-use crate::{Product, Side};
-use hlo_target::Target;
-
-/// The results are read from a product only at their own position, so they are made while its tile is at hand.
-#[derive(Clone, Debug)]
-pub struct Matmul {
-    pub product: Product,
-    /// For the left factor and the right one, the direction in which it is cheapest to read a run of lanes.
-    pub grains: [Grain; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grain {
-    /// Successive terms of one line.
-    Depth,
-    /// The same term of neighbouring lines.
-    Lines,
-}
+use crate::{Major, Matmul, Product, Surroundings, Tiling};
 
 impl Work<'_> {
-    pub(super) fn matmul(&self) -> Option<Matmul> {
+    pub(super) fn matmul(&self, fp: hlo_ir::FpMode) -> Option<Matmul> {
         let (function, mut variables) = (self.cone.function, Variables::default());
-        let products = contractions(function, self.cone.ops).filter_map(|it| Product::of(function, it.op()));
-        let mut products = products.filter(|product| self.is_worth_tiling(product)).peekable();
-        products.peek()?;
-        let position = variables.below(element_count(function, self.results[0]));
+        let buffers = function.arguments(function.body()).iter().chain(&self.results);
+        let elements = element_count(function, self.results[0]);
+        let streamed = buffers.filter(|value| element_count(function, **value) >= elements);
+        let epilogue_bytes = streamed.map(|value| function.tensor_type(*value).element().bytes() as i64).max()?;
+        let around = Surroundings { function, is_fused: &|_| true, epilogue_bytes, target: self.target, fp };
+        let matmuls = contractions(function, self.cone.ops).filter_map(|it| Matmul::choose(around, it.op()));
+        let mut matmuls = matmuls.filter(|matmul| self.is_worth_tiling(matmul)).peekable();
+        matmuls.peek()?;
+        let position = variables.below(elements);
         let starts = self.results.iter().map(|result| Read::at(function, *result, &position));
         let reads = self.cone.trace(starts, &mut variables)?;
-        let product = products
-            .filter(|product| self.is_read_only_at(&reads, function.result(product.op), &position))
-            .max_by_key(|product| product.depth)?;
-        Some(Matmul { grains: [Side::Left, Side::Right].map(|side| self.grain(&product, side)), product })
-    }
-
-    fn grain(&self, product: &Product, side: Side) -> Grain {
-        let strided_reads = |size: i64, is_along_depth: bool| {
-            // Lanes that divide the axis keep a run inside one row of a tensor with more axes.
-            let lanes = Some(1 << size.trailing_zeros().min(3)).filter(|lanes| *lanes > 1).unwrap_or(size);
-            let mut variables = Variables::default();
-            let lane = variables.below(lanes);
-            let along: Expr = variables.below(size / lanes) * lanes + lane.clone();
-            let (line, depth) = match is_along_depth {
-                true => (variables.below(product.lines(side)), along),
-                false => (along, variables.below(product.depth)),
-            };
-            let read = product.read(self.cone.function, side, [&variables.below(product.batches), &line, &depth]);
-            if size == 1 { f64::INFINITY } else { self.cone.strided_reads([read], &lane, &mut variables) }
-        };
-        let is_depth_better = strided_reads(product.depth, true) < strided_reads(product.lines(side), false);
-        if is_depth_better { Grain::Depth } else { Grain::Lines }
+        let is_epilogue = |product: &Product| self.is_read_only_at(&reads, function.result(product.op), &position);
+        matmuls.filter(|matmul| is_epilogue(&matmul.product)).max_by_key(|matmul| matmul.product.size.depth)
     }
 
     /// A thinner product reads each element of its larger factor about once, as the other schedules do.
-    fn is_worth_tiling(&self, product: &Product) -> bool {
-        let function = self.cone.function;
-        match self.target {
-            Target::Cpu(_) => {
-                function.tensor_type(function.result(product.op)).element() != ElementType::Bool
-                    && product.rows >= 4
-                    && product.columns >= 4
-                    && product.depth >= 4
-            }
-            Target::Gpu(_) => gpu_matmul::is_worth_tiling(function, product, |side| self.grain(product, side)),
+    fn is_worth_tiling(&self, Matmul { product, tiling, .. }: &Matmul) -> bool {
+        let size = product.size;
+        let (long, short) = (size.rows.max(size.columns), size.rows.min(size.columns));
+        let Tiling::Gpu(tiling) = tiling else { return short >= 2 && long >= 4 && size.depth >= 4 };
+        if short >= 8 {
+            return size.depth >= 8 && long * short >= 256;
         }
+        let is_dot = matches!(self.cone.function.kind(product.op), hlo_ir::OpKind::DotGeneral(_));
+        let is_strided = tiling.majors[usize::from(size.rows <= size.columns)] == Major::Mn;
+        is_dot && size.depth >= 128 && long >= 32 && (short > 1 || is_strided)
     }
 }

@@ -1,24 +1,19 @@
 //! How a fusion's work is spread over lanes, threads and blocks.
 
-mod gpu_matmul;
-mod host_blocking;
 mod matmul;
 mod rows;
 mod split;
 mod tiles;
 mod width;
 
-use hlo_ir::{Function, Op, Value};
+use hlo_ir::{FpMode, Function, Op, Value};
 
-pub use self::gpu_matmul::{Arithmetic, Engine, Tiling};
-pub use self::host_blocking::HostBlocking;
-pub use self::matmul::{Grain, Matmul};
 pub use self::rows::{Rows, Stage};
 pub use self::split::Split;
 pub use self::tiles::Tiles;
-use crate::Contraction;
 use crate::cone::{Cone, MIN_RUN, Reads, Walk};
 use crate::reads::{Read, Variables, element_count};
+use crate::{Contraction, Matmul};
 use hlo_target::{GpuArch, Target};
 
 /// About as many threads as keep a large GPU busy.
@@ -38,7 +33,7 @@ pub enum Schedule {
     Tiles(Tiles),
     Rows(Rows),
     Split(Split),
-    Matmul(Matmul),
+    Matmul(Box<Matmul>),
 }
 
 /// Lanes and threads take neighbouring elements, and each contracts by itself.
@@ -54,7 +49,7 @@ pub struct Loop {
 
 impl Section {
     /// `function` has passed [`check_kernel`](crate::check_kernel). A result with no elements is in no section.
-    pub fn all(function: &Function, target: Target) -> Vec<Self> {
+    pub fn all(function: &Function, target: Target, fp: FpMode) -> Vec<Self> {
         let (ops, returned) = (function.ops(function.body()).collect::<Vec<_>>(), function.returned(function.body()));
         let count = |place: &usize| element_count(function, returned[*place]);
         let mut left: Vec<usize> = (0..returned.len()).filter(|place| count(place) > 0).collect();
@@ -74,8 +69,8 @@ impl Section {
             row_counts.sort_unstable();
             row_counts.dedup();
             let (results, work) = work_of(&[most]);
-            let section = match work.matmul() {
-                Some(matmul) => Self { results, schedule: Schedule::Matmul(matmul) },
+            let section = match work.matmul(fp) {
+                Some(matmul) => Self { results, schedule: Schedule::Matmul(Box::new(matmul)) },
                 None => row_counts.into_iter().find_map(with_rows).unwrap_or_else(|| Self {
                     results,
                     schedule: work.tiles().map_or_else(|| Schedule::Loop(work.plain_loop()), Schedule::Tiles),

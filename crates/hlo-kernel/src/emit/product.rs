@@ -17,7 +17,7 @@ impl<'k> Emitter<'k> {
     }
 
     /// The type in which the terms are summed.
-    pub fn sum_type(&self, product: &Product) -> Prim {
+    pub fn accumulator_type(&self, product: &Product) -> Prim {
         self.prim(self.function.result(product.op)).widened()
     }
 
@@ -26,7 +26,7 @@ impl<'k> Emitter<'k> {
         widen(convert(factor, self.prim(self.function.result(product.op))))
     }
 
-    /// Makes the loads that [`Self::store_from_sums`] will need for `lanes` elements, which then finds them made.
+    /// Makes the loads that [`Self::run_epilogue`] will need for `lanes` elements, which then finds them made.
     pub fn load_for_sums(&self, product: &Product, places: &[usize], start: &Expr, lanes: u32) {
         let (result, position) = (self.function.result(product.op), start.clone() + self.lane(lanes));
         self.supply(result, Source::Element(self.zero_of(result)));
@@ -34,9 +34,9 @@ impl<'k> Emitter<'k> {
     }
 
     /// Computes and writes the results at `places` from `sums`, which are those from the position `start` on.
-    pub fn store_from_sums(&self, product: &Product, places: &[usize], start: &Expr, sums: Val<'k>) {
+    pub fn run_epilogue(&self, product: &Product, places: &[usize], start: &Expr, sums: Val<'k>) {
         let result = self.function.result(product.op);
-        self.supply(result, Source::Element(self.rounded(sums, result)));
+        self.supply(result, Source::Element(self.rounded(convert(sums, self.accumulator_type(product)), result)));
         self.store_results(places, start, sums.lanes(), false);
     }
 }

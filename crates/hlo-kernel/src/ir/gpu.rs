@@ -14,22 +14,22 @@ pub enum GpuOp {
     /// Makes a group of this thread's copies that are in none yet. A group may be empty.
     CommitCopies,
     /// Waits for all but this thread's latest `pending` groups.
-    AwaitCopies { pending: u32 },
+    WaitCopies { pending: u32 },
     /// Gives a word of each of four cores. Thread `8 * c + r` names row `r` of core `c`: one line, or if `is_transposed`,
     /// one 16-bit term of all its lines.
-    LoadCores { row: Address, is_transposed: bool },
+    LdMatrix { row: Address, is_transposed: bool },
     /// The `F32` that is nearest to its operand and has 10 bits of mantissa.
     RoundToTf32,
     /// `mma.sync`: gives 16 by 8 sums, after 32 more bytes of depth. It takes four cores of the left factor, by depth and
     /// then by line, two of the right one, and the four sums. `F32` factors have been rounded to tf32.
-    WarpMultiply { factors: [Prim; 2] },
-    /// Lets [`Self::GroupMultiply`] see what this thread has written to shared memory, once it has passed a barrier.
-    Publish,
+    Mma { factors: [Prim; 2] },
+    /// Lets [`Self::Wgmma`] see what this thread has written to shared memory, once it has passed a barrier.
+    FenceProxyAsync,
     /// `wgmma`: four warps start to add each of `products` to the sums, of which each warp has 16 rows, and then wait for
-    /// their previous such op. Only another one, or [`Self::AwaitGroup`], may take the results.
-    GroupMultiply { products: Vec<[SharedMatrix; 2]> },
-    /// Gives the sums of the last [`Self::GroupMultiply`], when they are complete.
-    AwaitGroup,
+    /// their previous such op. Only another one, or [`Self::WaitWgmma`], may take the results.
+    Wgmma { products: Vec<[SharedMatrix; 2]> },
+    /// Gives the sums of the last [`Self::Wgmma`], when they are complete.
+    WaitWgmma,
 }
 
 /// 16 terms of 16-bit floats, in rows of 128 bytes. In each 8 rows, which are aligned to their size, piece `p` of 16 bytes

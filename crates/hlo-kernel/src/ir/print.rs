@@ -24,21 +24,21 @@ impl Display for Address {
 
 impl Display for GpuOp {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let turn = |is_transposed: bool| if is_transposed { " transposed" } else { "" };
+        let suffix = |is_transposed: bool| if is_transposed { " transposed" } else { "" };
         match self {
             Self::Copy { to, from, bytes } => write!(f, "copy<{bytes} bytes to {to} from {from}>"),
             Self::CommitCopies => f.write_str("commit_copies"),
-            Self::AwaitCopies { pending } => write!(f, "await_copies<{pending}>"),
-            Self::LoadCores { row, is_transposed } => write!(f, "load_cores<{row}{}>", turn(*is_transposed)),
+            Self::WaitCopies { pending } => write!(f, "wait_copies<{pending}>"),
+            Self::LdMatrix { row, is_transposed } => write!(f, "ldmatrix<{row}{}>", suffix(*is_transposed)),
             Self::RoundToTf32 => f.write_str("round_to_tf32"),
-            Self::WarpMultiply { factors } => write!(f, "warp_multiply<{}>", list(factors)),
-            Self::Publish => f.write_str("publish"),
-            Self::GroupMultiply { products } => {
+            Self::Mma { factors } => write!(f, "mma<{}>", list(factors)),
+            Self::FenceProxyAsync => f.write_str("fence_proxy_async"),
+            Self::Wgmma { products } => {
                 let matrices =
-                    products.iter().flatten().map(|it| format!("{}{}", it.start, turn(it.panel_bytes.is_some())));
-                write!(f, "group_multiply<{}>", list(matrices))
+                    products.iter().flatten().map(|it| format!("{}{}", it.start, suffix(it.panel_bytes.is_some())));
+                write!(f, "wgmma<{}>", list(matrices))
             }
-            Self::AwaitGroup => f.write_str("await_group"),
+            Self::WaitWgmma => f.write_str("wait_wgmma"),
         }
     }
 }

@@ -5,15 +5,16 @@ mod gpu_matmul;
 mod host_matmul;
 mod rows;
 mod split;
+mod split_k;
 mod standalone;
 mod team;
 mod tiles;
 mod words;
 
-use hlo_fusion::{Loop, Matmul, Schedule, Section, Standalone, Tiling};
+use hlo_fusion::{Loop, Pieces, Schedule, Section, Standalone, Tiling};
 use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
-use hlo_target::{GpuArch, Target};
+use hlo_target::Target;
 
 pub use self::standalone::{Overwrite, lower_in_place};
 use crate::Builder;
@@ -46,46 +47,36 @@ struct Lowering<'a> {
 
 /// `function` has passed [`check_kernel`](hlo_fusion::check_kernel).
 pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
-    lower_tiled(function, target, fp, |matmul, arch| Tiling::of(function, matmul, arch, fp))
+    match Standalone::root(function) {
+        Some((op, kind)) => standalone::lower(Lowering { function, target, fp, scratch_words: 0 }, op, kind),
+        None => lower_sections(function, &Section::all(function, target, fp), target, fp),
+    }
 }
 
-/// As [`lower`], with the tiling that `choose` gives for each product on a GPU.
-pub fn lower_tiled(
-    function: &Function,
-    target: Target,
-    fp: FpMode,
-    choose: impl Fn(&Matmul, GpuArch) -> Tiling,
-) -> Program {
-    if let Some((op, kind)) = Standalone::root(function) {
-        return standalone::lower(Lowering { function, target, fp, scratch_words: 0 }, op, kind);
-    }
-    let sections = Section::all(function, target);
-    let scratch_words = sections.iter().map(|section| match (&section.schedule, target) {
-        (Schedule::Split(split), _) => split::scratch_words(function, split, target),
-        (Schedule::Matmul(matmul), Target::Gpu(arch)) => {
-            gpu_matmul::scratch_words(&matmul.product, &choose(matmul, arch))
-        }
+/// As [`lower`], on the schedules of `sections`.
+pub fn lower_sections(function: &Function, sections: &[Section], target: Target, fp: FpMode) -> Program {
+    let scratch_words = sections.iter().map(|section| match &section.schedule {
+        Schedule::Split(split) => split::scratch_words(function, split, target),
+        Schedule::Matmul(matmul) => matmul.join.map_or(0, |join| join.scratch_bytes() as i64 / 4),
         _ => 0,
     });
     let lowering = Lowering { function, target, fp, scratch_words: scratch_words.max().unwrap_or(0) };
     let (mut launches, mut loops) = (Vec::new(), Vec::<(Loop, &[usize])>::new());
-    for Section { results, schedule } in &sections {
+    for Section { results, schedule } in sections {
         match schedule {
             Schedule::Loop(spread) => loops.push((*spread, results)),
             Schedule::Tiles(tiles) => launches.push(lowering.kernel(|site| tiles::emit(site, tiles, results))),
             Schedule::Rows(rows) => launches.push(lowering.kernel(|site| rows::emit(site, rows, results))),
-            Schedule::Matmul(matmul) => match target {
-                Target::Cpu(hlo_target::Cpu { vector_bytes, cores, .. }) => {
-                    launches.push(lowering.kernel(|site| host_matmul::emit(site, matmul, results, vector_bytes, cores)))
-                }
-                Target::Gpu(arch) => {
-                    let (product, tiling) = (&matmul.product, &choose(matmul, arch));
-                    launches.push(lowering.kernel(|site| gpu_matmul::emit(site, matmul, tiling, results)));
-                    if tiling.parts > 1 {
-                        launches.push(lowering.kernel(|site| gpu_matmul::join_parts(site, product, tiling, results)));
-                    }
-                }
-            },
+            Schedule::Matmul(matmul) => {
+                let product = &matmul.product;
+                launches.push(lowering.kernel(|site| match &matmul.tiling {
+                    Tiling::Host(blocking) => host_matmul::emit(site, product, blocking, matmul.join, results),
+                    Tiling::Gpu(tiling) => gpu_matmul::emit(site, product, tiling, results),
+                }));
+                launches.extend(
+                    matmul.join.map(|join| lowering.kernel(|site| split_k::join(site, product, join, results))),
+                );
+            }
             Schedule::Split(split) => {
                 launches.push(lowering.kernel(|site| split::sum_parts(site, split)));
                 launches.push(lowering.kernel(|site| split::join_parts(site, split, results)));
@@ -152,6 +143,14 @@ impl Site<'_, '_> {
             visit(emitter.variable(position, Range::below(total)));
             Vec::new()
         });
+    }
+
+    /// Where piece number `piece` starts, and by how much it has moved back.
+    fn locate(&self, pieces: Pieces, piece: &Expr) -> (Expr, Expr) {
+        let (unit, in_run) = (pieces.alignment(), pieces.in_run());
+        let unmoved = piece.modulo(in_run) * (pieces.size / unit);
+        let moved = self.emitter.confine(&unmoved, Range::new(0, (pieces.run - pieces.size) / unit)).1;
+        (piece.floor_div(in_run) * pieces.run + moved.clone() * unit, (unmoved - moved) * unit)
     }
 
     /// Whether the results at `places` are written past the cache, in which case a fence must follow.

@@ -138,7 +138,7 @@ fn blame_largest_buffer(plan: &Plan, error: Error) -> Error {
 pub(super) fn open_gpu() -> Result<(Cuda, GpuArch)> {
     let cuda = Cuda::open().map_err(device_error)?;
     let (major, minor) = cuda.compute_capability();
-    let too_old = || format!("{} has compute capability {major}.{minor}, and kernels need 8.0", cuda.name());
+    let too_old = || format!("{} has compute capability {major}.{minor}, and kernels need 7.5", cuda.name());
     let arch = GpuArch::for_capability((major, minor)).ok_or_else(|| Error::new(ErrorKind::Device, too_old()))?;
     Ok((cuda, arch))
 }

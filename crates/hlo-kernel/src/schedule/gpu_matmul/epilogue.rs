@@ -1,16 +1,12 @@
 //! From the sums that threads hold to the results, or to scratch memory where the depth is split.
 
-use hlo_fusion::{Combiner, Loop, Product, Tiling};
 use hlo_index::{Expr, Range};
-use hlo_ir::{Elementwise, Scalar};
 
-use super::tile::{BANK_BYTES, PIECE_BYTES};
+use super::shared_tile::{BANK_BYTES, PIECE_BYTES};
 use super::{Block, Share};
 use crate::Val;
-use crate::emit::{Emitter, add, convert};
-use crate::ir::{BufferId, Prim, Space};
-use crate::schedule::words::{Array, words_in};
-use crate::schedule::{Grid, Site, elements};
+use crate::ir::{BufferId, Space};
+use crate::schedule::split_k;
 
 /// A thread has the loads of this many vectors of the results in flight at once.
 const VECTORS_AT_ONCE: i64 = 4;
@@ -70,7 +66,8 @@ pub(super) fn finish<'k>(block: &Block<'_, 'k>, share: &Share, sums: &[Val<'k>],
     shared.write(share, sums);
     k.barrier();
 
-    let lanes = i64::from(if tiling.parts > 1 { part_lanes(tiling) } else { tiling.lanes }).min(sums.len() as i64);
+    let join = tiling.join(product.size);
+    let lanes = join.map_or(tiling.lanes.into(), |join| join.lanes).min(sums.len() as i64);
     let vectors = sums.len() as i64 / lanes;
     let at_once = vectors.min(VECTORS_AT_ONCE);
     k.count((emitter.number(0), emitter.number(vectors / at_once), 1), &[], |round, _| {
@@ -79,7 +76,7 @@ pub(super) fn finish<'k>(block: &Block<'_, 'k>, share: &Share, sums: &[Val<'k>],
             let vector = (round.clone() * at_once + turn) * threads + block.thread.clone();
             let (row, column) = (vector.floor_div(columns / lanes), vector.modulo(columns / lanes) * lanes);
             let index = [origin[0].clone() + row.clone(), (origin[1].clone() + column.clone()).floor_div(lanes)];
-            let (is_inside, index) = emitter.confine_index(&index, &[product.rows, product.columns / lanes]);
+            let (is_inside, index) = emitter.confine_index(&index, &[product.size.rows, product.size.columns / lanes]);
             let start = product.position(&block.batch, &index[0], &(index[1].clone() * lanes));
             (is_inside, start, shared.read(&row, &column, lanes))
         };
@@ -88,54 +85,12 @@ pub(super) fn finish<'k>(block: &Block<'_, 'k>, share: &Share, sums: &[Val<'k>],
             emitter.load_for_sums(product, places, start, lanes as u32);
         }
         for (is_inside, start, sums) in vectors {
-            let store = || match tiling.parts {
-                1 => emitter.store_from_sums(product, places, &start, narrowed(emitter, product, sums)),
-                _ => parts(block.site, product, tiling).store(emitter, &in_part(product, &block.part, &start), sums),
+            let store = || match join {
+                None => emitter.run_epilogue(product, places, &start, sums),
+                Some(join) => split_k::store_part(block.site, join, &block.part, &start, sums),
             };
             is_inside.map_or_else(store, |is_inside| k.when(is_inside, store));
         }
         Vec::new()
     });
-}
-
-/// The second launch, where the depth is split: adds the parts in order, and computes the results.
-pub(in crate::schedule) fn join_parts(site: &Site, product: &Product, tiling: &Tiling, places: &[usize]) -> Grid {
-    let (emitter, parts, elements) = (site.emitter, parts(site, product, tiling), element_count(product));
-    let spread = Loop { elements, lanes: part_lanes(tiling), run: elements, terms: tiling.parts };
-    elements::spread(site, &[spread], |_, start, lanes| {
-        let position = start.clone() + emitter.lane(lanes);
-        let sum = Combiner { op: Elementwise::Add, identity: Scalar::zero(tiling.arithmetic.sum) };
-        let add_part =
-            |part: Expr, total: &[_]| vec![add(total[0], parts.load(emitter, &in_part(product, &part, &position)))];
-        let zeros = [emitter.identity(sum, lanes)];
-        let total = emitter.sum_in_blocks(emitter.counters_below(tiling.parts), &[sum], &zeros, &add_part)[0];
-        emitter.store_from_sums(product, places, &start, narrowed(emitter, product, total));
-    })
-}
-
-pub(in crate::schedule) fn scratch_words(product: &Product, tiling: &Tiling) -> i64 {
-    let words = words_in(Prim::of(tiling.arithmetic.sum));
-    if tiling.parts > 1 { tiling.parts * element_count(product) * words } else { 0 }
-}
-
-fn parts(site: &Site, product: &Product, tiling: &Tiling) -> Array {
-    let (buffer, len) = (site.scratch.expect("a split has scratch memory"), tiling.parts * element_count(product));
-    Array { buffer, first_word: 0, len, prim: Prim::of(tiling.arithmetic.sum) }
-}
-
-fn in_part(product: &Product, part: &Expr, position: &Expr) -> Expr {
-    part.clone() * element_count(product) + position.clone()
-}
-
-/// Scratch memory holds words.
-fn part_lanes(tiling: &Tiling) -> u32 {
-    tiling.lanes.min(PIECE_BYTES as u32 / 4)
-}
-
-fn element_count(product: &Product) -> i64 {
-    product.batches * product.rows * product.columns
-}
-
-fn narrowed<'k>(emitter: &Emitter<'k>, product: &Product, sums: Val<'k>) -> Val<'k> {
-    convert(sums, emitter.sum_type(product))
 }

@@ -1,10 +1,10 @@
 //! Filling a tile with a factor: by asynchronous copies where that is a plain read, and through registers otherwise.
 
-use hlo_fusion::Grain;
+use hlo_fusion::Major;
 use hlo_index::{Expr, Range};
 
 use super::Block;
-use super::tile::{PIECE_BYTES, Tile};
+use super::shared_tile::{PIECE_BYTES, Tile};
 use crate::Val;
 use crate::emit::{all, convert, mask};
 use crate::ir::GpuOp;
@@ -17,7 +17,7 @@ const MIN_COPY_BYTES: u32 = 4;
 pub(super) struct Feed<'a, 'k> {
     block: &'a Block<'a, 'k>,
     tile: &'a Tile,
-    /// It divides the factor's size along the grain, so no run crosses the edge.
+    /// It divides the factor's size along the major axis, so no run crosses the edge.
     lanes: i64,
     pub is_copied: bool,
 }
@@ -26,9 +26,9 @@ impl<'a, 'k> Feed<'a, 'k> {
     /// Tries each width of run, and takes the one that needs the fewest loads. Of equals, the narrowest coalesces best.
     pub fn new(block: &'a Block<'a, 'k>, tile: &'a Tile) -> Self {
         let (emitter, product) = (block.emitter, block.product);
-        let size = if tile.grain == Grain::Depth { product.depth } else { product.lines(tile.side) };
+        let size = if tile.major == Major::K { product.size.depth } else { product.size.lines(tile.side) };
         let widest = tile.elements_in(PIECE_BYTES).min(tile.length * tile.rows / block.tiling.threads());
-        let any_step = || emitter.variable(emitter.number(0), Range::below(block.tiling.steps(product)));
+        let any_step = || emitter.variable(emitter.number(0), Range::below(block.tiling.k_blocks(product.size)));
         let accesses = |load: &Val<'k>| {
             let run = emitter.k.as_plain_run(*load);
             let bytes = run.map_or(load.prim().bytes(), |run| run.address.align.min(PIECE_BYTES as u32));
@@ -42,7 +42,10 @@ impl<'a, 'k> Feed<'a, 'k> {
         let feeds = widths.map(|lanes| Self { block, tile, lanes, is_copied: false });
         let feed = feeds.min_by_key(cost).expect("one lane always fits");
         let is_copy = |place: &[Expr; 2]| feed.copy_of(feed.run(&any_step(), place), &0.into()).is_some();
-        Self { is_copied: emitter.k.trial(|| feed.places().iter().all(is_copy)), ..feed }
+        Self {
+            is_copied: block.tiling.has_async_copies && emitter.k.trial(|| feed.places().iter().all(is_copy)),
+            ..feed
+        }
     }
 
     /// Starts the copies that fill the tile of `step`.
@@ -76,23 +79,23 @@ impl<'a, 'k> Feed<'a, 'k> {
         let place = |turn: i64| {
             let number = self.block.thread.clone() + turn * threads;
             let (row, along) = (number.floor_div(in_row), number.modulo(in_row) * self.lanes);
-            if self.tile.grain == Grain::Depth { [row, along] } else { [along, row] }
+            if self.tile.major == Major::K { [row, along] } else { [along, row] }
         };
         (0..in_row * self.tile.rows / threads).map(place).collect()
     }
 
     /// Past the edges it is zeros, in both factors, so that no infinity there makes a NaN.
     fn run(&self, step: &Expr, [line, depth]: &[Expr; 2]) -> Val<'k> {
-        let (Block { emitter, product, tiling, batch, origin, .. }, Tile { side, grain, prim, .. }) =
+        let (Block { emitter, product, tiling, batch, origin, .. }, Tile { side, major, prim, .. }) =
             (self.block, self.tile);
-        let confined = |position: Expr, size: i64, along: Grain| {
-            let lanes = if along == *grain { self.lanes } else { 1 };
+        let confined = |position: Expr, size: i64, along: Major| {
+            let lanes = if along == *major { self.lanes } else { 1 };
             let (is_inside, run) = emitter.confine(&position.floor_div(lanes), Range::below(size / lanes));
             (is_inside, run * lanes + emitter.lane(lanes as u32))
         };
         let (has_line, line) =
-            confined(origin[*side as usize].clone() + line.clone(), product.lines(*side), Grain::Lines);
-        let (has_depth, depth) = confined(step.clone() * tiling.depth + depth.clone(), product.depth, Grain::Depth);
+            confined(origin[*side as usize].clone() + line.clone(), product.size.lines(*side), Major::Mn);
+        let (has_depth, depth) = confined(step.clone() * tiling.depth + depth.clone(), product.size.depth, Major::K);
         let factor = emitter.factor(product, *side, [batch, &line, &depth]);
         let held = match tiling.arithmetic.is_on_tensor_cores {
             true => convert(factor, *prim),

@@ -7,16 +7,15 @@
 mod epilogue;
 mod feed;
 mod pipeline;
+mod shared_tile;
 mod tensor_cores;
 mod threads;
-mod tile;
 
-use hlo_fusion::{Engine, Matmul, Product, Side, Tiling};
+use hlo_fusion::{Engine, GpuTiling, Product, Side};
 use hlo_index::{Expr, Range, delinearize};
 use hlo_target::GpuArch;
 
-pub(super) use self::epilogue::{join_parts, scratch_words};
-use self::tile::Tile;
+use self::shared_tile::Tile;
 use super::{Grid, Site};
 use crate::emit::Emitter;
 
@@ -28,7 +27,7 @@ struct Block<'a, 'k> {
     site: &'a Site<'a, 'k>,
     emitter: &'a Emitter<'k>,
     product: &'a Product,
-    tiling: &'a Tiling,
+    tiling: &'a GpuTiling,
     batch: Expr,
     /// The first row and column of its tile.
     origin: [Expr; 2],
@@ -43,9 +42,14 @@ struct Share {
     row_stride: i64,
 }
 
-pub(super) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, matmul: &'a Matmul, tiling: &'a Tiling, places: &[usize]) -> Grid {
-    let (block, blocks) = Block::new(site, &matmul.product, tiling);
-    let tiles = Tile::pair(&block, matmul.grains);
+pub(super) fn emit<'a, 'k>(
+    site: &'a Site<'a, 'k>,
+    product: &'a Product,
+    tiling: &'a GpuTiling,
+    places: &[usize],
+) -> Grid {
+    let (block, blocks) = Block::new(site, product, tiling);
+    let tiles = Tile::pair(&block, tiling.majors);
     let share = if tiling.engine == Engine::Threads { threads::share } else { tensor_cores::share }(&block, &tiles);
     let sums = pipeline::sum(&block, &tiles, share.lines[0].len() * share.lines[1].len());
     epilogue::finish(&block, &share, &sums, places);
@@ -53,9 +57,9 @@ pub(super) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, matmul: &'a Matmul, tiling: &
 }
 
 impl<'a, 'k> Block<'a, 'k> {
-    fn new(site: &'a Site<'a, 'k>, product: &'a Product, tiling: &'a Tiling) -> (Self, i64) {
-        let (emitter, [down, across]) = (site.emitter, tiling.counts(product));
-        let grid = [product.batches, tiling.parts, down * across];
+    fn new(site: &'a Site<'a, 'k>, product: &'a Product, tiling: &'a GpuTiling) -> (Self, i64) {
+        let (emitter, [down, across]) = (site.emitter, tiling.counts(product.size));
+        let grid = [product.size.batches, tiling.parts, down * across];
         let blocks = grid.iter().product();
         let [batch, part, tile] = delinearize(&site.block(blocks), &grid).try_into().expect("it has three axes");
         let band = BAND_TILES.min(down);

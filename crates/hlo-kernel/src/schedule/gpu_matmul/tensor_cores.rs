@@ -1,9 +1,9 @@
 //! Multiplying on tensor cores: by `mma.sync` from registers, or by `wgmma` straight from shared memory.
 
-use hlo_fusion::{Grain, Side};
+use hlo_fusion::{Major, Side};
 use hlo_index::Expr;
 
-use super::tile::{BANK_BYTES, PIECE_BYTES, Tile};
+use super::shared_tile::{BANK_BYTES, PIECE_BYTES, Tile};
 use super::{Block, Share, dealt};
 use crate::Val;
 use crate::ir::{GpuOp, Prim, SharedMatrix, Type};
@@ -49,13 +49,13 @@ pub(super) fn multiply_in_groups<'k>(
     let matrix = |tile: &Tile, depth: i64| {
         let line = block.warp_lines(tile.side).0.floor_div(GROUP_ROWS) * GROUP_ROWS;
         let start = tile.address(block.emitter, &tile.plain_offset(step, &line, &depth.into()));
-        SharedMatrix { start, panel_bytes: (tile.grain == Grain::Lines).then_some((tile.rows * BANK_BYTES) as u32) }
+        SharedMatrix { start, panel_bytes: (tile.major == Major::Mn).then_some((tile.rows * BANK_BYTES) as u32) }
     };
     let products = slices(block, &tiles[0]).map(|depth| tiles.each_ref().map(|tile| matrix(tile, depth))).collect();
     // The instruction takes its sums by core, and then by row.
     let (upper, lower) = sums.split_at(sums.len() / 2);
     let by_core: Vec<Val> = upper.chunks(2).zip(lower.chunks(2)).flat_map(|(a, b)| [a, b].concat()).collect();
-    let next = block.emitter.k.gpu(GpuOp::GroupMultiply { products }, &by_core, &vec![sums[0].ty(); sums.len()]);
+    let next = block.emitter.k.gpu(GpuOp::Wgmma { products }, &by_core, &vec![sums[0].ty(); sums.len()]);
     (0..2).flat_map(|row| next.chunks(2).skip(row).step_by(2).flatten().copied()).collect()
 }
 
@@ -73,7 +73,7 @@ pub(super) fn multiply_in_warps<'k>(
                 let places = [0, 1, 2 * right.len(), 2 * right.len() + 1].map(|place| place + 2 * core);
                 let words = [rows[0][0], rows[1][0], rows[0][1], rows[1][1], columns[0], columns[1]];
                 let operands = [&words[..], &places.map(|place| sums[place])].concat();
-                let next = block.emitter.k.gpu(GpuOp::WarpMultiply { factors }, &operands, &[sums[0].ty(); 4]);
+                let next = block.emitter.k.gpu(GpuOp::Mma { factors }, &operands, &[sums[0].ty(); 4]);
                 places.into_iter().zip(next).for_each(|(place, sum)| sums[place] = sum);
             }
         }
@@ -96,11 +96,11 @@ fn load_cores<'k>(block: &Block<'_, 'k>, tile: &Tile, step: &Expr, depth: i64) -
     let (across, along, order) =
         if tile.side == Side::Left { (low, high, [[0, 2], [1, 3]]) } else { (high, low, [[0, 1], [2, 3]]) };
     let (line, depth) = (first + across * CORE_LINES, along * tile.elements_in(PIECE_BYTES) + depth);
-    let is_transposed = tile.grain == Grain::Lines;
+    let is_transposed = tile.major == Major::Mn;
     let (line, depth) = if is_transposed { (line, depth + row) } else { (line + row, depth) };
     let load = |skipped: i64| {
         let row = tile.address(emitter, &tile.offset(emitter, step, &(line.clone() + skipped), &depth));
-        let words = emitter.k.gpu(GpuOp::LoadCores { row, is_transposed }, &[], &[WORD; 4]);
+        let words = emitter.k.gpu(GpuOp::LdMatrix { row, is_transposed }, &[], &[WORD; 4]);
         order.map(|pair| pair.map(|word| words[word]))
     };
     (0..count).step_by(2 * CORE_LINES as usize).flat_map(load).collect()

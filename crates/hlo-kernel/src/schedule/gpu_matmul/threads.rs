@@ -1,9 +1,9 @@
 //! Multiplying without tensor cores: each thread sums a small tile of its own in registers.
 
-use hlo_fusion::{Grain, Side};
+use hlo_fusion::{Major, Side};
 use hlo_index::Expr;
 
-use super::tile::{PIECE_BYTES, Tile};
+use super::shared_tile::{PIECE_BYTES, Tile};
 use super::{Block, Share, dealt};
 use crate::Val;
 use crate::emit::multiply_add;
@@ -21,7 +21,7 @@ fn lines(block: &Block, tile: &Tile) -> (Vec<Expr>, i64) {
     let ((first, lines), members) = (block.warp_lines(tile.side), MEMBERS[tile.side as usize]);
     let member =
         if tile.side == Side::Left { block.member().floor_div(MEMBERS[1]) } else { block.member().modulo(MEMBERS[1]) };
-    let run = if tile.grain == Grain::Lines { tile.elements_in(PIECE_BYTES).min(lines / members) } else { 1 };
+    let run = if tile.major == Major::Mn { tile.elements_in(PIECE_BYTES).min(lines / members) } else { 1 };
     (dealt(&first, lines / members, (&member, members), run), run)
 }
 
@@ -45,7 +45,7 @@ fn load<'k>(block: &Block<'_, 'k>, tile: &Tile, step: &Expr, first: i64, terms: 
         let run = emitter.load(tile.buffer, &(offset + emitter.lane(lanes as u32)));
         (0..lanes as u32).map(|lane| run.extract(lane, 1)).collect::<Vec<_>>()
     };
-    if tile.grain == Grain::Lines {
+    if tile.major == Major::Mn {
         let of_term = |depth| lines.iter().step_by(run as usize).flat_map(|line| read(line, depth, run)).collect();
         return (first..first + terms).map(of_term).collect();
     }

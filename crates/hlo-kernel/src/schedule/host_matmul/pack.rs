@@ -1,114 +1,120 @@
-//! Computes the factors into the order in which a tile reads them. Each is read along its grain.
+//! Computes the factors into the order in which a tile reads them.
 
-use hlo_fusion::{Grain, HostBlocking, Side};
-use hlo_index::{Expr, Range};
+use hlo_fusion::{HostBlocking, Packing, Pieces, Side};
+use hlo_index::{Expr, linearize};
 
 use super::Task;
 use crate::Val;
 
 impl<'k> Task<'_, 'k> {
-    pub(super) fn left_at(&self, row: i64, depth: &Expr) -> Expr {
-        match self.matmul.grains[0] {
-            Grain::Depth => depth.clone() + row * self.blocking.block_depth,
-            Grain::Lines => depth.clone() * self.blocking.tile_rows + row,
+    /// The element of row `number` of the strip that starts at `row`.
+    pub(super) fn left(&self, row: &Expr, number: i64, term: &Expr) -> Val<'k> {
+        match self.packed[0] {
+            Some(buffer) => self.emitter.load(buffer, &self.left_at(number, term)),
+            None => self.factor(Side::Left, &(row.clone() + number), term, 1),
         }
     }
 
-    /// By tile, then by depth, then by slot.
-    pub(super) fn right_at(&self, slot: &Expr, depth: &Expr) -> Expr {
-        let HostBlocking { lanes, tile_slots, block_depth, .. } = self.blocking;
-        let term = slot.floor_div(tile_slots) * block_depth + depth.clone();
-        (term * tile_slots + slot.modulo(tile_slots)) * i64::from(lanes)
+    /// The elements of a vector that starts at `column`, in the tile at `place`.
+    pub(super) fn right(&self, place: &Expr, vector: i64, column: &Expr, term: &Expr) -> Val<'k> {
+        let at = self.right_at(place, &vector.into(), term) + self.emitter.lane(self.lanes());
+        self.packed[1].map_or_else(|| self.columns(column, term), |buffer| self.emitter.load(buffer, &at))
     }
 
-    pub(super) fn pack_left(&self, stretch: &Expr, first_row: &Expr) {
-        let (emitter, rows) = (self.emitter, self.blocking.tile_rows);
-        match self.matmul.grains[0] {
-            Grain::Depth => self.for_each_run_of_terms(stretch, self.blocking.lanes, |place, depth, lanes| {
-                for row in 0..rows {
-                    let terms =
-                        self.summand(Side::Left, &(first_row.clone() + row), &(depth.clone() + emitter.lane(lanes)));
-                    emitter.store(self.left, &self.left_at(row, place), terms.splat(lanes));
+    pub(super) fn pack_left(&self, row: &Expr) {
+        let (emitter, rows, Some(buffer)) = (self.emitter, self.blocking.strips.size, self.packed[0]) else { return };
+        match self.blocking.packing[0] {
+            Packing::AlongK { run, lanes } => self.for_each_run(run, lanes, |term| {
+                for number in 0..rows {
+                    let terms = term.clone() + emitter.lane(lanes as u32);
+                    let terms = self.factor(Side::Left, &(row.clone() + number), &terms, lanes);
+                    emitter.store(buffer, &self.left_at(number, term), terms);
                 }
             }),
-            Grain::Lines => self.for_each_run_of_terms(stretch, 1, |place, depth, _| {
-                let terms = self.summand(Side::Left, &(first_row.clone() + emitter.lane(rows as u32)), depth);
-                emitter.store(self.left, &self.left_at(0, place), terms.splat(rows as u32));
+            _ => self.for_each_term(&[], &|term| {
+                let terms = self.factor(Side::Left, &(row.clone() + emitter.lane(rows as u32)), term, rows);
+                emitter.store(buffer, &self.left_at(0, term), terms);
             }),
         }
     }
 
-    pub(super) fn pack_right(&self, stretch: &Expr) {
-        let (emitter, width) = (self.emitter, self.blocking.lanes);
-        let store = |slot: &Expr, place: Expr, terms| emitter.store(self.right, &self.right_at(slot, &place), terms);
-        match self.matmul.grains[1] {
-            Grain::Lines => self.for_each_run_of_terms(stretch, self.unrolled() as u32, |place, depth, steps| {
-                self.for_each_slot(|slot, column, lanes| {
-                    for step in 0..i64::from(steps) {
-                        let terms =
-                            self.summand(Side::Right, &(column.clone() + emitter.lane(lanes)), &(depth.clone() + step));
-                        store(slot, place.clone() + step, self.filled(terms.splat(lanes)));
-                    }
-                });
-            }),
-            Grain::Depth => self.for_each_slot(|slot, column, columns| {
-                self.for_each_run_of_terms(stretch, width, |place, depth, lanes| {
-                    let depth = depth.clone() + emitter.lane(lanes);
-                    let line = |line: u32| match line < columns {
-                        true => self.filled(
-                            self.summand(Side::Right, &(column.clone() + i64::from(line)), &depth).splat(lanes),
-                        ),
-                        false => self.zeros(width),
+    pub(super) fn pack_right(&self) {
+        let HostBlocking { vectors, tile_vectors, .. } = *self.blocking;
+        let (emitter, Some(buffer)) = (self.emitter, self.packed[1]) else { return };
+        let for_each_vector = |visit: &dyn Fn(&Expr, &dyn Fn(&Expr, Val<'k>))| {
+            self.for_each_tile(|tile, place| {
+                self.for_each(tile_vectors, |vector| {
+                    let store =
+                        |term: &Expr, terms| emitter.store(buffer, &self.right_at(&place, &vector, term), terms);
+                    visit(&self.column(&tile, &vector), &store)
+                })
+            })
+        };
+        match self.blocking.packing[1] {
+            Packing::AlongK { run, lanes } => for_each_vector(&|column, store| {
+                self.for_each_run(run, lanes, |term| {
+                    let terms = term.clone() + emitter.lane(lanes as u32);
+                    let line = |line: i64| match line < vectors.size {
+                        true => self.filled(self.factor(Side::Right, &(column.clone() + line), &terms, lanes)),
+                        false => self.zeros(self.lanes()),
                     };
-                    let turned = emitter.k.transpose((0..width).map(line).collect());
-                    (0..lanes.into())
-                        .zip(turned)
-                        .for_each(|(step, terms): (i64, _)| store(slot, place.clone() + step, terms));
-                });
+                    let transposed = emitter.k.transpose((0..self.blocking.lanes()).map(line).collect());
+                    (0..lanes).zip(transposed).for_each(|(step, terms)| store(&(term.clone() + step), terms));
+                })
+            }),
+            // Long rows are read in the order of memory.
+            _ if vectors.run == vectors.extent => self.for_each_term(&[], &|term| {
+                self.for_each_tile(|tile, place| {
+                    for vector in (0..tile_vectors).map(Expr::from) {
+                        let terms = self.columns(&self.column(&tile, &vector), term);
+                        emitter.store(buffer, &self.right_at(&place, &vector, term), terms);
+                    }
+                })
+            }),
+            _ => for_each_vector(&|column, store| {
+                self.for_each_term(&[], &|term| store(term, self.columns(column, term)))
             }),
         }
-        self.clear_idle_slots();
     }
 
-    /// The last tile may reach past the last slot. Whatever the stack held there could be slow to multiply.
-    fn clear_idle_slots(&self) {
-        let HostBlocking { lanes, slots, tile_slots, block_slots, block_depth, .. } = self.blocking;
-        let (last_block, used) = (slots / block_slots, slots % block_slots);
-        let idle = used..used + (-used).rem_euclid(tile_slots);
-        if !idle.is_empty() {
-            self.site.when_within(&self.block[2], Range::exactly(last_block), |_| {
-                self.site.for_each_in_chunk(0.into(), block_depth, block_depth, |depth| {
-                    for slot in idle.clone() {
-                        self.emitter.store(self.right, &self.right_at(&slot.into(), &depth), self.zeros(lanes));
-                    }
-                });
-            });
+    fn left_at(&self, row: i64, term: &Expr) -> Expr {
+        match self.blocking.packing[0] {
+            Packing::AlongK { .. } => term.clone() + row * self.blocking.k_blocks.size,
+            _ => term.clone() * self.blocking.strips.size + row,
         }
     }
 
-    /// Visits a stretch in runs of at most `longest` terms, each with its place there, its depth and its length.
-    fn for_each_run_of_terms(&self, stretch: &Expr, longest: u32, mut visit: impl FnMut(&Expr, &Expr, u32)) {
-        let (depth, each, step) = (self.product.depth, self.blocking.block_depth, i64::from(longest));
-        if depth >= step {
-            self.for_each_of_block(stretch, each / step, depth / step, |run, place| {
-                visit(&(place * step), &(run * step), longest)
-            });
-        }
-        let start = depth - depth % step;
-        if start < depth {
-            self.site.when_within(stretch, Range::exactly(start / each), |_| {
-                visit(&(start % each).into(), &start.into(), (depth - start) as u32)
-            });
+    /// By tile, then by term, then by vector.
+    fn right_at(&self, tile: &Expr, vector: &Expr, term: &Expr) -> Expr {
+        let term = tile.clone() * self.blocking.k_blocks.size + term.clone();
+        (term * self.blocking.tile_vectors + vector.clone()) * self.blocking.lanes()
+    }
+
+    /// One term of the vector of the right factor that starts at `column`.
+    fn columns(&self, column: &Expr, term: &Expr) -> Val<'k> {
+        let size = self.blocking.vectors.size;
+        self.filled(self.factor(Side::Right, &(column.clone() + self.emitter.lane(size as u32)), term, size))
+    }
+
+    /// Visits the place of each term of the K block, with a loop for each axis that `outer` has not yet fixed.
+    fn for_each_term(&self, outer: &[Expr], visit: &dyn Fn(&Expr)) {
+        match self.blocking.k_shape.get(outer.len()) {
+            Some(size) => self.for_each(*size, |position| self.for_each_term(&[outer, &[position]].concat(), visit)),
+            None => visit(&linearize(outer, &self.blocking.k_shape)),
         }
     }
 
-    fn summand(&self, side: Side, line: &Expr, depth: &Expr) -> Val<'k> {
-        self.emitter.as_summand(self.product, self.emitter.factor(self.product, side, [&self.block[0], line, depth]))
+    /// Visits the place of each piece of `lanes` terms in the K block.
+    fn for_each_run(&self, run: i64, lanes: i64, visit: impl Fn(&Expr)) {
+        let pieces = Pieces::new(run, run, lanes);
+        self.for_each(self.blocking.k_blocks.size / run, |outer| {
+            self.for_each(pieces.count(), |piece| visit(&(outer.clone() * run + self.site.locate(pieces, &piece).0)))
+        });
     }
 
-    /// `terms`, and zeros to make up a whole vector.
+    /// `terms`, and zeros to make up a whole register.
     fn filled(&self, terms: Val<'k>) -> Val<'k> {
-        match self.blocking.lanes - terms.lanes() {
+        match self.lanes() - terms.lanes() {
             0 => terms,
             idle => self.emitter.k.pack(&[terms, self.zeros(idle)]),
         }

@@ -39,7 +39,7 @@ impl<'c> Emitter<'_, 'c> {
     /// that libgcc may lack, or use an x86 instruction that flushes subnormals.
     fn native(&self, ty: Type) -> Option<BasicTypeEnum<'c>> {
         let lane = match (self.machine, ty.prim) {
-            (Machine::Gpu(_), Prim::BF16) => self.context.bf16_type(),
+            (Machine::Gpu(arch), Prim::BF16) => arch.has_bf16().then(|| self.context.bf16_type())?,
             (Machine::Gpu(_), _) => self.context.f16_type(),
             (Machine::Host(processor), Prim::F16) if processor.has("f16c") => self.context.f16_type(),
             (Machine::Host(_), _) => return None,

@@ -46,14 +46,14 @@ impl<'c> Emitter<'_, 'c> {
                 of(&format!("cp.async.{cache}.shared.global [$0], [$1], {bytes}{size};"), inputs.collect())
             }
             GpuOp::CommitCopies => of("cp.async.commit_group;", operands),
-            GpuOp::AwaitCopies { pending } => of(&format!("cp.async.wait_group {pending};"), operands),
-            GpuOp::LoadCores { row, is_transposed } => {
+            GpuOp::WaitCopies { pending } => of(&format!("cp.async.wait_group {pending};"), operands),
+            GpuOp::LdMatrix { row, is_transposed } => {
                 let turn = if *is_transposed { ".trans" } else { "" };
                 let text = format!("ldmatrix.sync.aligned.m8n8.x4{turn}.shared.b16 {}, [$4];", registers(0..4));
                 of(&text, vec![self.shared_address(*row)])
             }
             GpuOp::RoundToTf32 => of("cvt.rna.tf32.f32 $0, $1;", operands),
-            GpuOp::WarpMultiply { factors } => {
+            GpuOp::Mma { factors } => {
                 let (depth, [a, b]) = (32 / factors[0].bytes(), factors.map(factor_name));
                 let sum = if factors[0].is_float() { "f32" } else { "s32" };
                 let lists = [0..4, 4..8, 8..10, 10..14].map(registers).join(", ");
@@ -62,9 +62,9 @@ impl<'c> Emitter<'_, 'c> {
                 let text = format!("mma.sync.aligned.m16n8k{depth}.row.col.{sum}.{a}.{b}.{sum} {lists};");
                 of(&text, words.chain(sums.iter().copied()).collect())
             }
-            GpuOp::Publish => of("fence.proxy.async.shared::cta;", operands),
-            GpuOp::GroupMultiply { products } => self.group_multiply(products, operands),
-            GpuOp::AwaitGroup => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
+            GpuOp::FenceProxyAsync => of("fence.proxy.async.shared::cta;", operands),
+            GpuOp::Wgmma { products } => self.group_multiply(products, operands),
+            GpuOp::WaitWgmma => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
         }
     }
 

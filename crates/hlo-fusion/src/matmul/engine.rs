@@ -6,9 +6,9 @@ pub enum Engine {
     /// Each thread, in its own registers. A warp is 4 threads along the rows by 8 along the columns.
     Threads,
     /// `mma.sync`.
-    Warps,
-    /// `wgmma`, in groups of four warps that have 16 rows each.
-    WarpGroups,
+    Mma,
+    /// In warpgroups of four warps that have 16 rows each.
+    Wgmma,
 }
 
 impl Engine {
@@ -24,7 +24,7 @@ impl Engine {
                 ([16, 64], [2, 2]),
                 ([16, 32], [2, 1]),
             ],
-            Self::Warps => &[
+            Self::Mma => &[
                 ([128, 256], [2, 4]),
                 ([128, 128], [2, 4]),
                 ([128, 64], [4, 2]),
@@ -38,7 +38,7 @@ impl Engine {
                 ([16, 64], [1, 4]),
                 ([16, 32], [1, 2]),
             ],
-            Self::WarpGroups => &[
+            Self::Wgmma => &[
                 ([128, 256], [8, 1]),
                 ([128, 128], [8, 1]),
                 ([128, 64], [8, 1]),
@@ -49,8 +49,8 @@ impl Engine {
         }
     }
 
-    /// How many earlier steps may still be reading their tiles when a step starts.
+    /// How many earlier K blocks may still be read from shared memory when one starts.
     pub fn lag(self) -> i64 {
-        (self == Self::WarpGroups).into()
+        (self == Self::Wgmma).into()
     }
 }

@@ -3,29 +3,30 @@
 use hlo_ir::ElementType::{self, BF16, F16, F32, I8, I32, U8, U32};
 use hlo_ir::ops::{ComputeType, Precision};
 use hlo_ir::{FpMode, Function, OpKind};
+use hlo_target::{Machine, MatrixInstructions};
 
 use crate::{Product, Side};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arithmetic {
     /// The types in which the left factor and the right one are held. They have one size.
     pub factors: [ElementType; 2],
     /// A narrower integer result is the low bits of the sum, and a boolean one is whether it is not zero.
-    pub sum: ElementType,
+    pub accumulator: ElementType,
     /// If so, `F32` factors are rounded to tf32.
     pub is_on_tensor_cores: bool,
 }
 
 impl Arithmetic {
-    pub(super) fn of(function: &Function, product: &Product, fp: FpMode) -> Self {
+    pub(super) fn of(function: &Function, product: &Product, fp: FpMode, machine: &Machine) -> Self {
         let element = |value| function.tensor_type(value).element();
         let result = element(function.result(product.op));
-        let operands =
-            [Side::Left, Side::Right].map(|side| element(function.operands(product.op)[product.operand(side)]));
+        let operands = Side::BOTH.map(|side| element(function.operands(product.op)[product.operand(side)]));
         let all = |test: &dyn Fn(ElementType) -> bool| operands.into_iter().all(test);
-        let on_tensor_cores = |factors, sum| Self { factors, sum, is_on_tensor_cores: true };
+        let on_tensor_cores = |factors, accumulator| Self { factors, accumulator, is_on_tensor_cores: true };
         // Each factor is first converted to the type of the result. bf16 holds every value of 8 bits.
         match result {
+            _ if machine.matrix_instructions == MatrixInstructions::None => Self::in_registers(result),
             BF16 | F16 => on_tensor_cores([result; 2], F32),
             F32 if all(&|it| it == F16) => on_tensor_cores([F16; 2], F32),
             F32 if all(&|it| it == BF16 || it.bits() <= 8) => on_tensor_cores([BF16; 2], F32),
@@ -34,15 +35,17 @@ impl Arithmetic {
             _ if result.is_integer() && result.bits() <= 32 && all(&|it| it.is_integer() && it.bits() <= 8) => {
                 on_tensor_cores(operands.map(|it| if it == U8 { U8 } else { I8 }), I32)
             }
-            _ => {
-                let sum = match result.bits() {
-                    32.. => result,
-                    _ if result.is_float() => F32,
-                    _ => U32,
-                };
-                Self { factors: [sum; 2], sum, is_on_tensor_cores: false }
-            }
+            _ => Self::in_registers(result),
         }
+    }
+
+    fn in_registers(result: ElementType) -> Self {
+        let accumulator = match result.bits() {
+            32.. => result,
+            _ if result.is_float() => F32,
+            _ => U32,
+        };
+        Self { factors: [accumulator; 2], accumulator, is_on_tensor_cores: false }
     }
 
     pub fn factor_bytes(self) -> i64 {

@@ -1,6 +1,6 @@
 //! Where a factor's elements lie in shared memory, so that neither filling nor reading it meets a bank conflict.
 
-use hlo_fusion::{Engine, Grain, Side};
+use hlo_fusion::{Engine, Major, Side};
 use hlo_index::{Expr, Range};
 
 use super::Block;
@@ -14,11 +14,11 @@ pub(super) const PIECE_BYTES: i64 = 16;
 
 /// The lines of one factor by the depth of a step, once for each stage.
 ///
-/// Rows run along the grain. Longer ones than [`BANK_BYTES`] are cut into panels, which follow one another. Pieces of a
+/// Rows run along the major axis. Longer ones than [`BANK_BYTES`] are cut into panels, which follow one another. Pieces of a
 /// row then change places by the row's number, as `wgmma` has it.
 pub(super) struct Tile {
     pub side: Side,
-    pub grain: Grain,
+    pub major: Major,
     pub prim: Prim,
     pub buffer: BufferId,
     /// The length of a whole row, and how many there are.
@@ -31,17 +31,17 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn pair(block: &Block, grains: [Grain; 2]) -> [Self; 2] {
+    pub fn pair(block: &Block, majors: [Major; 2]) -> [Self; 2] {
         let (tiling, mut end) = (block.tiling, 0);
-        let stages = tiling.stages.min(tiling.steps(block.product));
+        let stages = tiling.stages.min(tiling.k_blocks(block.product.size));
         [Side::Left, Side::Right].map(|side| {
-            let (grain, lines) = (grains[side as usize], tiling.size[side as usize]);
+            let (major, lines) = (majors[side as usize], tiling.size[side as usize]);
             let (prim, first) = (Prim::of(tiling.arithmetic.factors[side as usize]), end);
             end += stages * lines * tiling.depth;
-            let (length, rows) = if grain == Grain::Depth { (tiling.depth, lines) } else { (lines, tiling.depth) };
-            let is_read_by_words = tiling.engine == Engine::Warps && grain == Grain::Lines && prim.bytes() != 2;
+            let (length, rows) = if major == Major::K { (tiling.depth, lines) } else { (lines, tiling.depth) };
+            let is_read_by_words = tiling.engine == Engine::Mma && major == Major::Mn && prim.bytes() != 2;
             let buffer = block.emitter.k.buffer(Space::Arena, prim, end);
-            Self { side, grain, prim, buffer, length, rows, is_read_by_words, first, stages }
+            Self { side, major, prim, buffer, length, rows, is_read_by_words, first, stages }
         })
     }
 
@@ -80,7 +80,7 @@ impl Tile {
     }
 
     fn plain(&self, line: &Expr, depth: &Expr) -> Expr {
-        let (row, along) = if self.grain == Grain::Depth { (line, depth) } else { (depth, line) };
+        let (row, along) = if self.major == Major::K { (line, depth) } else { (depth, line) };
         (along.floor_div(self.width()) * self.rows + row.clone()) * self.width() + along.modulo(self.width())
     }
 
