@@ -21,7 +21,7 @@ mod symbols;
 pub use call_graph::{CallGroup, call_groups, endless_recursions};
 pub use constant::uniform_constant;
 pub use cost::{ASSUMED_TRIPS, Cost, Costs, element_flops, is_fused, read_cost, region_runs, running_axis};
-pub use counter::{Counter, trip_count};
+pub use counter::{Counter, fused_trip_count, trip_count};
 pub use effects::Effects;
 pub use expansion::expanded_sizes;
 pub use observers::{Detail, Observers, is_never_negative_zero};

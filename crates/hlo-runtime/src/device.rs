@@ -2,16 +2,12 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
-
-use smallvec::SmallVec;
 
 use crate::cuda::{Cuda, CudaKernel, CudaMemory};
 use crate::host::{HostEntry, HostKernel, HostMemory};
-use crate::{Result, RuntimeError};
-
-/// The pointers that a kernel takes, kept off the heap for all but the widest kernels.
-pub(crate) type Arguments<T> = SmallVec<[T; 16]>;
+use crate::{Arguments, Result, RuntimeError};
 
 /// Where buffers live and kernels run. Cloning is cheap.
 #[derive(Clone)]
@@ -25,6 +21,15 @@ pub enum Device {
 pub struct Buffer {
     memory: Memory,
     bytes: usize,
+    serial: u64,
+}
+
+/// A part of a [`Buffer`].
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    memory: &'a Memory,
+    offset: usize,
+    bytes: usize,
 }
 
 enum Memory {
@@ -34,10 +39,10 @@ enum Memory {
 
 /// Code with the size of its launch. Cloning is cheap.
 #[derive(Clone)]
-pub struct Kernel(pub(crate) Code);
+pub struct Kernel(Code);
 
 #[derive(Clone)]
-pub(crate) enum Code {
+enum Code {
     Host(HostKernel),
     Cuda(CudaKernel),
 }
@@ -61,42 +66,61 @@ impl Device {
 
     /// A buffer with unspecified contents. It may be empty.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let memory = match self {
             Self::Host => Memory::Host(HostMemory::allocate(bytes)?),
             Self::Cuda(cuda) => Memory::Cuda(CudaMemory::allocate(cuda, bytes)?),
         };
-        Ok(Buffer { memory, bytes })
+        Ok(Buffer { memory, bytes, serial: SERIAL.fetch_add(1, Ordering::Relaxed) })
     }
 
     /// Overwrites the start of `to` with `data`, and waits for that.
     pub fn upload(&self, to: &mut Buffer, data: &[u8]) -> Result<()> {
+        // SAFETY: the buffer is borrowed exclusively.
+        unsafe { self.write((&*to).into(), data) }
+    }
+
+    /// Like [`Device::upload`].
+    ///
+    /// # Safety
+    ///
+    /// No other thread uses `to`.
+    pub unsafe fn write(&self, to: Span, data: &[u8]) -> Result<()> {
         to.check_holds(data.len())?;
-        match (self, &mut to.memory) {
-            (Self::Host, Memory::Host(memory)) => memory.write(data),
-            (Self::Cuda(_), Memory::Cuda(memory)) => memory.write(data)?,
-            _ => return Err(RuntimeError::WrongDevice),
+        match self {
+            // SAFETY: it fits, and the caller's contract.
+            Self::Host => unsafe { to.host_pointer()?.copy_from(data.as_ptr(), data.len()) },
+            // SAFETY: as above.
+            Self::Cuda(cuda) => unsafe { cuda.write(to.cuda_address()?, data) }?,
         }
         Ok(())
     }
 
     /// Fills `data` from the start of `from`.
-    pub fn download(&self, data: &mut [u8], from: &Buffer) -> Result<()> {
+    pub fn download<'a>(&self, data: &mut [u8], from: impl Into<Span<'a>>) -> Result<()> {
+        let from = from.into();
         from.check_holds(data.len())?;
-        match (self, &from.memory) {
-            (Self::Host, Memory::Host(memory)) => data.copy_from_slice(&memory.as_slice()[..data.len()]),
-            (Self::Cuda(_), Memory::Cuda(memory)) => memory.read(data)?,
-            _ => return Err(RuntimeError::WrongDevice),
+        match self {
+            // SAFETY: it fits, and whoever writes a buffer that is shared keeps other threads from it.
+            Self::Host => unsafe { from.host_pointer()?.copy_to(data.as_mut_ptr(), data.len()) },
+            // SAFETY: as above.
+            Self::Cuda(cuda) => unsafe { cuda.read(data, from.cuda_address()?) }?,
         }
         Ok(())
     }
 
-    /// Copies the first `bytes` of `from` over the start of `to`.
-    pub fn copy(&self, to: &mut Buffer, from: &Buffer, bytes: usize) -> Result<()> {
-        to.check_holds(bytes).and(from.check_holds(bytes))?;
-        match (self, &mut to.memory, &from.memory) {
-            (Self::Host, Memory::Host(to), Memory::Host(from)) => to.write(&from.as_slice()[..bytes]),
-            (Self::Cuda(cuda), Memory::Cuda(to), Memory::Cuda(from)) => to.copy_from(cuda, from, bytes)?,
-            _ => return Err(RuntimeError::WrongDevice),
+    /// Copies `from` over the start of `to`.
+    ///
+    /// # Safety
+    ///
+    /// They do not overlap, and no other thread uses `to`.
+    pub unsafe fn copy(&self, to: Span, from: Span) -> Result<()> {
+        to.check_holds(from.bytes)?;
+        match self {
+            // SAFETY: it fits, and the caller's contract.
+            Self::Host => unsafe { to.host_pointer()?.copy_from_nonoverlapping(from.host_pointer()?, from.bytes) },
+            // SAFETY: as above.
+            Self::Cuda(cuda) => unsafe { cuda.copy(to.cuda_address()?, from.cuda_address()?, from.bytes) }?,
         }
         Ok(())
     }
@@ -106,20 +130,21 @@ impl Device {
     /// # Safety
     ///
     /// The kernel takes exactly these buffers and stays within them, and no other thread uses one that it writes.
-    pub unsafe fn launch<'a>(&self, kernel: &Kernel, buffers: impl IntoIterator<Item = &'a Buffer>) -> Result<()> {
+    pub unsafe fn launch<'a>(&self, kernel: &Kernel, buffers: impl IntoIterator<Item: Into<Span<'a>>>) -> Result<()> {
         match (self, &kernel.0) {
             (Self::Host, Code::Host(kernel)) => {
                 // Collecting a `Result` would move the whole list about, which costs more than the call.
                 let mut pointers = Arguments::new();
                 for buffer in buffers {
-                    pointers.push(buffer.host_pointer()?);
+                    pointers.push(buffer.into().host_pointer()?);
                 }
                 // SAFETY: the caller's contract.
                 unsafe { kernel.launch(&pointers) };
                 Ok(())
             }
             (Self::Cuda(cuda), Code::Cuda(kernel)) => {
-                let addresses: Arguments<_> = buffers.into_iter().map(Buffer::cuda_address).collect::<Result<_>>()?;
+                let addresses: Arguments<_> =
+                    buffers.into_iter().map(|it| it.into().cuda_address()).collect::<Result<_>>()?;
                 // SAFETY: the caller's contract.
                 unsafe { kernel.launch(cuda, addresses) }
             }
@@ -150,22 +175,52 @@ impl Buffer {
         self.bytes
     }
 
-    fn check_holds(&self, bytes: usize) -> Result<()> {
-        if bytes <= self.bytes { Ok(()) } else { Err(RuntimeError::BufferTooSmall { bytes, capacity: self.bytes }) }
+    /// A number that no other buffer has, even one that later gets the same address.
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
-    fn host_pointer(&self) -> Result<*mut u8> {
-        match &self.memory {
-            Memory::Host(memory) => Ok(memory.start()),
+    /// Panics unless these bytes lie within it.
+    pub fn span(&self, offset: usize, bytes: usize) -> Span<'_> {
+        assert!(offset <= self.bytes && bytes <= self.bytes - offset, "a span lies outside its buffer");
+        Span { memory: &self.memory, offset, bytes }
+    }
+}
+
+impl<'a> From<&'a Buffer> for Span<'a> {
+    fn from(buffer: &'a Buffer) -> Self {
+        buffer.span(0, buffer.bytes)
+    }
+}
+
+impl Span<'_> {
+    /// In the memory of its device.
+    pub fn address(self) -> u64 {
+        match self.memory {
+            Memory::Host(memory) => (memory.start().addr() + self.offset) as u64,
+            Memory::Cuda(memory) => memory.address() + self.offset as u64,
+        }
+    }
+
+    pub fn host_pointer(self) -> Result<*mut u8> {
+        match self.memory {
+            Memory::Host(memory) => Ok(memory.start().wrapping_add(self.offset)),
             Memory::Cuda(_) => Err(RuntimeError::WrongDevice),
         }
     }
 
-    fn cuda_address(&self) -> Result<u64> {
-        match &self.memory {
-            Memory::Cuda(memory) => Ok(memory.address()),
-            Memory::Host(_) => Err(RuntimeError::WrongDevice),
-        }
+    fn cuda_address(self) -> Result<u64> {
+        matches!(self.memory, Memory::Cuda(_)).then(|| self.address()).ok_or(RuntimeError::WrongDevice)
+    }
+
+    fn check_holds(self, bytes: usize) -> Result<()> {
+        if bytes <= self.bytes { Ok(()) } else { Err(RuntimeError::BufferTooSmall { bytes, capacity: self.bytes }) }
+    }
+}
+
+impl From<CudaKernel> for Kernel {
+    fn from(kernel: CudaKernel) -> Self {
+        Self(Code::Cuda(kernel))
     }
 }
 

@@ -17,7 +17,10 @@ mod device;
 mod error;
 mod host;
 
-pub use cuda::{Cuda, CudaModule, Graph, LaunchShape};
-pub use device::{Buffer, Device, Kernel};
+pub use cuda::{Cuda, CudaKernel, CudaModule, Graph, LaunchShape};
+pub use device::{Buffer, Device, Kernel, Span};
 pub use error::{Result, RuntimeError};
 pub use host::HostEntry;
+
+/// The pointers that a kernel takes, kept off the heap for all but the widest kernels.
+type Arguments<T> = smallvec::SmallVec<[T; 16]>;

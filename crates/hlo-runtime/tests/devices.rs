@@ -46,8 +46,9 @@ fn each_task_runs_once(device: &Device, kernel: &Kernel, tasks: usize) {
         // SAFETY: the buffer has a byte for each task.
         unsafe { device.launch(kernel, [&buffer]) }.unwrap();
     }
-    let (mut copy, mut result) = (filled(device, &vec![7; tasks + 1]), vec![0; tasks + 1]);
-    device.copy(&mut copy, &buffer, tasks).unwrap();
+    let (copy, mut result) = (filled(device, &vec![7; tasks + 1]), vec![0; tasks + 1]);
+    // SAFETY: these are two buffers of this thread's.
+    unsafe { device.copy((&copy).into(), (&buffer).into()) }.unwrap();
     device.download(&mut result, &copy).unwrap();
     assert!(result.into_iter().eq((0..tasks).map(|task| (1 + 3 * task) as u8).chain([7])), "{tasks} tasks");
 }
@@ -60,7 +61,8 @@ fn mistakes_are_errors(device: &Device) {
     let too_small = Err(RuntimeError::BufferTooSmall { bytes: 3, capacity: 2 });
     assert_eq!(device.upload(&mut small, &[0; 3]), too_small);
     assert_eq!(device.download(&mut [0; 3], &small), too_small);
-    assert_eq!(device.copy(&mut small, &large, 3), too_small);
+    // SAFETY: these are two buffers of this thread's.
+    assert_eq!(unsafe { device.copy((&small).into(), (&large).into()) }, too_small);
 }
 
 #[test]
@@ -89,7 +91,7 @@ fn on_the_simulator() {
     assert_eq!(device.name(), "ptx-sim (simulator, not a GPU)");
     let shape = |blocks| LaunchShape { grid: [blocks, 1, 1], block: [1; 3], dynamic_shared_bytes: 64 << 10 };
     for tasks in [0, 1, 300] {
-        let kernel = module.kernel("add_index", shape(tasks)).unwrap();
+        let kernel = module.kernel("add_index", shape(tasks)).unwrap().into();
         std::thread::scope(|scope| drop(scope.spawn(|| each_task_runs_once(&device, &kernel, tasks as usize))));
     }
     mistakes_are_errors(&device);
@@ -99,7 +101,7 @@ fn on_the_simulator() {
     let invalid = message(cuda.load("broken", &PTX.replace("add.u16", "frob.u16")).err());
     assert!(invalid.contains("`broken`") && invalid.contains("frob"), "{invalid}");
     assert!(message(module.kernel("absent", shape(1)).err()).contains("`absent`"));
-    let (kernel, short) = (module.kernel("add_index", shape(3)).unwrap(), filled(&device, &[0; 2]));
+    let (kernel, short) = (module.kernel("add_index", shape(3)).unwrap().into(), filled(&device, &[0; 2]));
     // SAFETY: the simulator stops the access that is out of bounds.
     let fault = message(unsafe { device.launch(&kernel, [&short]) }.err());
     assert!(fault.starts_with("kernel `add_index` failed") && fault.contains("ILLEGAL_ADDRESS"), "{fault}");
@@ -110,13 +112,15 @@ fn a_graph_runs_only_when_it_is_replayed() {
     ptx_sim::with_driver("sm_90", || {
         let cuda = Cuda::open().unwrap();
         let shape = LaunchShape { grid: [3, 1, 1], block: [1; 3], dynamic_shared_bytes: 0 };
-        let kernel = cuda.load("example", PTX).unwrap().kernel("add_index", shape).unwrap();
+        let kernel = cuda.load("example", PTX).unwrap().kernel("add_index", shape).unwrap().into();
         let device = Device::Cuda(cuda.clone());
-        let (buffer, mut copy, mut result) = (filled(&device, &[0; 3]), filled(&device, &[9; 3]), [0; 3]);
-        let work = |recorder: &Device| {
+        let (buffer, copy, mut result) = (filled(&device, &[0; 3]), filled(&device, &[9; 3]), [0; 3]);
+        let work = |recorder: &Cuda| {
+            let recorder = Device::Cuda(recorder.clone());
             // SAFETY: the buffer has a byte for each block.
             unsafe { recorder.launch(&kernel, [&buffer]) }?;
-            recorder.copy(&mut copy, &buffer, 3)
+            // SAFETY: these are two buffers of this thread's.
+            unsafe { recorder.copy((&copy).into(), (&buffer).into()) }
         };
         let mut graph = cuda.record(work).unwrap();
         for expected in [[9; 3], [0, 1, 2], [0, 2, 4]] {
@@ -125,7 +129,7 @@ fn a_graph_runs_only_when_it_is_replayed() {
             // SAFETY: the kernel and both buffers are alive.
             unsafe { graph.replay() }.unwrap();
         }
-        let waiting = cuda.record(Device::synchronize).err().unwrap().to_string();
+        let waiting = cuda.record(|recorder| Device::Cuda(recorder.clone()).synchronize()).err().unwrap().to_string();
         assert!(waiting.contains("STREAM_CAPTURE_UNSUPPORTED"), "{waiting}");
         device.synchronize().unwrap();
     });
@@ -137,7 +141,7 @@ fn another_thread_may_use_the_device_while_a_graph_is_recorded() {
         let cuda = Cuda::open().unwrap();
         let other = || Device::Cuda(Cuda::open()?).allocate(1).map(drop);
         cuda.record(|_| std::thread::spawn(other).join().unwrap()).unwrap();
-        assert!(cuda.record(|recorder| recorder.allocate(1).map(drop)).is_err());
+        assert!(cuda.record(|recorder| Device::Cuda(recorder.clone()).allocate(1).map(drop)).is_err());
     });
 }
 

@@ -1,6 +1,5 @@
 //! Saves each stage of a compilation as a file.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,14 +31,6 @@ impl Dump {
     pub(crate) fn next(&self, stage: &str) -> Stem {
         Stem(self.folder.to_path_buf()).inner(self.stages.fetch_add(1, Ordering::Relaxed), stage)
     }
-}
-
-/// Whether a dump could give this name to a file, or to a folder of kernels.
-pub fn is_dump_name(name: &OsStr) -> bool {
-    let Some((number, rest)) = name.to_str().and_then(|name| name.split_once('-')) else { return false };
-    let is_stage =
-        rest.split_once('.').is_none_or(|(_, extension)| ["mlir", "kernel", "ll", "ptx"].contains(&extension));
-    is_stage && number.len() >= 3 && number.bytes().all(|digit| digit.is_ascii_digit())
 }
 
 /// A path in a dump, less its extension.

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use miette::{Diagnostic, LabeledSpan, SourceCode};
-
-use crate::source::Excerpt;
+use miette::{Diagnostic, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 /// More errors than this scroll the first, which matters most, off the screen.
 pub(crate) const MAX_SHOWN: usize = 10;
@@ -168,5 +166,22 @@ impl Diagnostic for Error {
     fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn Diagnostic> + '_>> {
         let others = self.0.others.iter().take(MAX_SHOWN - 1).map(|other| other as &dyn Diagnostic);
         if self.0.others.is_empty() { None } else { Some(Box::new(others)) }
+    }
+}
+
+/// One line of a text, or the part of it around a fault.
+#[derive(Clone, Debug)]
+pub(crate) struct Excerpt {
+    pub position: Position,
+    pub line: String,
+    /// A part of `line`.
+    pub blamed: SourceSpan,
+}
+
+impl SourceCode for Excerpt {
+    fn read_span(&self, _: &SourceSpan, _: usize, _: usize) -> Result<Box<dyn SpanContents<'_> + '_>, MietteError> {
+        let Position { file, line, column } = self.position.clone();
+        let whole = (0, self.line.len()).into();
+        Ok(Box::new(MietteSpanContents::new_named(file, self.line.as_bytes(), whole, line - 1, column - 1, 1)))
     }
 }

@@ -1,84 +1,36 @@
 //! A function made ready to run on a device.
 
+mod arguments;
 mod backend;
 mod compiled;
+mod compiler;
 mod debug_print;
 mod dynamic;
 mod entry;
-mod execution;
 mod interpreter;
 mod load;
-mod memory;
 mod platform;
 mod profile;
-mod queue;
 mod results;
 mod signature;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::mem::discriminant;
-use std::str::FromStr;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+pub(crate) use self::backend::MAX_WARM;
 use self::backend::{Backend, Binding};
-use self::compiled::{Compiler, open_gpu};
+use self::compiler::Compiler;
 pub use self::debug_print::DebugPrint;
 use self::dynamic::Dynamic;
 pub(crate) use self::entry::Entry;
 use self::interpreter::Interpreter;
-pub(crate) use self::load::device_error;
-pub(crate) use self::memory::check_room;
 pub use self::profile::KernelProfile;
 pub(crate) use self::signature::Origin;
 use self::signature::Signature;
-use crate::options::spelled_by_name;
 use crate::source::Source;
-use crate::{DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
-
-/// Where a program runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Device {
-    /// A GPU if there is one, or else the CPU. In a build without the feature `llvm`, the interpreter.
-    #[default]
-    Auto,
-    /// The first GPU that the CUDA driver shows.
-    Cuda,
-    /// This machine's cores, running compiled kernels.
-    Cpu,
-    /// The reference interpreter, which runs the module as written.
-    Interp,
-}
-
-impl Device {
-    /// Every device.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Cuda, Self::Cpu, Self::Interp];
-
-    /// The spelling that [`str::parse`] reads.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Cuda => "cuda",
-            Self::Cpu => "cpu",
-            Self::Interp => "interp",
-        }
-    }
-}
-
-spelled_by_name!(Device, "device");
-
-/// Where tensors for `device` are kept. A GPU is slow to open, so it stays open.
-pub(crate) fn shared_device(device: Device) -> Result<hlo_runtime::Device> {
-    static GPU: OnceLock<hlo_runtime::Device> = OnceLock::new();
-    match (device, GPU.get()) {
-        (Device::Cpu | Device::Interp, _) => Ok(hlo_runtime::Device::Host),
-        (Device::Auto, _) if hlo_llvm::check_available().is_err() => Ok(hlo_runtime::Device::Host),
-        (_, Some(gpu)) => Ok(gpu.clone()),
-        (Device::Auto, None) => shared_device(Device::Cuda).or(Ok(hlo_runtime::Device::Host)),
-        (Device::Cuda, None) => open_gpu().map(|(cuda, _)| GPU.get_or_init(|| hlo_runtime::Device::Cuda(cuda)).clone()),
-    }
-}
+use crate::{Device, DeviceTensor, Error, ErrorKind, Module, Options, Result, Tensor, TensorType};
 
 /// One function of a module, ready to run. Any number of threads may run it at once, and cloning is cheap.
 ///
@@ -174,11 +126,13 @@ impl Executable {
     pub fn run(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
         let mut bound = self.bind(inputs)?;
         bound.run()?;
-        bound.into_outputs()
+        bound.outputs()
     }
 
     /// Runs once on tensors that are on the device, and leaves the results there. Neither is copied, unless the whole
-    /// function is interpreted or an argument has an `hlo.range` to check.
+    /// function is interpreted, an argument has an `hlo.range` to check, or a donated one is updated in place.
+    ///
+    /// After the first call it allocates only its results, and not even those once the last call's have been dropped.
     ///
     /// ```
     /// use hlo::{Device, Executable, Module, Options, Tensor};
@@ -197,6 +151,12 @@ impl Executable {
     /// # Ok::<(), hlo::Error>(())
     /// ```
     pub fn run_on_device(&self, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+        self.run_donating(inputs.to_vec())
+    }
+
+    /// Like [`Executable::run_on_device`], and gives up `inputs`. An argument that JAX marks as donated is updated in
+    /// its own memory if no clone of its tensor is left. So no tensor that a caller can still read ever changes.
+    pub fn run_donating(&self, inputs: Vec<DeviceTensor>) -> Result<Vec<DeviceTensor>> {
         let types = Vec::from_iter(inputs.iter().map(DeviceTensor::ty));
         self.signature.check(&types)?;
         let is_elsewhere = |input: &DeviceTensor| discriminant(&input.device) != discriminant(&self.device);
@@ -222,6 +182,11 @@ impl Executable {
             .try_for_each(|(index, input)| self.signature.check_range(index, || Ok(input.clone())))?;
         let binding = Arc::clone(&self.backend).bind(inputs.iter().map(|input| input.0.clone()).collect())?;
         Ok(Bound { binding, has_results: false, executable: self })
+    }
+
+    /// Frees the working memory, the CUDA graphs and the dropped results that it keeps for its next run.
+    pub fn release_memory(&self) {
+        self.backend.release_memory();
     }
 
     /// The type of each argument.
@@ -265,14 +230,15 @@ impl Executable {
         self.backend.counts().kernels
     }
 
-    /// How many kernel launches the plan holds. The interpreter has none.
+    /// How many kernels a run launches. A loop counts once unless its trip count is known, and so does every arm of a
+    /// branch. The interpreter has none.
     pub fn launches(&self) -> usize {
-        self.backend.counts().launches
+        self.backend.counts().totals.launches.try_into().unwrap_or(usize::MAX)
     }
 
-    /// The whole sizes of every launch's operands and results, summed.
+    /// The whole sizes of the operands and results of those launches, summed.
     pub fn bytes(&self) -> u64 {
-        self.backend.counts().bytes
+        self.backend.counts().totals.bytes
     }
 }
 

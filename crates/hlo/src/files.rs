@@ -1,5 +1,6 @@
 //! Writes files wholly or not at all. `hlo-opt` and `hlo-run` share it, and it is no API.
 
+use std::ffi::OsStr;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -7,8 +8,6 @@ use std::path::Path;
 use std::sync::RwLock;
 
 use tempfile::{Builder, NamedTempFile};
-
-pub use crate::dump::is_dump_name;
 
 /// Shared by all who have a temporary file.
 static WRITERS: RwLock<()> = RwLock::new(());
@@ -51,4 +50,12 @@ fn temporary_for(namer: &Builder, path: &Path, permissions: Option<Permissions>)
     let file = namer.make_in(path.parent().unwrap_or(path), create)?;
     permissions.into_iter().try_for_each(|exact| file.as_file().set_permissions(exact))?;
     Ok(file)
+}
+
+/// Whether a dump could give this name to a file, or to a folder of kernels.
+pub fn is_dump_name(name: &OsStr) -> bool {
+    let Some((number, rest)) = name.to_str().and_then(|name| name.split_once('-')) else { return false };
+    let is_stage =
+        rest.split_once('.').is_none_or(|(_, extension)| ["mlir", "kernel", "ll", "ptx"].contains(&extension));
+    is_stage && number.len() >= 3 && number.bytes().all(|digit| digit.is_ascii_digit())
 }

@@ -38,8 +38,11 @@
 mod cache;
 mod codegen;
 mod comparison;
+mod compile;
 mod cost;
 mod definition;
+mod device;
+mod differences;
 mod dot;
 mod dump;
 mod error;
@@ -59,18 +62,19 @@ mod tensor;
 mod validate;
 
 pub use cache::{Cache, CacheStatistics};
-pub use codegen::Form;
 pub use comparison::Verdict;
+pub use compile::Form;
 pub use cost::LineCost;
 pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
+pub use device::Device;
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use executable::{Bound, DebugPrint, Device, Executable, KernelProfile};
+pub use executable::{Bound, DebugPrint, Executable, KernelProfile};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
-pub use pipeline::{PassDescription, PassOption, Pipeline, RuleDescription};
+pub use pipeline::{PassDescription, PassOption, Pipeline};
 pub use report::{Remark, Report};
-pub use rules::Rules;
+pub use rules::{RuleDescription, Rules};
 pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};
 
 #[cfg(doctest)]

@@ -7,7 +7,7 @@ use hlo_passes::{ALIASES, Outcome, PassError, PassInfo, PassManager, Remark, STA
 use crate::codegen::Codegen;
 use crate::fuse::{self, Fuse};
 use crate::validate::validate;
-use crate::{Error, ErrorKind, Module, Options, Report, Result, Rules};
+use crate::{Error, ErrorKind, Module, Options, Report, Result, RuleDescription, Rules};
 
 /// Passes in the order that they run. The default has none.
 ///
@@ -97,10 +97,7 @@ impl Pipeline {
 
     /// Every rule that a pass may apply. Rules come and go between versions.
     pub fn rules() -> Vec<RuleDescription> {
-        let functions = hlo_passes::all_shape_rules().into_iter().map(|rule| (rule.name, rule.doc));
-        let identities = hlo_passes::all_rules().into_iter().map(|rule| (rule.name, rule.doc));
-        let costed = hlo_passes::all_costed_rewrites().into_iter().map(|rule| (rule.name, rule.doc));
-        identities.chain(functions).chain(costed).map(|(name, doc)| RuleDescription::new(name, doc)).collect()
+        RuleDescription::built_in()
     }
 
     /// Every pass that a pipeline can name.
@@ -232,23 +229,6 @@ impl Pipeline {
             }
         };
         Remark { pass: "pipeline", location: Default::default(), message }
-    }
-}
-
-/// A rewrite that passes apply wherever it fits.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RuleDescription {
-    /// Its spelling in [`Pipeline::without_rules`] and [`Report::rule_counts`].
-    pub name: &'static str,
-    /// What it does, in one line.
-    pub summary: String,
-}
-
-impl RuleDescription {
-    fn new(name: &'static str, doc: &str) -> Self {
-        let first_paragraph = doc.lines().map(str::trim).take_while(|line| !line.is_empty());
-        Self { name, summary: Vec::from_iter(first_paragraph).join(" ") }
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use hlo_passes::{RuleError, UsersRule};
 
 use crate::source::Source;
-use crate::{Error, ErrorKind, FpMode, Pipeline, Result};
+use crate::{Error, ErrorKind, FpMode, Result};
 
-/// Rules that have been read, and tested against the interpreter. [`Pipeline::with_rules`] applies them.
+/// Rules that have been read, and tested against the interpreter.
+/// [`Pipeline::with_rules`](crate::Pipeline::with_rules) applies them.
 ///
 /// ```
 /// use hlo::{FpMode, Rules};
@@ -27,7 +28,7 @@ pub struct Rules {
 impl Rules {
     /// Reads rules in the notation of `docs/rules.md`: UTF-8, or UTF-16 with a byte order mark. Errors call it `name`.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self> {
-        let (source, built_in) = (Source::of_text(name, text.as_ref())?, Pipeline::rules());
+        let (source, built_in) = (Source::of_text(name, text.as_ref())?, RuleDescription::built_in());
         let rules = hlo_passes::load_rules(&source.text, |name| built_in.iter().any(|rule| rule.name == name));
         let rules = rules.map_err(|error| placed(&source, ErrorKind::Syntax, error))?;
         Ok(Self { rules: rules.into(), source: Arc::new(source) })
@@ -53,5 +54,30 @@ fn placed(source: &Source, kind: ErrorKind, RuleError { span, message, help }: R
 impl fmt::Debug for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.rules.iter().map(UsersRule::name)).finish()
+    }
+}
+
+/// A rewrite that passes apply wherever it fits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleDescription {
+    /// Its spelling in [`Pipeline::without_rules`](crate::Pipeline::without_rules) and
+    /// [`Report::rule_counts`](crate::Report::rule_counts).
+    pub name: &'static str,
+    /// What it does, in one line.
+    pub summary: String,
+}
+
+impl RuleDescription {
+    pub(crate) fn built_in() -> Vec<Self> {
+        let functions = hlo_passes::all_shape_rules().into_iter().map(|rule| (rule.name, rule.doc));
+        let identities = hlo_passes::all_rules().into_iter().map(|rule| (rule.name, rule.doc));
+        let costed = hlo_passes::all_costed_rewrites().into_iter().map(|rule| (rule.name, rule.doc));
+        identities.chain(functions).chain(costed).map(|(name, doc)| Self::new(name, doc)).collect()
+    }
+
+    pub(crate) fn new(name: &'static str, doc: &str) -> Self {
+        let first_paragraph = doc.lines().map(str::trim).take_while(|line| !line.is_empty());
+        Self { name, summary: Vec::from_iter(first_paragraph).join(" ") }
     }
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use hlo_ir::Span;
-use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use crate::error::Excerpt;
 use crate::{Error, ErrorKind, Position, Result};
 
 /// How much of a line is quoted on each side of a fault, in bytes. A literal can make one line megabytes long.
@@ -117,21 +117,4 @@ fn without_literals(text: &str) -> String {
         kept = kept.max(end);
     }
     String::from_utf8(copy).expect("only ASCII was replaced")
-}
-
-/// One line of a [`Source`], or the part of it around a fault.
-#[derive(Clone, Debug)]
-pub(crate) struct Excerpt {
-    pub position: Position,
-    line: String,
-    /// A part of `line`.
-    pub blamed: SourceSpan,
-}
-
-impl SourceCode for Excerpt {
-    fn read_span(&self, _: &SourceSpan, _: usize, _: usize) -> Result<Box<dyn SpanContents<'_> + '_>, MietteError> {
-        let Position { file, line, column } = self.position.clone();
-        let whole = (0, self.line.len()).into();
-        Ok(Box::new(MietteSpanContents::new_named(file, self.line.as_bytes(), whole, line - 1, column - 1, 1)))
-    }
 }

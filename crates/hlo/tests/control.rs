@@ -76,9 +76,11 @@ impl Writer {
             let starts =
                 state.iter().zip(self.picks(scope, &types)).map(|((name, _), start)| format!("{name} = {start}"));
             let (starts, round, results) = (Vec::from_iter(starts).join(", "), self.name(), count + 1);
+            // The first two give a trip count that is known: an even one, and an odd one.
+            let first = ["%one", "%two", index, index][self.random.random_range(0..4)];
             writeln!(
                 self.text,
-                "{name}:{results} = stablehlo.while({starts}, {round} = {index}) : {spelt}, {INDEX} cond {{"
+                "{name}:{results} = stablehlo.while({starts}, {round} = {first}) : {spelt}, {INDEX} cond {{"
             )
             .unwrap();
             let more = self.op(format!("compare LT, {round}, %five : ({INDEX}, {INDEX}) -> tensor<i1>"));
@@ -102,16 +104,21 @@ impl Writer {
 fn program(seed: u64) -> String {
     let mut writer = Writer { random: Xoshiro256PlusPlus::seed_from_u64(seed), text: String::new(), names: 0 };
     let arguments: Vec<Value> = (0..4).map(|place| (format!("%x{place}"), place % TYPES.len())).collect();
-    let results = writer.control(&arguments, "%index", 2, true);
+    let first = writer.control(&arguments, "%index", 2, true);
+    let results = match seed % 3 {
+        0 => first,
+        kind => writer.control(&[arguments.clone(), first].concat(), "%index", 1, kind == 1),
+    };
     let list = |values: &[Value], item: fn(&Value) -> String| Vec::from_iter(values.iter().map(item)).join(", ");
     let (names, types) = (list(&results, |it| it.0.clone()), list(&results, |it| TYPES[it.1].to_owned()));
     format!(
         "func.func @main({}, %index: {INDEX}) -> ({types}) {{
           %one = stablehlo.constant dense<1> : {INDEX}
+          %two = stablehlo.constant dense<2> : {INDEX}
           %five = stablehlo.constant dense<5> : {INDEX}
           {}
           return {names} : {types} }}",
-        list(&arguments, |it| format!("{}: {}", it.0, TYPES[it.1])),
+        list(&arguments, |it| format!("{}: {} {{jax.buffer_donor = {}}}", it.0, TYPES[it.1], it.0 != "%x0")),
         writer.text
     )
 }
@@ -131,6 +138,9 @@ fn check(device: Device, seeds: std::ops::Range<u64>) {
             bound.run().unwrap();
             assert!(bound.outputs().unwrap() == expected, "seed {seed}, run {run}:\n{text}");
         }
+        let donated = inputs.iter().map(|input| input.to_device(device).unwrap()).collect();
+        let results = compiled.run_donating(donated).unwrap();
+        assert!(results.iter().map(|it| it.to_host().unwrap()).eq(expected), "seed {seed}, donated:\n{text}");
     });
 }
 

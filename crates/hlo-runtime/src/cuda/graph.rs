@@ -8,7 +8,7 @@ use cudarc::driver::sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCA
 use cudarc::driver::sys::{self, CUgraphExec};
 
 use super::{Cuda, Handle, State};
-use crate::{Device, Result};
+use crate::Result;
 
 /// A CUDA graph of launches and copies.
 pub struct Graph {
@@ -19,7 +19,7 @@ pub struct Graph {
 
 impl Cuda {
     /// Records, without running them, the launches and copies that `work` asks of the device that it is given.
-    pub fn record(&self, work: impl FnOnce(&Device) -> Result<()>) -> Result<Graph> {
+    pub fn record(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<Graph> {
         const ACTION: &str = "recording a CUDA graph";
         // Other threads go on using the device's own stream.
         let stream = self.call(ACTION, |_| self.0.stream.context().new_stream())?;
@@ -28,7 +28,7 @@ impl Cuda {
         // SAFETY: the stream is alive, and nothing else uses it.
         let begin = |on| unsafe { result::stream::begin_capture(on, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) };
         recorder.call(ACTION, begin)?;
-        let outcome = work(&Device::Cuda(recorder.clone()));
+        let outcome = work(&recorder);
         // SAFETY: the stream is capturing. An instance does not need the graph that it was made from.
         let instance = recorder.call(ACTION, |on| unsafe {
             let (graph, mut instance) = (result::stream::end_capture(on)?, ptr::null_mut());

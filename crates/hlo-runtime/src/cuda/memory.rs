@@ -25,23 +25,25 @@ impl CudaMemory {
     pub fn address(&self) -> CUdeviceptr {
         self.address
     }
+}
 
-    pub fn write(&mut self, data: &[u8]) -> Result<()> {
+/// Each address is that of so many bytes of live memory, and no other thread uses those that are written.
+impl Cuda {
+    pub(crate) unsafe fn write(&self, to: CUdeviceptr, data: &[u8]) -> Result<()> {
         // SAFETY: the copy fits, and ends before `data` is given back.
-        self.cuda.call("copying to the device", |on| unsafe { result::memcpy_htod_async(self.address, data, on) })?;
-        self.cuda.synchronize()
+        self.call("copying to the device", |on| unsafe { result::memcpy_htod_async(to, data, on) })?;
+        self.synchronize()
     }
 
-    pub fn read(&self, data: &mut [u8]) -> Result<()> {
+    pub(crate) unsafe fn read(&self, data: &mut [u8], from: CUdeviceptr) -> Result<()> {
         // SAFETY: the copy fits, and ends before `data` is given back.
-        self.cuda.call("copying from the device", |on| unsafe { result::memcpy_dtoh_async(data, self.address, on) })?;
-        self.cuda.synchronize()
+        self.call("copying from the device", |on| unsafe { result::memcpy_dtoh_async(data, from, on) })?;
+        self.synchronize()
     }
 
-    pub fn copy_from(&mut self, cuda: &Cuda, from: &Self, bytes: usize) -> Result<()> {
-        // SAFETY: the copy fits, between two distinct allocations.
-        let copy = |on| unsafe { result::memcpy_dtod_async(self.address, from.address, bytes, on) };
-        cuda.call("copying on the device", copy)
+    pub(crate) unsafe fn copy(&self, to: CUdeviceptr, from: CUdeviceptr, bytes: usize) -> Result<()> {
+        // SAFETY: the copy fits, and does not overlap itself.
+        self.call("copying on the device", |on| unsafe { result::memcpy_dtod_async(to, from, bytes, on) })
     }
 }
 

@@ -10,8 +10,7 @@ use cudarc::driver::sys::CUjit_option::{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LO
 use cudarc::driver::sys::{self, CUdeviceptr, CUfunction, CUmodule};
 
 use super::{Cuda, Handle};
-use crate::device::{Arguments, Code};
-use crate::{Kernel, Result, RuntimeError};
+use crate::{Arguments, Result, RuntimeError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LaunchShape {
@@ -62,7 +61,7 @@ impl Cuda {
 
 impl CudaModule {
     /// The entry called `name`, whose parameters are all pointers.
-    pub fn kernel(&self, name: &str, shape: LaunchShape) -> Result<Kernel> {
+    pub fn kernel(&self, name: &str, shape: LaunchShape) -> Result<CudaKernel> {
         let action = format!("preparing kernel `{name}`");
         let symbol = c_string(name, &action)?;
         // SAFETY: the module is loaded, so its function is valid.
@@ -76,7 +75,7 @@ impl CudaModule {
             }
             Ok(Handle(function))
         })?;
-        Ok(Kernel(Code::Cuda(CudaKernel { _module: Arc::clone(&self.0), function, name: name.into(), shape })))
+        Ok(CudaKernel { _module: Arc::clone(&self.0), function, name: name.into(), shape })
     }
 }
 
@@ -84,7 +83,7 @@ impl CudaKernel {
     /// # Safety
     ///
     /// `addresses` are the kernel's parameters, and it stays within their allocations.
-    pub unsafe fn launch(&self, cuda: &Cuda, mut addresses: Arguments<CUdeviceptr>) -> Result<()> {
+    pub(crate) unsafe fn launch(&self, cuda: &Cuda, mut addresses: Arguments<CUdeviceptr>) -> Result<()> {
         let LaunchShape { grid, block, dynamic_shared_bytes } = self.shape;
         if grid.contains(&0) {
             return Ok(());

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
-use crate::device::Arguments;
+use crate::Arguments;
 
 /// One task of a kernel, given a pointer to each buffer.
 pub type HostEntry = unsafe extern "C" fn(buffers: *const *mut u8, task: i64);

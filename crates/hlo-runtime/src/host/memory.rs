@@ -13,7 +13,6 @@ const HUGE_PAGE: usize = 2 << 20;
 /// Starts zeroed, which is free for the big ones, so that reading it is always defined.
 pub struct HostMemory {
     start: NonNull<u8>,
-    bytes: usize,
     source: Source,
 }
 
@@ -22,7 +21,7 @@ enum Source {
     Pages { _mapping: MmapRaw },
 }
 
-// SAFETY: the memory is owned, and is written through a shared reference only under the contract of `Device::launch`.
+// SAFETY: the memory is owned, and is written through a shared reference only by the unsafe methods of `Device`.
 unsafe impl Send for HostMemory {}
 // SAFETY: as above.
 unsafe impl Sync for HostMemory {}
@@ -43,7 +42,7 @@ impl HostMemory {
         let layout = Layout::from_size_align(bytes.max(1), CACHE_LINE).ok()?.pad_to_align();
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
-        Some(Self { start, bytes, source: Source::Heap(layout) })
+        Some(Self { start, source: Source::Heap(layout) })
     }
 
     fn in_huge_pages(bytes: usize) -> Option<Self> {
@@ -53,22 +52,11 @@ impl HostMemory {
         #[cfg(target_os = "linux")]
         let _ = mapping.advise(memmap2::Advice::HugePage);
         let start = NonNull::new(mapping.as_mut_ptr().map_addr(|address| address.next_multiple_of(HUGE_PAGE)))?;
-        Some(Self { start, bytes, source: Source::Pages { _mapping: mapping } })
+        Some(Self { start, source: Source::Pages { _mapping: mapping } })
     }
 
     pub fn start(&self) -> *mut u8 {
         self.start.as_ptr()
-    }
-
-    pub fn as_slice(&self) -> &[u8] {
-        // SAFETY: these bytes are owned and initialised.
-        unsafe { std::slice::from_raw_parts(self.start(), self.bytes) }
-    }
-
-    pub fn write(&mut self, data: &[u8]) {
-        // SAFETY: these bytes are owned, initialised and borrowed exclusively.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(self.start(), self.bytes) };
-        bytes[..data.len()].copy_from_slice(data);
     }
 }
 

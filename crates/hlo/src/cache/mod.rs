@@ -4,10 +4,11 @@ mod entry;
 mod folder;
 mod key;
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
-use std::{env, io};
+use std::{env, fmt, io};
 
 use etcetera::BaseStrategy;
 use serde::Serialize;
@@ -16,7 +17,6 @@ use tracing::field::Empty;
 
 use self::folder::Folder;
 pub(crate) use self::key::{Key, digest};
-use crate::definition::Executables;
 use crate::{Error, ErrorKind, Result};
 
 const DEFAULT_LIMIT_BYTES: u64 = 1 << 30;
@@ -48,7 +48,15 @@ const DEFAULT_LIMIT_BYTES: u64 = 1 << 30;
 /// # Ok::<(), hlo::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Cache(Arc<State>, Arc<Executables>);
+pub struct Cache(Arc<State>, Arc<OnceLock<Box<dyn Definitions>>>);
+
+/// The executables that a cache holds in memory. Each holds a cache in turn, so their type is not named here.
+pub(crate) trait Definitions: Any + Send + Sync + fmt::Debug {
+    /// How many it holds, how many look-ups have found one, and how many have not.
+    fn counts(&self) -> [usize; 3];
+
+    fn reset(&self);
+}
 
 #[derive(Debug, Default)]
 struct State {
@@ -141,7 +149,7 @@ impl Cache {
     /// Lists the folder, and counts the definitions.
     pub fn statistics(&self) -> Result<CacheStatistics> {
         let files = self.maintain("list", Folder::list)?;
-        let [definitions, definition_hits, definition_misses] = self.1.counts();
+        let [definitions, definition_hits, definition_misses] = self.1.get().map_or([0; 3], |it| it.counts());
         Ok(CacheStatistics {
             entries: files.iter().filter(|file| file.is_whole).count(),
             bytes: files.iter().map(|file| file.bytes).sum(),
@@ -156,12 +164,13 @@ impl Cache {
     /// their kernels.
     pub fn reset(&self) -> Result<()> {
         [&self.0.hits, &self.0.misses].iter().for_each(|count| count.store(0, Ordering::Relaxed));
-        self.1.reset();
+        self.1.get().into_iter().for_each(|definitions| definitions.reset());
         self.maintain("empty", Folder::clear)
     }
 
-    pub(crate) fn definitions(&self) -> &Executables {
-        &self.1
+    pub(crate) fn definitions<T: Definitions + Default>(&self) -> &T {
+        let definitions: &dyn Any = &**self.1.get_or_init(|| Box::new(T::default()));
+        definitions.downcast_ref().expect("there is one kind of them")
     }
 
     /// The same kernels and their counts, without the definitions.
@@ -192,7 +201,7 @@ impl Cache {
         Self(Arc::new(State { folder, ..State::default() }), Arc::default())
     }
 
-    fn unusable(reason: impl std::fmt::Display) -> Self {
+    fn unusable(reason: impl fmt::Display) -> Self {
         let warning = format!("kernels are not cached: {reason}").into();
         Self(Arc::new(State { warning, ..State::default() }), Arc::default())
     }

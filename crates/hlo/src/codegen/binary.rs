@@ -9,7 +9,7 @@ use hlo_target::Target;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Launch, Lowered, Unit, internal_error};
+use super::{Lowered, Unit, internal_error};
 use crate::cache::Key;
 use crate::dump::Stem;
 use crate::{Cache, Options, Result};
@@ -23,6 +23,17 @@ pub(crate) struct Binary {
     pub ptx: String,
     /// For the host, one for each launch. Equal fusions have equal symbols.
     pub objects: Vec<ByteBuf>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub entry: String,
+    pub grid: usize,
+    pub block: usize,
+    /// Dynamic shared memory, beyond what the PTX declares.
+    pub shared_bytes: usize,
+    /// A kernel that came with a module has none.
+    pub estimated_seconds: Option<f64>,
 }
 
 /// Compiles one batch of fusions for a target.
@@ -90,15 +101,16 @@ impl Settings {
         let lowered = self.lower(unit, symbol);
         let kernels = Lowered::named(&lowered);
         let _span = tracing::info_span!("llvm").entered();
-        let launch = |(symbol, kernel): &(&String, &Kernel)| Launch {
+        let launch = |((symbol, kernel), estimate): (&(&String, &Kernel), hlo_target::Launch)| Launch {
             entry: String::clone(symbol),
             grid: kernel.blocks as usize,
             block: kernel.threads as usize,
             shared_bytes: kernel.arena_bytes(),
+            estimated_seconds: Some(estimate.seconds(&self.target.machine())),
         };
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
         Ok(Binary {
-            launches: kernels.iter().map(launch).collect(),
+            launches: kernels.iter().zip(lowered[0].estimates(unit)).map(launch).collect(),
             scratch_bytes: lowered[0].program.scratch_bytes,
             ptx: if let Target::Gpu(arch) = self.target { hlo_llvm::ptx(&kernels, arch)? } else { String::new() },
             objects: objects.into_iter().flatten().map(ByteBuf::from).collect(),
@@ -117,10 +129,10 @@ impl Hash for Unit<'_> {
         fn stated(all: &[Dictionary]) -> Vec<(usize, &Dictionary)> {
             all.iter().enumerate().filter(|(_, attributes)| !attributes.is_empty()).collect()
         }
-        let Self { function, overwrites } = self;
+        let Self { function, aliases } = self;
         let mut attributes = function.attributes.clone();
         attributes.remove(names::KERNEL);
         let signature = (stated(&function.argument_attributes), stated(&function.result_attributes));
-        (function.fingerprint(), &function.result_types, signature, attributes, overwrites).hash(state);
+        (function.fingerprint(), &function.result_types, signature, attributes, aliases).hash(state);
     }
 }

@@ -1,7 +1,6 @@
 //! From the decompositions of fusions to kernels, and the `codegen` pass that stores them in the module.
 
 mod binary;
-mod emit;
 mod stored;
 
 use hlo_analysis::kernel_names;
@@ -10,36 +9,39 @@ use hlo_ir::{FpMode, Function, Location, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
 use hlo_kernel::{Overwrite, Program};
 use hlo_passes::{Pass, PassError};
-use hlo_plan::Plan;
+use hlo_plan::{Alias, Plan};
 use hlo_target::Target;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-pub(crate) use self::binary::{Binary, Generator};
-pub use self::emit::Form;
-pub(crate) use self::stored::{Launch, StoredKernel};
+pub(crate) use self::binary::{Binary, Generator, Launch};
+pub(crate) use self::stored::{StoredKernel, StoredKernels};
 use crate::{Error, ErrorKind, Options};
-
-/// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
-pub(crate) const FLATTEN: &str = "inline{composites=true drop-attributes=true},symbol-dce";
 
 /// What is compiled as one: a decomposition that has passed [`check_kernel`], and the arguments that it overwrites.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit<'a> {
     pub function: &'a Function,
-    pub overwrites: &'a [Overwrite],
+    pub aliases: &'a [Alias],
 }
 
 impl<'a> Unit<'a> {
+    /// One for each of the plan's kernels.
     pub fn all_in(module: &'a Module, plan: &'a Plan) -> Vec<Self> {
-        let unit =
-            |it: &'a hlo_plan::Variant| Some(Self { function: module.function(&it.name)?, overwrites: &it.overwrites });
-        plan.kernels.iter().filter_map(unit).collect()
+        let function = |name: &Symbol| module.function(name).expect("the plan was made from this module");
+        plan.kernels.iter().map(|it| Self { function: function(&it.name), aliases: &it.aliases }).collect()
+    }
+
+    /// The whole sizes of its operands and results.
+    pub fn bytes(&self) -> u64 {
+        let signature = self.function.signature();
+        let sizes = signature.inputs.iter().chain(&signature.results).filter_map(|ty| ty.as_tensor()?.byte_size());
+        sizes.fold(0, |sum, bytes| sum.saturating_add(bytes as u64))
     }
 
     /// The name of its first kernel in PTX.
     pub fn symbol(&self) -> String {
-        let marks = self.overwrites.iter().map(|it| format!("$_over{}", it.argument));
+        let marks = self.aliases.iter().map(|it| format!("$_over{}", it.argument));
         hlo_llvm::symbol(self.function.name()) + &String::from_iter(marks)
     }
 }
@@ -51,20 +53,31 @@ pub(crate) struct Lowered {
 }
 
 impl Lowered {
-    pub fn new(Unit { function, overwrites }: Unit, first: &str, target: Target, fp: FpMode) -> Self {
+    pub fn new(unit: Unit, first: &str, target: Target, fp: FpMode) -> Self {
         let _span = tracing::info_span!("lower").entered();
-        let program = hlo_kernel::lower_in_place(function, overwrites, target, fp);
+        let mut overwrites = Overwrite::all(unit.function);
+        overwrites.retain(|it| unit.aliases.contains(&Alias { argument: it.argument, result: it.result }));
+        let program = hlo_kernel::lower_in_place(unit.function, &overwrites, target, fp);
         // No symbol has `$_` in it, so these are no other function's.
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
         Self { symbols: (0..program.launches.len()).map(symbol).collect(), program }
     }
 
-    pub fn all(units: &[Unit], target: Target, fp: FpMode) -> Vec<Self> {
-        units.par_iter().map(|unit| Self::new(*unit, &unit.symbol(), target, fp)).collect()
+    /// What each launch of `unit` is expected to do.
+    pub fn estimates(&self, unit: Unit) -> Vec<hlo_target::Launch> {
+        let estimate = |kernel: &Kernel| hlo_target::Launch {
+            blocks: kernel.blocks,
+            threads: kernel.threads.into(),
+            bytes: unit.bytes() as f64,
+            footprint: unit.bytes() as f64,
+            bytes_per_wait: 16.0,
+            ..Default::default()
+        };
+        self.program.launches.iter().map(estimate).collect()
     }
 
-    pub fn named(all: &[Self]) -> Vec<(&String, &Kernel)> {
-        all.iter().flat_map(|lowered| lowered.symbols.iter().zip(&lowered.program.launches)).collect()
+    pub fn named<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<(&'a String, &'a Kernel)> {
+        all.into_iter().flat_map(|lowered| lowered.symbols.iter().zip(&lowered.program.launches)).collect()
     }
 
     pub fn text(all: &[Self]) -> String {
@@ -73,13 +86,18 @@ impl Lowered {
 }
 
 /// The decompositions of our composites that can be compiled, each once.
-fn kernel_functions(module: &Module) -> Vec<Unit<'_>> {
+pub(crate) fn kernel_functions(module: &Module) -> Vec<Unit<'_>> {
     let kinds = module.functions().flat_map(|function| function.walk(function.body()).map(|op| function.kind(op)));
     let composites = kinds.filter(|kind| matches!(kind, OpKind::Composite(composite) if composite.is_kernel()));
     let names: IndexSet<&Symbol> = composites.filter_map(OpKind::callee).collect();
     let functions: Vec<&Function> = names.into_iter().filter_map(|name| module.function(name)).collect();
     let legal = functions.into_par_iter().filter(|function| check_kernel(function).is_ok());
-    legal.map(|function| Unit { function, overwrites: &[] }).collect()
+    legal.map(|function| Unit { function, aliases: &[] }).collect()
+}
+
+/// The updates that the kernel of `decomposition` could make in place.
+pub(crate) fn possible_aliases(decomposition: &Function) -> Vec<Alias> {
+    Overwrite::all(decomposition).iter().map(|it| Alias { argument: it.argument, result: it.result }).collect()
 }
 
 pub(crate) struct Codegen(pub Options);

@@ -1,10 +1,12 @@
 //! The attribute `hlo.kernel`, which carries a compiled kernel through text. `docs/gpu.md` gives its format.
 
-use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, names};
+use hlo_analysis::kernel_names;
+use hlo_fusion::state_bounds;
+use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, Module, Symbol, names};
 use hlo_target::{GpuArch, Target};
-use serde::{Deserialize, Serialize};
+use indexmap::IndexMap;
 
-use super::{Binary, Unit};
+use super::{Binary, Launch, Unit};
 use crate::cache::digest;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
@@ -18,15 +20,6 @@ pub(crate) struct StoredKernel {
     body: String,
     /// Empty for the host, whose code depends on the processor that runs it.
     pub binary: Binary,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Launch {
-    pub entry: String,
-    pub grid: usize,
-    pub block: usize,
-    /// Dynamic shared memory, beyond what the PTX declares.
-    pub shared_bytes: usize,
 }
 
 impl StoredKernel {
@@ -50,9 +43,34 @@ impl StoredKernel {
     }
 }
 
+/// The kernels that came with a module and fit the device, by the name of their decomposition.
+#[derive(Default)]
+pub(crate) struct StoredKernels(IndexMap<Symbol, StoredKernel>);
+
+impl StoredKernels {
+    pub fn all_in(module: &mut Module, arch: GpuArch, fp: FpMode) -> Self {
+        // A kernel relies on the ranges of its arguments, which an edit to its callers may have outdated.
+        if module.functions().any(|function| function.attributes.get(names::KERNEL).is_some()) {
+            state_bounds(module, &kernel_names(module));
+        }
+        let stored = |function: &Function| Some((function.name().clone(), StoredKernel::of(function, arch, fp)?));
+        Self(module.functions().filter_map(stored).collect())
+    }
+
+    /// The name of a function that is gone may be given to another.
+    pub fn forget_all_but(&mut self, module: &Module) {
+        self.0.retain(|name, _| module.function(name).is_some());
+    }
+
+    /// A stored kernel overwrites no argument.
+    pub fn get(&self, unit: &Unit) -> Option<&StoredKernel> {
+        self.0.get(unit.function.name()).filter(|_| unit.aliases.is_empty())
+    }
+}
+
 /// A hash of all that a kernel is compiled from, the ranges of its arguments included, and of the compiler's version.
 fn body_digest(function: &Function) -> String {
-    digest(&(env!("CARGO_PKG_VERSION"), Unit { function, overwrites: &[] })).to_string()
+    digest(&(env!("CARGO_PKG_VERSION"), Unit { function, aliases: &[] })).to_string()
 }
 
 impl AttributeValue for StoredKernel {
@@ -100,6 +118,7 @@ impl AttributeValue for Launch {
             grid: fields.take("grid").ok()?,
             block: fields.take("block").ok()?,
             shared_bytes: fields.take("shared_bytes").ok()?,
+            estimated_seconds: None,
         })
     }
 

@@ -1,18 +1,14 @@
 //! Whether two runs of a function agree.
 
 mod products;
-mod spread;
 
-use hlo_eval::{EvalError, Leeway, PerturbedRuns};
-use hlo_ir::{FpMode, Literal};
+use hlo_eval::{Leeway, PerturbedRuns};
+use hlo_ir::Literal;
 
 use self::products::Products;
-use self::spread::Suspects;
+use crate::differences::differences;
 use crate::executable::Entry;
 use crate::{Error, ErrorKind, Module, Options, Result, Tensor};
-
-/// Each run explains about half of what rounding can. The runs end once so many together have not done that.
-const PATIENCE: usize = 32;
 
 /// The outcome of [`Module::compare`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,34 +82,6 @@ impl Module {
         };
         Ok(differences.into_iter().zip(&found).zip(&expected).map(verdict).collect())
     }
-}
-
-/// For each result, the difference that the spread of `runs` does not explain.
-pub(crate) fn differences<'a>(
-    found: &[Literal],
-    expected: &[Literal],
-    fp: FpMode,
-    runs: impl FnOnce() -> PerturbedRuns<'a>,
-) -> Result<Vec<Option<String>>, EvalError> {
-    let suspects = |(found, expected)| Suspects::among(found, expected, fp != FpMode::Fast);
-    let mut results = Vec::from_iter(found.iter().zip(expected).map(suspects));
-    // How many were left before each run.
-    let mut counts = vec![results.iter().map(Suspects::count).sum::<usize>()];
-    let mut runs = (counts[0] > 0).then(runs);
-    let is_gaining = |counts: &[usize]| {
-        let left = counts[counts.len() - 1];
-        left > 0 && counts.iter().nth_back(PATIENCE).is_none_or(|earlier| left <= earlier / 2)
-    };
-    while let Some(runs) = runs.as_mut().filter(|_| is_gaining(&counts)) {
-        let _span = tracing::info_span!("perturbed run", unexplained = counts.last()).entered();
-        match runs.run() {
-            Ok(samples) => results.iter_mut().zip(&samples).for_each(|(result, sample)| result.observe(sample)),
-            Err(error) if counts.len() == 1 => return Err(error),
-            Err(_) => {}
-        }
-        counts.push(results.iter().map(Suspects::count).sum());
-    }
-    Ok(results.iter().map(Suspects::describe).collect())
 }
 
 fn is_all_nan(tensor: &Literal) -> bool {

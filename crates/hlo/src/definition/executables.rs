@@ -8,13 +8,15 @@ use rustc_hash::FxBuildHasher;
 
 use super::lower::{ENTRY, to_module};
 use super::record::Recording;
+use crate::cache::Definitions;
+use crate::executable::MAX_WARM;
 use crate::{Device, Executable, FpMode, Options, Result, Target};
 
 /// Those that were used longest ago go first.
 const MAX_KEPT: usize = 1024;
 
 #[derive(Default)]
-pub(crate) struct Executables(Mutex<Kept>);
+struct Executables(Mutex<Kept>);
 
 struct Kept {
     executables: LruCache<Key, Executable, FxBuildHasher>,
@@ -59,25 +61,30 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         target,
         switches: [wgmma, fallback, verify_each, validate],
     };
-    match cache.definitions().find(&key) {
-        Some(executable) => Ok(executable),
+    let executables: &Executables = cache.definitions();
+    let executable = match executables.find(&key) {
+        Some(executable) => executable,
         // No lock is held while compiling, which may run another caller's work on this thread.
-        None => compile().inspect(|executable| cache.definitions().keep(key, executable.clone())),
-    }
+        None => compile().inspect(|executable| executables.keep(key, executable.clone()))?,
+    };
+    let cold = executables.kept().executables.iter().nth(MAX_WARM).map(|(_, cold)| cold.clone());
+    cold.iter().for_each(Executable::release_memory);
+    Ok(executable)
 }
 
-impl Executables {
-    /// How many it holds, how many look-ups have found one, and how many have not.
-    pub fn counts(&self) -> [usize; 3] {
+impl Definitions for Executables {
+    fn counts(&self) -> [usize; 3] {
         let kept = self.kept();
         [kept.executables.len(), kept.hits, kept.misses]
     }
 
-    pub fn reset(&self) {
+    fn reset(&self) {
         // Freeing an executable waits for its device, so it is done after the lock is released.
         let _freed = std::mem::take(&mut *self.kept());
     }
+}
 
+impl Executables {
     fn find(&self, key: &Key) -> Option<Executable> {
         let span = tracing::info_span!("definition look-up", hit = tracing::field::Empty).entered();
         let kept = &mut *self.kept();

@@ -19,7 +19,6 @@ use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::data_type::DataType;
-pub(crate) use self::executables::Executables;
 use self::infer::Mistake;
 use self::operand::Argument;
 pub use self::operand::{Number, Operand};

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use hlo_eval::Print;
 use hlo_ir::Literal;
 
+use crate::compile::Totals;
 use crate::{DeviceTensor, KernelProfile, Result, Tensor, TensorType};
+
+/// Where executables are kept by the hundred, only so many of the last used keep their working memory too.
+pub(crate) const MAX_WARM: usize = 8;
 
 pub(crate) trait Backend: Send + Sync {
     fn device_name(&self) -> &str;
@@ -14,6 +18,8 @@ pub(crate) trait Backend: Send + Sync {
 
     fn counts(&self) -> Counts;
 
+    fn release_memory(&self) {}
+
     /// What runs inputs of these shapes, which fit the function's signature.
     fn specialize(self: Arc<Self>, inputs: &[TensorType]) -> Result<Arc<dyn Backend>>;
 
@@ -21,14 +27,14 @@ pub(crate) trait Backend: Send + Sync {
     fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>>;
 
     /// Takes inputs on `device` that fit the function's signature, and leaves the results there.
-    fn run_on(self: Arc<Self>, device: &hlo_runtime::Device, inputs: &[DeviceTensor]) -> Result<Vec<DeviceTensor>> {
+    fn run_on(self: Arc<Self>, device: &hlo_runtime::Device, inputs: Vec<DeviceTensor>) -> Result<Vec<DeviceTensor>> {
         let mut binding = self.bind(inputs.iter().map(|input| Ok(input.to_host()?.0)).collect::<Result<_>>()?)?;
         binding.run()?;
         binding.outputs()?.into_iter().map(|output| DeviceTensor::upload(&Tensor(output), device)).collect()
     }
 }
 
-/// The inputs, results and working memory of one caller.
+/// The inputs and the results of one caller.
 pub(crate) trait Binding: Send {
     /// Returns once the device is idle, and leaves the inputs as they were.
     fn run_printing(&mut self, print: Print) -> Result<()>;
@@ -55,6 +61,5 @@ pub(crate) trait Binding: Send {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub kernels: usize,
-    pub launches: usize,
-    pub bytes: u64,
+    pub totals: Totals,
 }

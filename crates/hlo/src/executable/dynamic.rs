@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hlo_ir::{Literal, Type};
 use indexmap::IndexMap;
 
-use super::backend::{Backend, Binding, Counts};
-use super::compiled::Compiler;
+use super::backend::{Backend, Binding, Counts, MAX_WARM};
+use super::compiler::Compiler;
 use crate::{Module, Result, TensorType};
 
 /// How many sets of shapes keep their kernels. Those that were used longest ago go first.
@@ -43,6 +43,10 @@ impl Backend for Dynamic {
         Counts::default()
     }
 
+    fn release_memory(&self) {
+        self.kept().values().for_each(|backend| backend.release_memory());
+    }
+
     fn specialize(self: Arc<Self>, inputs: &[TensorType]) -> Result<Arc<dyn Backend>> {
         let types = Vec::from_iter(inputs.iter().map(|input| Type::from(input.0.clone())));
         // The lock is not held while compiling, which may run another caller's work on this thread.
@@ -53,6 +57,7 @@ impl Backend for Dynamic {
             kept.shift_remove_index(0);
         }
         kept.insert(types, Arc::clone(&backend));
+        kept.values().nth_back(MAX_WARM).into_iter().for_each(|cold| cold.release_memory());
         Ok(backend)
     }
 

@@ -11,7 +11,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::names::{self, numbered};
 use super::{Tensor, TensorType, invalid, static_type};
-use crate::{Error, Executable, Result};
+use crate::{Error, Result};
 
 const SAFETENSORS_TYPES: &[(ElementType, Dtype)] = {
     use ElementType::*;
@@ -64,17 +64,13 @@ impl Archive {
         names::in_order(&names)?.iter().enumerate().map(read).collect()
     }
 
-    /// For each argument of `executable`, the tensor that `file` has for it. The other tensors are not read.
-    ///
-    /// That is `arr_N` for argument N, or the tensor with [its name](Executable::input_name). A name is a path, whose
-    /// first part may be left out: `weights['head']['bias']` is also `weights/head/bias` or `head.bias`. So may the
-    /// `.value` of Flax NNX. It is an error if a name fits two arguments, or if no name fits any.
-    pub fn read_arguments(self, file: &[u8], executable: &Executable) -> Result<Vec<Option<Tensor>>> {
-        self.read_shards(&[("", file)], executable)
-    }
-
-    /// Like [`Archive::read_arguments`], for one checkpoint in several files. Each has a name, for errors.
-    pub fn read_shards(self, shards: &[(&str, &[u8])], executable: &Executable) -> Result<Vec<Option<Tensor>>> {
+    /// For each argument with these names and types, the tensor that one of `shards` has for it.
+    pub(crate) fn read_named(
+        self,
+        shards: &[(&str, &[u8])],
+        arguments: &[Option<&str>],
+        types: &[TensorType],
+    ) -> Result<Vec<Option<Tensor>>> {
         let within =
             |shard: usize| move |error: Error| if shards.len() == 1 { error } else { error.within(shards[shard].0) };
         let (mut readers, mut homes) = (Vec::new(), BTreeMap::new());
@@ -88,10 +84,9 @@ impl Archive {
             }
             readers.push(reader);
         }
-        let (names, types) = (homes.keys().cloned().collect(), executable.input_types());
-        let arguments = Vec::from_iter((0..types.len()).map(|index| executable.input_name(index)));
+        let names = homes.keys().cloned().collect();
         let mut read = |name: &str, ty| readers[homes[name]].tensor(name, Some(ty)).map_err(within(homes[name]));
-        let chosen = names::by_argument(&names, &arguments)?;
+        let chosen = names::by_argument(&names, arguments)?;
         chosen.into_iter().zip(types).map(|(name, ty)| name.map(|name| read(name, ty)).transpose()).collect()
     }
 

@@ -23,7 +23,6 @@ pub(crate) use self::compare::{describe_difference, describe_element, positions_
 pub use self::element::Element;
 pub(crate) use self::names::{describe as describe_argument, numbered};
 pub use self::on_device::DeviceTensor;
-pub(crate) use self::on_device::download;
 pub(crate) use self::random::{random_element, random_tensor};
 pub(crate) use self::stated_range::StatedRange;
 pub use self::tensor_type::TensorType;

@@ -1,17 +1,16 @@
 //! Tensors that stay on a device between calls.
 
 use std::fmt;
-use std::sync::Arc;
 
-use hlo_ir::Literal;
-use hlo_runtime::Buffer;
+use hlo_exec::Array;
 
 use super::{Tensor, TensorType};
-use crate::executable::{check_room, device_error, shared_device};
-use crate::{Device, Error, ErrorKind, Result};
+use crate::device::{run_error, shared_device};
+use crate::{Device, Result};
 
 /// An array in a device's memory, which [`Executable::run_on_device`](crate::Executable::run_on_device) takes and
-/// gives. It never changes, cloning is cheap, and its memory is freed with the last clone.
+/// gives. It never changes, cloning is cheap, and the last clone frees its memory, or gives that back to the
+/// executable whose result it is.
 ///
 /// ```
 /// use hlo::{Device, Tensor};
@@ -25,8 +24,7 @@ use crate::{Device, Error, ErrorKind, Result};
 pub struct DeviceTensor {
     pub(crate) ty: TensorType,
     pub(crate) device: hlo_runtime::Device,
-    /// No work that writes it is pending, and it may be longer than the tensor.
-    pub(crate) buffer: Arc<Buffer>,
+    pub(crate) array: Array,
 }
 
 impl Tensor {
@@ -38,16 +36,13 @@ impl Tensor {
 
 impl DeviceTensor {
     pub(crate) fn upload(tensor: &Tensor, device: &hlo_runtime::Device) -> Result<Self> {
-        let size = tensor.ty().byte_size()?;
-        check_room(device, size as u64, device.memory_bytes().map_err(device_error)?)?;
-        let mut buffer = device.allocate(size).map_err(device_error)?;
-        device.upload(&mut buffer, &tensor.to_bytes()?).map_err(device_error)?;
-        Ok(Self { ty: tensor.ty(), device: device.clone(), buffer: Arc::new(buffer) })
+        let array = Array::upload(device, &tensor.0).map_err(|error| run_error(error, None))?;
+        Ok(Self { ty: tensor.ty(), device: device.clone(), array })
     }
 
     /// A copy on the host.
     pub fn to_host(&self) -> Result<Tensor> {
-        download(&self.device, &self.buffer, &self.ty.0).map(Tensor)
+        self.array.download(&self.device, &self.ty.0).map(Tensor).map_err(|error| run_error(error, None))
     }
 
     /// Its type, in which every size is known.
@@ -64,12 +59,6 @@ impl DeviceTensor {
     pub fn device_name(&self) -> &str {
         self.device.name()
     }
-}
-
-pub(crate) fn download(device: &hlo_runtime::Device, buffer: &Buffer, ty: &hlo_ir::TensorType) -> Result<Literal> {
-    let mut bytes = hlo_eval::allocate(ty).map_err(|error| Error::new(ErrorKind::Run, format!("the host {error}")))?;
-    device.download(&mut bytes, buffer).map_err(device_error)?;
-    Ok(Literal::from_bytes(ty.clone(), bytes).expect("the bytes were counted from the type"))
 }
 
 impl fmt::Debug for DeviceTensor {

@@ -11,7 +11,7 @@ use hlo_ir::{FpMode, Function, Literal, Scalar, Symbol, Type};
 use hlo_passes::{PassManager, Step};
 
 use self::inputs::{Draw, Draws};
-use crate::comparison::differences;
+use crate::differences::differences;
 use crate::sizes::pick_types;
 use crate::{Error, ErrorKind, Module, Result, Tensor};
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 
 use super::{Out, put};
 use crate::{Fault, Result, error::say};
@@ -52,6 +53,10 @@ fn status(fault: Fault, in_kernel: bool) -> Status {
 
 /// Runs the body of an exported function. A failure becomes one line on stderr, and a code.
 pub fn report(function: &str, body: impl FnOnce() -> Result<()>) -> Status {
+    static IS_LOGGED: LazyLock<bool> = LazyLock::new(|| std::env::var_os("PTX_SIM_CALLS").is_some_and(|it| it == "1"));
+    if *IS_LOGGED {
+        say(format_args!("call {function}"));
+    }
     let (message, status) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return SUCCESS,
         Ok(Err(error)) => {

@@ -58,9 +58,9 @@ struct Args {
     #[arg(long)]
     bench: bool,
 
-    /// Report the time, bytes, bandwidth and source of each kernel
-    #[arg(long)]
-    profile: bool,
+    /// Report the time, estimated time, bytes, bandwidth and source of each kernel
+    #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
+    profile: Option<profile::Form>,
 
     /// Fail rather than interpret an op that has no compiled form
     #[arg(long)]
@@ -139,8 +139,8 @@ fn run(args: &Args, options: &Options) -> Result<()> {
             ),
         }?;
     }
-    if args.profile {
-        profile::show(&executable, &mut bound)?;
+    if let Some(form) = args.profile {
+        profile::show(&executable, &mut bound, form)?;
     }
     let figures = args.bench.then(|| bench::measure(&executable, &mut bound, compilation)).transpose()?;
     if figures.is_none() || args.outputs.outputs.is_some() {

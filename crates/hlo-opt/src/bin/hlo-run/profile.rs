@@ -1,4 +1,4 @@
-//! The table that `--profile` prints.
+//! What `--profile` prints.
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -10,7 +10,13 @@ use miette::Result;
 const MEASURED: Duration = Duration::from_millis(200);
 const MOST_RUNS: usize = 101;
 
-pub fn show(executable: &Executable, bound: &mut Bound) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Form {
+    Table,
+    Json,
+}
+
+pub fn show(executable: &Executable, bound: &mut Bound, form: Form) -> Result<()> {
     let (start, mut runs) = (Instant::now(), vec![bound.profile()?]);
     while runs.len() < MOST_RUNS && start.elapsed() < MEASURED {
         runs.push(bound.profile()?);
@@ -23,6 +29,20 @@ pub fn show(executable: &Executable, bound: &mut Bound) -> Result<()> {
     };
     let mut kernels: Vec<&KernelProfile> = (0..runs[0].len()).map(median).collect();
     kernels.sort_by_key(|kernel| Reverse(kernel.time));
+    if form == Form::Json {
+        for kernel in kernels {
+            note(serde_json::json!({
+                "name": kernel.name,
+                "device": executable.device_name(),
+                "launches": kernel.launches,
+                "measured_s": kernel.time.as_secs_f64(),
+                "estimated_s": kernel.estimate.as_ref().map(Duration::as_secs_f64),
+                "bytes": kernel.bytes,
+                "source": kernel.position.as_ref().map(ToString::to_string),
+            }));
+        }
+        return Ok(());
+    }
     if kernels.is_empty() {
         note(format_args!("No kernel ran on {}", executable.device_name()));
         return Ok(());
@@ -30,18 +50,22 @@ pub fn show(executable: &Executable, bound: &mut Bound) -> Result<()> {
 
     let total: Duration = kernels.iter().map(|kernel| kernel.time).sum();
     let width = kernels.iter().map(|kernel| kernel.name.escape_debug().count()).fold("kernel".len(), usize::max);
-    let row = |name: &str, launches: usize, time: Duration, bytes: u64| {
+    let row = |name: &str, launches: usize, time: Duration, estimate: Option<Duration>, bytes: u64| {
+        let estimate = estimate.map_or("-".to_owned(), |it| format!("{:.1}", it.as_secs_f64() * 1e6));
         let (seconds, share) = (time.as_secs_f64(), time.div_duration_f64(total) * 100.0);
         let (name, rate) = (name.escape_debug().to_string(), bytes as f64 / seconds / 1e9);
-        format!("{name:width$} {launches:8} {:12.1} {share:5.1}% {bytes:12} {rate:9.2}", seconds * 1e6)
+        format!("{name:width$} {launches:8} {:12.1} {estimate:>10} {share:5.1}% {bytes:12} {rate:9.2}", seconds * 1e6)
     };
     note(format_args!("Kernels on {}", executable.device_name()));
-    note(format_args!("{:width$} launches microseconds  share        bytes      GB/s  source", "kernel"));
+    note(format_args!("{:width$} launches microseconds  estimated  share        bytes      GB/s  source", "kernel"));
     for kernel in &kernels {
         let source = kernel.position.as_ref().map_or("-".to_owned(), ToString::to_string);
-        note(format_args!("{}  {source}", row(&kernel.name, kernel.launches, kernel.time, kernel.bytes)));
+        note(format_args!(
+            "{}  {source}",
+            row(&kernel.name, kernel.launches, kernel.time, kernel.estimate, kernel.bytes)
+        ));
     }
     let (launches, bytes) = (kernels.iter().map(|it| it.launches).sum(), kernels.iter().map(|it| it.bytes).sum());
-    note(row("total", launches, total, bytes));
+    note(row("total", launches, total, kernels.iter().map(|it| it.estimate).sum(), bytes));
     Ok(())
 }

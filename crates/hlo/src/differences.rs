@@ -1,6 +1,7 @@
 //! The elements of a result that differ, until the spread of perturbed runs explains them.
 
-use hlo_ir::{Literal, Scalar};
+use hlo_eval::{EvalError, PerturbedRuns};
+use hlo_ir::{FpMode, Literal, Scalar};
 use rayon::prelude::*;
 
 use crate::tensor::{describe_difference, positions_to_compare, type_difference};
@@ -8,7 +9,38 @@ use crate::tensor::{describe_difference, positions_to_compare, type_difference};
 /// A few runs show less than the whole spread, and both sides have errors of their own.
 const MARGIN: f64 = 2.0;
 
-pub(super) struct Suspects<'a> {
+/// Each run explains about half of what rounding can. The runs end once so many together have not done that.
+const PATIENCE: usize = 32;
+
+/// For each result, the difference that the spread of `runs` does not explain.
+pub(crate) fn differences<'a>(
+    found: &[Literal],
+    expected: &[Literal],
+    fp: FpMode,
+    runs: impl FnOnce() -> PerturbedRuns<'a>,
+) -> Result<Vec<Option<String>>, EvalError> {
+    let suspects = |(found, expected)| Suspects::among(found, expected, fp != FpMode::Fast);
+    let mut results = Vec::from_iter(found.iter().zip(expected).map(suspects));
+    // How many were left before each run.
+    let mut counts = vec![results.iter().map(Suspects::count).sum::<usize>()];
+    let mut runs = (counts[0] > 0).then(runs);
+    let is_gaining = |counts: &[usize]| {
+        let left = counts[counts.len() - 1];
+        left > 0 && counts.iter().nth_back(PATIENCE).is_none_or(|earlier| left <= earlier / 2)
+    };
+    while let Some(runs) = runs.as_mut().filter(|_| is_gaining(&counts)) {
+        let _span = tracing::info_span!("perturbed run", unexplained = counts.last()).entered();
+        match runs.run() {
+            Ok(samples) => results.iter_mut().zip(&samples).for_each(|(result, sample)| result.observe(sample)),
+            Err(error) if counts.len() == 1 => return Err(error),
+            Err(_) => {}
+        }
+        counts.push(results.iter().map(Suspects::count).sum());
+    }
+    Ok(results.iter().map(Suspects::describe).collect())
+}
+
+struct Suspects<'a> {
     found: &'a Literal,
     expected: &'a Literal,
     /// In order of position.
@@ -27,7 +59,7 @@ struct Suspect {
 }
 
 impl<'a> Suspects<'a> {
-    pub fn among(found: &'a Literal, expected: &'a Literal, zeros_have_signs: bool) -> Self {
+    fn among(found: &'a Literal, expected: &'a Literal, zeros_have_signs: bool) -> Self {
         let is_complex = found.ty().element().is_complex();
         let suspects_at = |position: usize| {
             let suspect = move |is_imaginary| Suspect {
@@ -50,11 +82,11 @@ impl<'a> Suspects<'a> {
         Self { found, expected, parts: (0..count).into_par_iter().flat_map_iter(suspects_at).collect() }
     }
 
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.parts.len()
     }
 
-    pub fn observe(&mut self, sample: &Literal) {
+    fn observe(&mut self, sample: &Literal) {
         // A size may follow from the data.
         if sample.ty() != self.expected.ty() {
             return;
@@ -66,7 +98,7 @@ impl<'a> Suspects<'a> {
         self.parts = std::mem::take(&mut self.parts).into_par_iter().filter_map(unexplained).collect();
     }
 
-    pub fn describe(&self) -> Option<String> {
+    fn describe(&self) -> Option<String> {
         type_difference(self.found, self.expected).or_else(|| {
             let (first, count) = (self.parts.first()?, self.parts.chunk_by(|a, b| a.position == b.position).count());
             let difference = describe_difference(self.found, self.expected, first.position, count);

@@ -1,0 +1,35 @@
+//! The part of a program that no run changes.
+
+use hlo_ir::Module;
+use hlo_plan::{Layout, Plan, Slot};
+use hlo_runtime::{Device, Kernel};
+
+use crate::array::Array;
+use crate::place::Place;
+
+/// A fusion on a device. Each launch takes its operands, its results, and then scratch memory if there is any.
+pub struct LoadedKernel {
+    pub launches: Vec<Kernel>,
+    pub scratch_bytes: usize,
+}
+
+pub(crate) struct Loaded {
+    pub device: Device,
+    /// Without its constants.
+    pub plan: Plan,
+    /// By routine. The entry's arena ends with the scratch memory that all kernels share.
+    pub layouts: Vec<Layout>,
+    pub scratch_offset: usize,
+    /// By routine.
+    pub constants: Vec<Vec<(Slot, Array)>>,
+    /// One for each of the plan's.
+    pub kernels: Vec<LoadedKernel>,
+    /// What interpreted ops call.
+    pub module: Module,
+}
+
+impl Loaded {
+    pub fn scratch(&self, bytes: usize) -> Place {
+        Place { array: 0, offset: self.scratch_offset, bytes }
+    }
+}

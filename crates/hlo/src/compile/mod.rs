@@ -1,0 +1,116 @@
+//! The compile driver. [`Module::emit`] prints one of its stages, and an [`Executable`](crate::Executable) loads the last.
+//!
+//! The stages are [`make_static`], [`Compilation::fuse`], [`Compilation::plan`], and for each of the plan's kernels
+//! [`Compilation::lower`] or [`Compilation::binaries`].
+
+mod emit;
+mod summary;
+
+use std::sync::{Mutex, PoisonError};
+
+use hlo_fusion::{Refusal, check_kernel, role};
+use hlo_ir::{Function, Op, Type};
+use hlo_plan::{Alias, Backend, Plan};
+use hlo_target::Target;
+use rayon::prelude::*;
+
+pub use self::emit::Form;
+pub(crate) use self::summary::Totals;
+use crate::codegen::{Binary, Generator, Lowered, StoredKernels, Unit, possible_aliases};
+use crate::{ErrorKind, Module, Options, Pipeline, Result};
+
+/// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
+const FLATTEN: &str = "inline{composites=true drop-attributes=true},symbol-dce";
+
+/// Is told how many kernels are ready, of how many.
+pub(crate) type Observer = dyn Fn(usize, usize) + Send + Sync;
+
+/// Gives the values of `module` plain types, and static sizes for an `entry` whose arguments have these types.
+pub(crate) fn make_static(module: &mut Module, entry: Option<(&str, &[Type])>, options: &Options) -> Result<()> {
+    Pipeline::parse("physicalize")?.run_as_stage(module, options)?;
+    let Some((entry, types)) = entry.filter(|_| module.ir.functions().any(has_dynamic_size)) else { return Ok(()) };
+    hlo_passes::refine_shapes(&mut module.ir, entry, types)
+        .map_err(|error| module.error_at(ErrorKind::Compile, &error.location, error.message))
+}
+
+fn has_dynamic_size(function: &Function) -> bool {
+    let results = function.walk(function.body()).flat_map(|op| function.results(op));
+    let mut values = function.arguments(function.body()).iter().copied().chain(results);
+    values.any(|value| function.ty(value).expressed_tensor().is_some_and(|ty| !ty.is_static()))
+        || function.walk(function.body()).any(|op| hlo_passes::takes_sizes(function.kind(op)))
+}
+
+/// A module that has been fused for a target.
+pub(crate) struct Compilation<'a> {
+    pub module: Module,
+    pub stored: StoredKernels,
+    target: Target,
+    options: &'a Options,
+}
+
+impl<'a> Compilation<'a> {
+    /// Inlines, runs `optimizer`, and fuses.
+    pub fn fuse(mut module: Module, optimizer: Pipeline, target: Target, options: &'a Options) -> Result<Self> {
+        // The optimizer may touch a decomposition, which still computes what its kernel does.
+        let mut stored = match target {
+            Target::Gpu(arch) => StoredKernels::all_in(&mut module.ir, arch, options.fp.internal()),
+            Target::Cpu(_) => StoredKernels::default(),
+        };
+        Pipeline::parse(FLATTEN)?.then(optimizer).run_as_stage(&mut module, options)?;
+        stored.forget_all_but(&module.ir);
+        Pipeline::parse("fuse")?.run_as_stage(&mut module, options)?;
+        Ok(Self { module, stored, target, options })
+    }
+
+    /// The plan of one of the module's functions, with its buffers assigned.
+    pub fn plan(&self, entry: &Function) -> Result<Plan> {
+        let _span = tracing::info_span!("plan").entered();
+        Plan::new(&self.module.ir, entry, self).map(Plan::assign_buffers).map_err(|it| {
+            self.module.error_at(ErrorKind::Compile, &it.location, format!("no buffer can hold a {}", it.ty))
+        })
+    }
+
+    pub fn lower(&self, units: &[Unit]) -> Result<Vec<Lowered>> {
+        let generator = Generator::new(self.target, self.options);
+        let lower = |number, unit: Unit| {
+            generator.dump_ir(number, unit)?;
+            Ok(Lowered::new(unit, &unit.symbol(), self.target, self.options.fp.internal()))
+        };
+        for_each(units, &|_, _| {}, lower)
+    }
+
+    /// Each comes with the module, or from the cache, or else is lowered and compiled.
+    pub fn binaries(&self, units: &[Unit], observer: &Observer) -> Result<Vec<Binary>> {
+        let generator = Generator::new(self.target, self.options);
+        for_each(units, observer, |number, unit| match self.stored.get(&unit) {
+            Some(kernel) => Ok(kernel.binary.clone()),
+            None => generator.binary(number, unit),
+        })
+    }
+}
+
+impl Backend for Compilation<'_> {
+    fn kernel(&self, decomposition: &Function) -> Result<Vec<Alias>, String> {
+        check_kernel(decomposition).map(|()| possible_aliases(decomposition)).map_err(|refusal| refusal.to_string())
+    }
+
+    fn library_call(&self, function: &Function, op: Op) -> Result<(), String> {
+        Err(role(function, op).err().unwrap_or(Refusal::TooLarge).to_string())
+    }
+}
+
+/// Does `work` for each unit and its place, in parallel. Of several errors, it gives the first.
+fn for_each<T: Send>(
+    units: &[Unit],
+    observer: &Observer,
+    work: impl Fn(usize, Unit) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let ready = Mutex::new(0);
+    let count = |_: &Result<T>| {
+        let mut ready = ready.lock().unwrap_or_else(PoisonError::into_inner);
+        *ready += 1;
+        observer(*ready, units.len());
+    };
+    let results = units.par_iter().with_max_len(1).enumerate().map(|(number, unit)| work(number, *unit));
+    results.inspect(count).collect::<Vec<_>>().into_iter().collect()
+}

@@ -1,0 +1,80 @@
+//! What one run of a plan comes to. Every total counts a step as often as [`Plan::runs`] does.
+
+use hlo_fusion::Product;
+use hlo_plan::{Layout, Plan, Step, Task};
+use hlo_target::Target;
+use serde_json::json;
+
+use crate::codegen::{Lowered, Unit};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    pub launches: u64,
+    /// The whole sizes of the operands, the results and the scratch memory.
+    pub bytes: u64,
+}
+
+impl Totals {
+    /// Those of one run of a fusion.
+    pub fn of(unit: Unit, launches: usize, scratch_bytes: usize) -> Self {
+        let launches = launches as u64;
+        Self { launches, bytes: unit.bytes().saturating_add(launches.saturating_mul(scratch_bytes as u64)) }
+    }
+
+    /// `each` has an entry for each of the plan's kernels.
+    pub fn over(plan: &Plan, each: &[Self]) -> Self {
+        let runs = plan.kernel_runs();
+        let total = |part: fn(&Self) -> u64| weighted(each.iter().map(part), &runs);
+        Self { launches: total(|it| it.launches), bytes: total(|it| it.bytes) }
+    }
+}
+
+/// `units` and `lowered` have an entry for each of the plan's kernels.
+pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Target) -> String {
+    let (runs, machine, mut kernels, mut total_seconds) = (plan.kernel_runs(), target.machine(), Vec::new(), 0.0);
+    for ((unit, lowered), runs) in units.iter().zip(lowered).zip(&runs) {
+        for ((name, kernel), estimate) in Lowered::named([lowered]).into_iter().zip(lowered.estimates(*unit)) {
+            total_seconds += estimate.seconds(&machine) * *runs as f64;
+            kernels.push(json!({
+                "name": name,
+                "launches": runs,
+                "blocks": kernel.blocks,
+                "threads": kernel.threads,
+                "shared_bytes": kernel.arena_bytes(),
+                "bytes": estimate.bytes as u64,
+                "estimated_s": estimate.seconds(&machine),
+            }));
+        }
+    }
+    let each =
+        units.iter().zip(lowered).map(|(unit, it)| Totals::of(*unit, it.symbols.len(), it.program.scratch_bytes));
+    let totals = Totals::over(plan, &Vec::from_iter(each));
+    let flops = units.iter().map(|Unit { function, .. }| {
+        sum(function.ops(function.body()).filter_map(|op| Product::of(function, op)).map(|product| product.flops()))
+    });
+    let scratch = lowered.iter().map(|it| it.program.scratch_bytes as u64).max();
+    let copies = plan.runs().into_iter().filter(|(step, _)| matches!(step, Step::Copy { .. }));
+    let interpreted = plan.steps().filter_map(|step| match step {
+        Step::Run { task: Task::Interpret { refusal, .. }, .. } => refusal.as_ref(),
+        _ => None,
+    });
+    let summary = json!({
+        "launches": totals.launches,
+        "bytes": totals.bytes,
+        "estimated_s": total_seconds,
+        "matmul_flops": weighted(flops, &runs),
+        "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
+        "kernels": kernels,
+        "copies": sum(copies.map(|(_, times)| times)),
+        "interpreted": Vec::from_iter(interpreted),
+    });
+    format!("{summary:#}\n")
+}
+
+fn weighted(each: impl Iterator<Item = u64>, runs: &[u64]) -> u64 {
+    sum(each.zip(runs).map(|(amount, runs)| amount.saturating_mul(*runs)))
+}
+
+fn sum(amounts: impl Iterator<Item = u64>) -> u64 {
+    amounts.fold(0, u64::saturating_add)
+}
