@@ -27,6 +27,9 @@ impl Prologue {
     pub fn pays(function: &Function, anchor: Op, op: Op, role: Role, terms: f64) -> bool {
         // Windows overlap, so a convolution computes its input again for each tap.
         let is_dot = matches!(function.kind(anchor), OpKind::DotGeneral(_));
+        if !is_dot && matches!(function.kind(op), OpKind::Pad(_)) {
+            return false;
+        }
         let is_one_tile = is_dot && terms <= LEAST_TILE_LINES && is_thick(function, anchor);
         let prologue = Self::of(function, op, is_one_tile);
         let is_affordable = is_dot && prologue.growth * (terms / TILE_LINES).ceil() <= MAX_REREADS;

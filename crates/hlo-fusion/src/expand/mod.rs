@@ -3,6 +3,7 @@
 mod arg_extreme;
 mod batch_norm;
 mod convolution;
+mod phases;
 mod wider;
 
 use hlo_ir::ops::{BroadcastInDim, Constant, Reduce, Return, asks_for_accuracy};

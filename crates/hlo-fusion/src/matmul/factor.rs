@@ -31,7 +31,7 @@ pub(super) struct Factor {
     /// From the slowest to the fastest. No axis has one position, and no two could be merged.
     pub lines: Vec<Axis>,
     pub terms: Vec<Axis>,
-    /// Whether nothing but views lie between it and its source.
+    /// Whether nothing but views and zero padding lie between it and its source.
     pub is_view: bool,
     pub element: ElementType,
     /// The bytes of the source that it reads.
@@ -111,7 +111,7 @@ fn largest_source(
         let outside = index.iter().zip(shape(value)).filter(|(at, size)| !Range::below(**size).covers(at.range()));
         masks.extend(outside.map(|(at, _)| at.clone()));
         let op = function.defining_op(value).filter(|op| is_fused(*op));
-        is_view &= op.is_none_or(|op| matches!(role(function, op), Ok(Role::View)));
+        is_view &= op.is_none_or(|op| matches!(role(function, op), Ok(Role::View)) || pads_with_zeros(function, op));
         let Some(op) = op.filter(|op| !function.operands(*op).is_empty() && steps.next().is_some()) else {
             is_view &= op.is_none();
             sources.push((value, index));
@@ -145,6 +145,12 @@ fn largest_source(
     };
     let (source, index) = sources.into_iter().max_by_key(bytes).expect("every path ends");
     (source, linearize(&index, shape(source)), is_view)
+}
+
+fn pads_with_zeros(function: &Function, op: Op) -> bool {
+    let is_zero =
+        |op| matches!(function.kind(op), OpKind::Constant(it) if it.value.as_splat().is_some_and(|it| it.bits() == 0));
+    matches!(function.kind(op), OpKind::Pad(_)) && function.defining_op(function.operands(op)[1]).is_some_and(is_zero)
 }
 
 /// The axes over which `vars` move `position`. A variable that a reshape takes apart gives two.

@@ -6,6 +6,7 @@ use hlo_target::{GpuArch, Launch, Machine, MatrixInstructions};
 use super::arithmetic::Arithmetic;
 use super::engine::Engine;
 use super::factor::{Factor, Major};
+use super::pieces::gcd;
 use super::price::{Evaluations, Join, Price};
 use crate::{Extents, Product, Side};
 
@@ -198,8 +199,13 @@ impl GpuTiling {
         };
         let over_blocks =
             |elements: f64, lanes: i64| Evaluations { count: blocks as f64 * elements / lanes as f64, lanes };
-        let lanes = machine.vector_bytes / self.arithmetic.factor_bytes();
-        let prologues = self.size.map(|lines| over_blocks(steps * (lines * self.depth) as f64, lanes));
+        let prologues = [0, 1].map(|side| {
+            let widest = machine.vector_bytes / self.arithmetic.factor_bytes();
+            over_blocks(
+                steps * (self.size[side] * self.depth) as f64,
+                gcd(widest, factors[side].run(self.majors[side]).max(1)),
+            )
+        });
         Price { launch, join, prologues, epilogue: over_blocks(area, self.lanes.into()) }
     }
 }
