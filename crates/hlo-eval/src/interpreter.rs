@@ -20,12 +20,11 @@ use crate::liveness::{LastUses, last_uses};
 use crate::perturb::Perturbation;
 use crate::scalar_body::ScalarBody;
 use crate::tensor::{self, Reduction};
+use crate::{STACK_RED_ZONE, STACK_SEGMENT};
 use crate::{devices, quantized};
 
 /// How deep calls and regions may nest at run time.
 const MAX_DEPTH: usize = 10_000;
-pub(crate) const STACK_RED_ZONE: usize = 256 << 10;
-pub(crate) const STACK_SEGMENT: usize = 4 << 20;
 
 /// Is shown the place and the operands of each Python callback that returns nothing, such as `jax.debug.print`.
 pub type Print<'a> = &'a mut dyn FnMut(&Location, &[Literal]);

@@ -28,7 +28,6 @@ mod partition;
 mod product;
 mod prologue;
 mod reads;
-mod reopen;
 mod schedule;
 mod standalone;
 mod window;

@@ -1,6 +1,6 @@
 //! Turns the fusions of a module into composites.
 
-use hlo_analysis::{kernel_names, unreached_among};
+use hlo_analysis::kernel_names;
 use hlo_ir::ops::{Composite, Concatenate};
 use hlo_ir::{
     Attribute, FpMode, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names,
@@ -14,7 +14,6 @@ use crate::expand::expand;
 use crate::fma::contract;
 use crate::merge::{Step, merge};
 use crate::partition::partition;
-use crate::reopen::{Reopenable, Reopened};
 use crate::role;
 
 /// A longer concatenation is done in stages, so that each fits in a kernel with room for its producers.
@@ -46,38 +45,28 @@ pub(crate) fn with_open_shapes(module: &Module) -> Option<&Function> {
 
 /// Adds the decompositions that it makes to `kernels`.
 fn outline_module(module: &mut Module, kernels: &mut FxHashSet<Symbol>) -> Vec<Remark> {
-    let reopenable = Reopenable::among(module, kernels);
     let outlined: Vec<(Symbol, Vec<Outlined>)> = (module.par_functions_mut())
         .filter(|function| !kernels.contains(function.name()))
-        .map(|function| (function.name().clone(), outline_all(function, &reopenable)))
+        .map(|function| (function.name().clone(), outline_all(function)))
         .collect();
 
     let (mut known, mut next_number, mut remarks) = (FxHashMap::default(), 0, Vec::new());
-    let mut reopened = FxHashSet::default();
     for (parent, mut regions) in outlined {
         let is_provisional = module.function(&parent).is_some_and(borders_anchor);
-        let composite_of = |kernel: Kernel| match kernel {
-            Kernel::Gemm(composite) => composite,
-            Kernel::Fusion(body) => {
-                let name = known.entry(body.fingerprint()).or_insert_with(|| {
-                    let name = module.fresh_name("fusion", &mut next_number);
-                    module.insert(body.renamed(name.clone()));
-                    name
-                });
-                fusion(Symbol::clone(name), is_provisional)
-            }
+        let composite_of = |body: Function| {
+            let name = known.entry(body.fingerprint()).or_insert_with(|| {
+                let name = module.fresh_name("fusion", &mut next_number);
+                module.insert(body.renamed(name.clone()));
+                name
+            });
+            fusion(Symbol::clone(name), is_provisional)
         };
         let composites = Vec::from_iter(regions.iter_mut().flat_map(|it| it.kernels.drain(..)).map(composite_of));
         if let Some(function) = module.function_mut(&parent).filter(|_| !composites.is_empty()) {
             replace_with_composites(function, &regions, &mut composites.into_iter());
         }
-        for region in regions {
-            remarks.extend(region.remarks);
-            reopened.extend(region.reopened);
-        }
+        remarks.extend(regions.into_iter().flat_map(|region| region.remarks));
     }
-    let unreached = unreached_among(module, reopened);
-    module.retain(|function| !unreached.contains(function.name()));
     kernels.extend(known.into_values());
     remarks
 }
@@ -99,19 +88,11 @@ struct Outlined {
     region: Region,
     steps: Vec<Step>,
     /// One for each step that is a fusion.
-    kernels: Vec<Kernel>,
+    kernels: Vec<Function>,
     remarks: Vec<Remark>,
-    /// The decompositions that were inlined.
-    reopened: Vec<Symbol>,
 }
 
-enum Kernel {
-    Fusion(Box<Function>),
-    /// An `hlo.gemm` that came out of fusing as it went in.
-    Gemm(Composite),
-}
-
-fn outline_all(function: &mut Function, reopenable: &Reopenable) -> Vec<Outlined> {
+fn outline_all(function: &mut Function) -> Vec<Outlined> {
     let regions = control_regions(function);
     let outline = |region: Region| {
         for op in function.ops(region).collect::<Vec<_>>() {
@@ -120,16 +101,12 @@ fn outline_all(function: &mut Function, reopenable: &Reopenable) -> Vec<Outlined
                 _ => expand(function, op),
             }
         }
-        let reopened = Reopened::all_in(function, region, reopenable);
-        let (mut steps, remarks) = merge(function, region, partition(function, region));
-        let kernels = steps.iter_mut().filter_map(|step| {
+        let (steps, remarks) = merge(function, region, partition(function, region));
+        let kernels = steps.iter().filter_map(|step| {
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
-            Some(match reopened.unchanged_gemm(ops, inputs, results) {
-                Some(gemm) => Kernel::Gemm(gemm),
-                None => Kernel::Fusion(function.outline("".into(), inputs, ops, results).into()),
-            })
+            Some(function.outline("".into(), inputs, ops, results))
         });
-        Outlined { region, kernels: kernels.collect(), steps, remarks, reopened: reopened.decompositions }
+        Outlined { region, kernels: kernels.collect(), steps, remarks }
     };
     regions.into_iter().map(outline).collect()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::types::separated;
+use crate::tensor_type::separated;
 use crate::{DYNAMIC, Quantization, TensorType};
 
 /// A ranked tensor that is quantized, has an encoding, or both.

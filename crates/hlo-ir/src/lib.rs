@@ -1,6 +1,7 @@
 //! The SSA form that every other crate reads and rewrites.
 //!
-//! Start at [`Function`]; a [`Module`] is an ordered set of them. What an op means is in its entry in [`ops`].
+//! Start at [`Function`]; a [`Module`] is an ordered set of them. What an op means is in its entry in [`ops`], and
+//! a [`Builder`] writes new ones.
 //!
 //! # Invariants
 //!
@@ -17,6 +18,7 @@
 
 mod annotated;
 mod attribute;
+mod builder;
 mod element;
 mod float;
 mod fp_mode;
@@ -29,12 +31,15 @@ pub mod names;
 pub mod ops;
 mod quantization;
 mod scalar;
+mod sized_call;
 mod stated_range;
+mod tensor_type;
 mod types;
 mod verify;
 
 pub use annotated::{AnnotatedTensor, Encoding};
 pub use attribute::{Attribute, AttributeError, AttributeValue, Dictionary, Flag, Symbol};
+pub use builder::Builder;
 pub use element::{ElementClass, ElementType};
 pub use float::FloatFormat;
 pub use fp_mode::FpMode;
@@ -48,5 +53,7 @@ pub use module::{Module, Resource};
 pub use ops::{Elementwise, OpKind, Trait};
 pub use quantization::{Levels, Quantization};
 pub use scalar::Scalar;
-pub use types::{DYNAMIC, FunctionType, TensorType, Type};
+pub use sized_call::StaticCall;
+pub use tensor_type::{DYNAMIC, TensorType};
+pub use types::{FunctionType, Type};
 pub use verify::{VerifyError, verify};

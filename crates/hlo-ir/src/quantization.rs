@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::types::{separated, sizes_agree};
+use crate::tensor_type::{separated, sizes_agree};
 use crate::{ElementClass, ElementType, Scalar, TensorType};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

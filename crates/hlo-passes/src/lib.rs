@@ -14,6 +14,7 @@
 //! - Nothing here knows about targets or LLVM.
 
 mod costed;
+mod driver;
 mod journal;
 mod manager;
 mod pass;
@@ -22,16 +23,19 @@ mod rewrite;
 mod rules;
 mod scaling;
 pub mod soundness;
+mod spelling;
 mod users_rules;
 
 pub use costed::CostedRewrite;
+pub use driver::RuleSet;
 pub use journal::{Journal, Remark, Step};
-pub use manager::{Outcome, PassManager, PipelineError, closest};
+pub use manager::{ALIASES, Outcome, PassManager, PipelineError};
 pub use pass::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
 pub use passes::{
-    ALIASES, STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes,
-    refine_shapes, takes_sizes,
+    STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes,
+    takes_sizes,
 };
-pub use rewrite::{Author, Condition, Head, Pattern, Rewriter, Rule, RuleError, RuleSet, ShapeOp, ShapeRule};
-pub use rules::{all_rules, all_shape_rules};
+pub use rewrite::{Author, Condition, Head, Pattern, Rewriter, Rule, ShapeOp, ShapeRule};
+pub use rules::{RuleError, all_rules, all_shape_rules};
+pub use spelling::closest;
 pub use users_rules::{UsersRule, load_rules};

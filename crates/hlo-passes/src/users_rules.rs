@@ -4,7 +4,7 @@ use hlo_ir::ElementClass::{self, Bool, Float, Signed, Unsigned};
 use hlo_ir::{ElementType, FpMode, Span};
 use rayon::prelude::*;
 
-use crate::rewrite::{ParsedRule, intern, parse_rules};
+use crate::rules::{ParsedRule, intern, parse_rules};
 use crate::soundness::{Counterexample, Dice, Example, Observer, counterexample};
 use crate::{Author, Rule, RuleError, RuleSet};
 

@@ -11,6 +11,7 @@
 //! - The parser resolves names and checks the type written at each use; all else is left to [`hlo_ir::verify`].
 //! - Nothing here performs I/O or knows about passes.
 
+mod lexical;
 mod parse;
 mod print;
 

@@ -47,7 +47,7 @@ impl Source {
         Ok(Self::new(name, &Self::decode(name, bytes)?))
     }
 
-    fn new(name: &str, text: &str) -> Self {
+    pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.to_owned(), text: text.to_owned() }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::matrix::{Mma, Wgmma};
 use crate::memory::Layout;
-use crate::registers::{Mask, Reg, Registers};
+use crate::registers::{Guard, Mask, Reg, Registers};
 use crate::types::{Space, Type};
 
 /// An entry of a loaded module, ready to launch.
@@ -32,12 +32,6 @@ pub struct Instruction {
     pub line: u32,
     /// The registers that it reads or writes, other than as the matrices of a `wgmma`.
     pub touches: Vec<Reg>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Guard {
-    pub predicate: Reg,
-    pub negated: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -147,3 +147,9 @@ values! {
     f32: |raw| f32::from_bits(raw as u32), |value| if value.is_nan() { 0x7fff_ffff } else { value.to_bits() }.into();
     f64: |raw| f64::from_bits(raw), |value| value.to_bits();
 }
+
+#[derive(Clone, Copy)]
+pub struct Guard {
+    pub predicate: Reg,
+    pub negated: bool,
+}

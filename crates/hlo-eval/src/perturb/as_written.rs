@@ -12,11 +12,11 @@ use hlo_ir::{
 use rustc_hash::FxHashMap;
 
 use super::{Leeway, Rounding};
-use crate::interpreter::{STACK_RED_ZONE, STACK_SEGMENT};
+use crate::{STACK_RED_ZONE, STACK_SEGMENT};
 
 /// Those of one function, for callers that take the same results to steps.
 #[derive(Default)]
-pub(super) struct AsWritten {
+pub(crate) struct AsWritten {
     function: Option<Symbol>,
     values: SideTable<Value, bool>,
     callees: FxHashMap<Op, Arc<Self>>,

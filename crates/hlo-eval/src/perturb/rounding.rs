@@ -3,9 +3,9 @@
 use hlo_ir::ops::{Broadcasted, ComputeType, Precision as Stated};
 use hlo_ir::{ElementType, Elementwise, FpMode, Function, Id, Literal, Op, OpKind, Trait, Value};
 
-use super::Leeway;
 use super::noise::{Noise, Precision};
 use super::sum::{addition_with_error, sum_with_error};
+use super::{Leeway, Run};
 use crate::error::Result;
 
 /// A fused multiply-add, a merged scale and a reciprocal cost a last place or two, and a function four. Errors that
@@ -27,8 +27,6 @@ pub(crate) enum Rounding {
     /// Takes many steps, and is backward stable: it gives the rounded result for nearby operands.
     Algorithm,
 }
-
-pub(super) type Run<'a> = &'a mut dyn FnMut(Vec<Literal>) -> Result<Vec<Literal>>;
 
 impl Rounding {
     /// `None` for an op with one right result.

@@ -2,8 +2,8 @@
 
 use hlo_ir::{ElementType, Literal, OpKind, Scalar};
 
+use super::Run;
 use super::noise::{Noise, Precision, last_place};
-use super::rounding::Run;
 use crate::error::Result;
 use crate::tensor::{splat, tabulate};
 

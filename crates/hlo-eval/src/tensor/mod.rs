@@ -32,7 +32,6 @@ pub(crate) use self::dynamic::bounded_result;
 pub(crate) use self::elementwise::convert;
 pub(crate) use self::random::sample;
 pub(crate) use self::reduce::Reduction;
-use self::several::Regions;
 pub(crate) use self::several::compute_with_regions;
 pub use self::storage::allocate;
 pub(crate) use self::storage::{check_size, splat, tabulate};
@@ -172,3 +171,6 @@ pub(crate) fn compute(kind: &OpKind, operands: &[Literal], site: &Site) -> Resul
         | OpKind::Unknown(_) => Err(needs_interpreter()),
     }
 }
+
+/// Runs the op's region of this index, and writes its results over its first arguments.
+type Regions<'a> = &'a mut dyn FnMut(usize, &mut [hlo_ir::Scalar]) -> Result<()>;

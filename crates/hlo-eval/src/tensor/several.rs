@@ -1,13 +1,10 @@
 //! The ops that have several results, or regions that take single elements.
 
 use hlo_ir::ops::Site;
-use hlo_ir::{Elementwise, Literal, OpKind, Scalar, Type};
+use hlo_ir::{Elementwise, Literal, OpKind, Type};
 
-use super::{batch_norm, compute, random, scatter, sort_and_map, window};
+use super::{Regions, batch_norm, compute, random, scatter, sort_and_map, window};
 use crate::error::Result;
-
-/// Runs the op's region of this index, and writes its results over its first arguments.
-pub(super) type Regions<'a> = &'a mut dyn FnMut(usize, &mut [Scalar]) -> Result<()>;
 
 /// Like [`compute`], for any op on tensors. `combiner` is the one op that its first region applies, if so.
 pub(crate) fn compute_with_regions(

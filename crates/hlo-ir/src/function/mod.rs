@@ -6,6 +6,7 @@ mod fingerprint;
 mod likeness;
 mod locations;
 mod metadata;
+mod queries;
 mod rollback;
 
 use std::ops::Range;

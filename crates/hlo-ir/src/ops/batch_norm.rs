@@ -3,7 +3,7 @@
 use super::define::op;
 use super::site::{check_axes, check_same_element, check_same_shape, one};
 use super::{Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{Attribute, AttributeValue, ElementType, Scalar, TensorType};
 
 /// The `f32` that is added to a variance to keep it from zero.

@@ -5,7 +5,7 @@ use super::process_groups::{Groups, check_global_ids, check_groups, check_pairs}
 use super::reduction::promotes;
 use super::site::{check_axes, one};
 use super::{ChannelHandle, Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{Attribute, DYNAMIC, ElementType, Flag, Literal, TensorType, Type};
 
 op! {

@@ -3,7 +3,7 @@
 use super::define::{MANY, op};
 use super::quantized::check_per_tensor;
 use super::{Inferred, Site, Syntax, TypeError, TypeSyntax, Types, ensure};
-use crate::{Attribute, Dictionary, ElementType, Symbol, TensorType, Type};
+use crate::{Dictionary, ElementType, Symbol, TensorType, Type};
 
 op! {
     Call "func.call" {
@@ -45,75 +45,6 @@ impl Composite {
     /// Whether it is one of ours, whose decomposition is compiled to a kernel.
     pub fn is_kernel(&self) -> bool {
         [crate::names::FUSION, crate::names::GEMM].contains(&self.name.as_str())
-    }
-}
-
-op! {
-    /// Runs code that the compiler cannot see. It is pure unless `has_side_effect` says otherwise.
-    CustomCall "stablehlo.custom_call" {
-        operands: 0..=MANY,
-        attributes: {
-            call_target_name: String,
-            has_side_effect: Option<bool>,
-            backend_config: Option<Attribute>,
-            api_version: Option<i32>,
-            called_computations: Option<Vec<Attribute>>,
-            operand_layouts: Option<Vec<Attribute>>,
-            result_layouts: Option<Vec<Attribute>>,
-            output_operand_aliases: Option<Vec<Attribute>>,
-        },
-        traits: [AnyType],
-        syntax: Syntax::Special,
-        infer: super::custom_call::called_types,
-    }
-}
-
-impl CustomCall {
-    pub const SHAPE_ASSERTION: &str = "shape_assertion";
-    /// The attribute that lists the operands which only give the shapes of dynamic results.
-    pub const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
-
-    /// Where those begin, if they are the last of the `operands`, as JAX puts them.
-    pub fn first_shape_operand(attributes: &crate::Dictionary, operands: usize) -> Option<usize> {
-        let Attribute::Dense(indices) = attributes.get(Self::SHAPE_OPERANDS)? else { return None };
-        let first = operands.checked_sub(indices.len())?;
-        indices.elements().zip(first..).all(|(index, place)| index.bits() == place as u128).then_some(first)
-    }
-
-    /// Whether it only says where or how its operands are stored, and gives them back.
-    pub fn is_identity(&self) -> bool {
-        ["Sharding", "InspectSharding", "xla.sdy.FuncResultSharding", "LayoutConstraint", "annotate_device_placement"]
-            .contains(&self.call_target_name.as_str())
-    }
-
-    /// Whether JAX calls this target only on a CPU.
-    pub fn is_for_cpu(&self) -> bool {
-        ["lapack_", "cpu_"].iter().any(|prefix| self.call_target_name.starts_with(prefix))
-    }
-
-    /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform, or is
-    /// XLA's spelling of a `chlo` function, as `@mhlo.erf` is.
-    pub fn maths_function(&self) -> Option<super::Elementwise> {
-        let target = Some(&self.call_target_name).filter(|_| self.has_side_effect != Some(true))?;
-        if let Some(name) = target.strip_prefix("mhlo.") {
-            let unary = super::Elementwise::ALL.iter().filter(|op| op.arity() == 1);
-            return unary.copied().find(|op| op.spec().name.strip_prefix("chlo.") == Some(name));
-        }
-        match target.split_once('_')? {
-            ("cpu" | "cu" | "hip", "lgamma_ffi") => Some(super::Elementwise::Lgamma),
-            ("cpu" | "cu" | "hip", "digamma_ffi") => Some(super::Elementwise::Digamma),
-            _ => None,
-        }
-    }
-
-    /// Whether it runs a Python function, of which the text holds only a number.
-    pub fn is_python_callback(&self) -> bool {
-        let target = &self.call_target_name;
-        target.starts_with("xla_") && target.contains("_python_") && target.ends_with("_callback")
-    }
-
-    pub fn is_shape_assertion(&self) -> bool {
-        self.call_target_name == Self::SHAPE_ASSERTION
     }
 }
 

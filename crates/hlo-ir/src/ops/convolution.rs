@@ -5,7 +5,7 @@ use super::linear_algebra::check_precisions;
 use super::site::{check_axes, check_same_element, one};
 use super::window::{WindowAttributes, per_window_axis};
 use super::{Inferred, Padding, Precision, Site, Syntax, TypeError, WindowAxis, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{Attribute, AttributeValue, DYNAMIC, ElementType, TensorType};
 
 record_attribute! {

@@ -1,13 +1,34 @@
-//! The constraints of a custom call: its configuration, layouts and aliases.
+//! A custom call, and the constraints on its configuration, layouts and aliases.
 
+use super::define::{MANY, op};
 use super::site::{check_axes, check_per_axis};
-use super::{CustomCall, Inferred, Site, TypeError, ensure};
+use super::{Inferred, Site, Syntax, TypeError, ensure};
 use crate::{Attribute, AttributeValue, Type};
 
 /// The `api_version` of XLA's foreign function interface, whose configuration is a dictionary.
 const TYPED_FFI: i32 = 4;
 
-pub(super) fn called_types(op: &CustomCall, site: &Site) -> Inferred {
+op! {
+    /// Runs code that the compiler cannot see. It is pure unless `has_side_effect` says otherwise.
+    CustomCall "stablehlo.custom_call" {
+        operands: 0..=MANY,
+        attributes: {
+            call_target_name: String,
+            has_side_effect: Option<bool>,
+            backend_config: Option<Attribute>,
+            api_version: Option<i32>,
+            called_computations: Option<Vec<Attribute>>,
+            operand_layouts: Option<Vec<Attribute>>,
+            result_layouts: Option<Vec<Attribute>>,
+            output_operand_aliases: Option<Vec<Attribute>>,
+        },
+        traits: [AnyType],
+        syntax: Syntax::Special,
+        infer: called_types,
+    }
+}
+
+fn called_types(op: &CustomCall, site: &Site) -> Inferred {
     check_configuration(op)?;
     match (&op.operand_layouts, &op.result_layouts) {
         (None, None) => {}
@@ -78,4 +99,53 @@ fn check_alias(alias: &Attribute, site: &Site) -> Result<(), TypeError> {
 fn member<'a>(whole: &'a Type, path: &[usize]) -> Result<&'a Type, TypeError> {
     let step = |ty: &'a Type, index: &usize| if let Type::Tuple(members) = ty { members.get(*index) } else { None };
     path.iter().try_fold(whole, step).ok_or_else(|| format!("expects an alias within {whole}, found {path:?}").into())
+}
+
+impl CustomCall {
+    pub const SHAPE_ASSERTION: &str = "shape_assertion";
+    /// The attribute that lists the operands which only give the shapes of dynamic results.
+    pub const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
+
+    /// Where those begin, if they are the last of the `operands`, as JAX puts them.
+    pub fn first_shape_operand(attributes: &crate::Dictionary, operands: usize) -> Option<usize> {
+        let Attribute::Dense(indices) = attributes.get(Self::SHAPE_OPERANDS)? else { return None };
+        let first = operands.checked_sub(indices.len())?;
+        indices.elements().zip(first..).all(|(index, place)| index.bits() == place as u128).then_some(first)
+    }
+
+    /// Whether it only says where or how its operands are stored, and gives them back.
+    pub fn is_identity(&self) -> bool {
+        ["Sharding", "InspectSharding", "xla.sdy.FuncResultSharding", "LayoutConstraint", "annotate_device_placement"]
+            .contains(&self.call_target_name.as_str())
+    }
+
+    /// Whether JAX calls this target only on a CPU.
+    pub fn is_for_cpu(&self) -> bool {
+        ["lapack_", "cpu_"].iter().any(|prefix| self.call_target_name.starts_with(prefix))
+    }
+
+    /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform, or is
+    /// XLA's spelling of a `chlo` function, as `@mhlo.erf` is.
+    pub fn maths_function(&self) -> Option<super::Elementwise> {
+        let target = Some(&self.call_target_name).filter(|_| self.has_side_effect != Some(true))?;
+        if let Some(name) = target.strip_prefix("mhlo.") {
+            let unary = super::Elementwise::ALL.iter().filter(|op| op.arity() == 1);
+            return unary.copied().find(|op| op.spec().name.strip_prefix("chlo.") == Some(name));
+        }
+        match target.split_once('_')? {
+            ("cpu" | "cu" | "hip", "lgamma_ffi") => Some(super::Elementwise::Lgamma),
+            ("cpu" | "cu" | "hip", "digamma_ffi") => Some(super::Elementwise::Digamma),
+            _ => None,
+        }
+    }
+
+    /// Whether it runs a Python function, of which the text holds only a number.
+    pub fn is_python_callback(&self) -> bool {
+        let target = &self.call_target_name;
+        target.starts_with("xla_") && target.contains("_python_") && target.ends_with("_callback")
+    }
+
+    pub fn is_shape_assertion(&self) -> bool {
+        self.call_target_name == Self::SHAPE_ASSERTION
+    }
 }

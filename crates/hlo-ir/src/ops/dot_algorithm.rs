@@ -1,7 +1,24 @@
-//! The `algorithm` of a `dot_general`.
+//! The precisions and the `algorithm` of a `dot_general`.
 
-use super::{Precision, TypeError, ensure};
+use super::define::enum_attribute;
+use super::{TypeError, ensure};
 use crate::{Attribute, AttributeValue, ElementType, Type};
+
+enum_attribute! {
+    Precision "precision" { Default "DEFAULT", High "HIGH", Highest "HIGHEST" }
+}
+
+impl AttributeValue for Vec<Precision> {
+    const EXPECTED: &'static str = "a list of DEFAULT, HIGH or HIGHEST";
+
+    fn from_attribute(attribute: Attribute) -> Option<Self> {
+        Vec::<Attribute>::from_attribute(attribute)?.into_iter().map(Precision::from_attribute).collect()
+    }
+
+    fn to_attribute(&self) -> Option<Attribute> {
+        self.iter().map(Precision::to_attribute).collect::<Option<_>>().map(Attribute::List)
+    }
+}
 
 /// A float type that a product may be computed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use super::{
     BroadcastInDim, Gather, GatherDimensions, Inferred, Iota, OpKind, Pad, Padding, Reshape, Site, Slice, Syntax,
     TypeError, TypeSyntax, ensure,
 };
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{DYNAMIC, ElementType, Literal, TensorType};
 
 op! {
@@ -227,7 +227,7 @@ impl OpKind {
     }
 }
 
-pub(super) fn shaped_result(site: &Site, shape: &[i64]) -> Result<TensorType, TypeError> {
+pub(crate) fn shaped_result(site: &Site, shape: &[i64]) -> Result<TensorType, TypeError> {
     let written = site.written_result()?;
     check_per_axis("a size", check_sizes(shape)?, written)?;
     let agrees = written.shape().iter().zip(shape).all(|(a, b)| sizes_agree(*a, *b));

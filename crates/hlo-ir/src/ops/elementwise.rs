@@ -4,7 +4,7 @@ use super::define::{enum_attribute, op};
 use super::site::{check_same_element, check_same_shape, one};
 use super::{Inferred, OpSpec, Site, Syntax, Trait, TypeSyntax, ensure};
 use crate::ElementClass::{self, Bool, Complex, Float, Signed, Unsigned};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{ElementType, TensorType};
 
 /// The element types that an op accepts, and how to say so.

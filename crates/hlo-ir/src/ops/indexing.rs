@@ -3,7 +3,7 @@
 use super::define::{MANY, op, record_attribute};
 use super::site::{check_axes, check_per_axis, check_same_element, one, other_axes};
 use super::{Inferred, Site, Syntax, TypeError, TypeSyntax, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{DYNAMIC, TensorType};
 
 op! {

@@ -1,26 +1,9 @@
 //! Matrix products.
 
-use super::define::{enum_attribute, op, record_attribute};
+use super::define::{op, record_attribute};
 use super::site::{check_axes, one, other_axes};
-use super::{DotAlgorithm, Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
-use crate::{Attribute, AttributeValue};
-
-enum_attribute! {
-    Precision "precision" { Default "DEFAULT", High "HIGH", Highest "HIGHEST" }
-}
-
-impl AttributeValue for Vec<Precision> {
-    const EXPECTED: &'static str = "a list of DEFAULT, HIGH or HIGHEST";
-
-    fn from_attribute(attribute: Attribute) -> Option<Self> {
-        Vec::<Attribute>::from_attribute(attribute)?.into_iter().map(Precision::from_attribute).collect()
-    }
-
-    fn to_attribute(&self) -> Option<Attribute> {
-        self.iter().map(Precision::to_attribute).collect::<Option<_>>().map(Attribute::List)
-    }
-}
+use super::{DotAlgorithm, Inferred, Precision, Site, Syntax, TypeError, ensure};
+use crate::tensor_type::sizes_agree;
 
 record_attribute! {
     DotDimensions "dot" {

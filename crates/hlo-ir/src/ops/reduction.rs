@@ -3,8 +3,8 @@
 use super::define::{MANY, op};
 use super::site::{check_axes, check_same_shape, other_axes};
 use super::{Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
-use crate::{ElementType, Elementwise, Function, FunctionType, Op, OpKind, Region, TensorType, Type};
+use crate::tensor_type::sizes_agree;
+use crate::{ElementType, FunctionType, TensorType, Type};
 
 op! {
     /// Operands: some tensors of one shape, then an initial value for each.
@@ -93,27 +93,4 @@ pub(super) fn check_predicate(what: &str, inputs: Tensors, region: &FunctionType
 
 pub(super) fn promotes(from: ElementType, to: ElementType) -> bool {
     (from.class() == to.class() || from.is_integer() && to.is_integer()) && from.bits() <= to.bits()
-}
-
-impl Function {
-    /// Whether `op` is a reduction whose initial values are not all of rank 0.
-    pub(crate) fn has_shaped_accumulator(&self, op: Op) -> bool {
-        let initial_values = || &self.operands(op)[self.operands(op).len() / 2..];
-        matches!(self.kind(op), OpKind::Reduce(_) | OpKind::ReduceWindow(_))
-            && initial_values().iter().any(|value| self.ty(*value).as_tensor().is_some_and(|ty| ty.rank() > 0))
-    }
-
-    /// The op of a region that only applies it to its two arguments, in order, and returns the result.
-    pub fn combiner(&self, region: Region) -> Option<Elementwise> {
-        let is_plain = matches!(self.kind(self.first_op(region)?), OpKind::Elementwise(_));
-        self.written_combiner(region).filter(|_| is_plain)
-    }
-
-    /// Like [`Self::combiner`], even if the op is on annotated tensors.
-    pub fn written_combiner(&self, region: Region) -> Option<Elementwise> {
-        let op = self.first_op(region)?;
-        let OpKind::Elementwise(combiner) = self.kind(op).plain() else { return None };
-        let is_whole_body = self.next_op(op) == self.last_op(region) && self.returned(region) == [self.result(op)];
-        (is_whole_body && combiner.arity() == 2 && self.operands(op) == self.arguments(region)).then_some(*combiner)
-    }
 }

@@ -5,7 +5,7 @@ use super::indexing::check_starts_of_slices;
 use super::reduction::accumulators;
 use super::site::{check_axes, check_same_shape, other_axes};
 use super::{GatherDimensions, Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{DYNAMIC, TensorType};
 
 record_attribute! {

@@ -5,7 +5,7 @@ use hlo_index::Expr;
 use super::define::{MANY, op};
 use super::site::{check_axes, check_per_axis, check_same_element, one};
 use super::{Inferred, Site, Syntax, TypeError, TypeSyntax, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{DYNAMIC, ElementType, Literal, TensorType};
 
 op! {

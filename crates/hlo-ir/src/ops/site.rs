@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use smallvec::{SmallVec, smallvec};
 
 use super::OpSpec;
-use crate::{Function, FunctionType, Op, TensorType, Type};
+use crate::{FunctionType, TensorType, Type};
 
 pub type Types = SmallVec<[Type; 3]>;
 pub type Inferred = Result<Types, TypeError>;
@@ -40,14 +40,6 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn of(function: &Function, op: Op) -> Self {
-        Self {
-            operands: function.operands(op).iter().map(|operand| function.ty(*operand).clone()).collect(),
-            results: function.results(op).map(|result| function.ty(result).clone()).collect(),
-            regions: function.regions(op).iter().map(|region| function.region_type(*region)).collect(),
-        }
-    }
-
     pub(super) fn check_counts(&self, spec: &OpSpec) -> Result<(), TypeError> {
         check_count("operand", &spec.operands, self.operands.len())?;
         check_count("region", &spec.regions, self.regions.len())

@@ -4,7 +4,7 @@ use super::define::{enum_attribute, op};
 use super::site::{check_same_element, one};
 use super::{Inferred, Site, Syntax, TypeError, ensure};
 use crate::TensorType;
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 
 op! {
     /// The triangular `L` with `L * adjoint(L)` equal to the operand; its adjoint unless `lower`.

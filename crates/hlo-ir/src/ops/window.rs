@@ -12,7 +12,7 @@ pub struct Padding(pub Vec<[i64; 2]>);
 
 impl Padding {
     /// Far above any real rank. It keeps a huge splat from being expanded.
-    pub(super) const MAX_AXES: i64 = 1 << 16;
+    pub(crate) const MAX_AXES: i64 = 1 << 16;
 
     /// Reads a matrix of integers with two columns.
     pub fn from_literal(amounts: &Literal) -> Option<Self> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use hlo_ir::{Location, Module, Symbol};
 use indexmap::IndexMap;
 
-pub use self::parse::{PipelineError, closest};
+pub use self::parse::{ALIASES, PipelineError};
 use self::stale_kernels::Compiled;
 use crate::journal::{RuleCounts, add_counts};
 use crate::{Journal, Options, Pass, PassError, PassInfo, Remark};

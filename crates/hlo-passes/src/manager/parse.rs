@@ -1,7 +1,7 @@
 //! Reading a pipeline from text.
 
 use super::{NamedPass, Stage};
-use crate::{ALIASES, OptionValue, PassInfo, Settings};
+use crate::{OptionValue, PassInfo, Settings, closest};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -103,8 +103,10 @@ fn hint<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-/// The known name that `wrong` may be a misspelling of.
-pub fn closest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(wrong, name);
-    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) >= 0.5)
-}
+/// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
+pub const ALIASES: &[(&str, &str)] = &[
+    ("canonicalize", "repeat(simplify{strict=true},dce)"),
+    ("stablehlo-aggressive-simplification", "repeat(simplify{strict=true},dce)"),
+    ("stablehlo-aggressive-folder", "fold{strict=true},dce"),
+    ("stablehlo-target-independent-optimization", "repeat(simplify{strict=true},dce)"),
+];

@@ -14,6 +14,11 @@ const COMPOSITES: OptionInfo = OptionInfo {
     description: "Also inline composites, other than hlo.gemm and hlo.fusion",
     default: OptionValue::Flag(false),
 };
+const PROVISIONAL: OptionInfo = OptionInfo {
+    name: "provisional",
+    description: "Also inline each hlo.gemm and provisional hlo.fusion that has no compiled kernel",
+    default: OptionValue::Flag(false),
+};
 const DROP_ATTRIBUTES: OptionInfo = OptionInfo {
     name: "drop-attributes",
     description: "Also inline where that loses attributes of the call or the callee, such as shardings",
@@ -24,13 +29,14 @@ const MAX_GROWTH: OptionInfo = OptionInfo {
     description: "If inlining would add more ops than this, inline only what is called once",
     default: OptionValue::Count(1_000_000),
 };
-pub const OPTIONS: &[OptionInfo] = &[COMPOSITES, DROP_ATTRIBUTES, MAX_GROWTH];
+pub const OPTIONS: &[OptionInfo] = &[COMPOSITES, PROVISIONAL, DROP_ATTRIBUTES, MAX_GROWTH];
 
 /// Calls inside regions would otherwise nest them deeper than the parser reads back, or than any stack holds.
 const MAX_NESTING: usize = 64;
 
 pub struct Inline {
     composites: bool,
+    provisional: bool,
     drop_attributes: bool,
     max_growth: usize,
 }
@@ -39,15 +45,25 @@ impl Inline {
     pub fn new(settings: &Settings) -> Self {
         Self {
             composites: settings.flag(&COMPOSITES),
+            provisional: settings.flag(&PROVISIONAL),
             drop_attributes: settings.flag(&DROP_ATTRIBUTES),
             max_growth: settings.count(&MAX_GROWTH),
         }
     }
 
-    fn accepts_call(&self, function: &Function, op: Op) -> bool {
+    fn accepts_call(&self, module: &Module, function: &Function, op: Op) -> bool {
         let is_call = match function.kind(op) {
             OpKind::Call(_) => true,
-            OpKind::Composite(composite) => self.composites && !composite.is_kernel(),
+            OpKind::Composite(composite) if composite.is_kernel() => {
+                let is_marked = composite.composite_attributes.iter().any(|it| it.get(names::PROVISIONAL).is_some());
+                let is_compiled = || {
+                    module
+                        .function(&composite.decomposition)
+                        .is_some_and(|it| it.attributes.get(names::KERNEL).is_some())
+                };
+                self.provisional && (composite.name == names::GEMM || is_marked) && !is_compiled()
+            }
+            OpKind::Composite(_) => self.composites,
             _ => false,
         };
         is_call && (self.drop_attributes || function.is_plain(op))
@@ -113,7 +129,7 @@ impl<'a> Plan<'a> {
         for_each_root(module, &mut |root| _ = pinned.insert(root.name()));
         for caller in module.functions() {
             for_each_reference(module, caller, &mut |callee, reference| match reference {
-                Reference::Call(op) if pass.accepts_call(caller, op) => {
+                Reference::Call(op) if pass.accepts_call(module, caller, op) => {
                     *call_counts.entry(callee.name()).or_default() += 1;
                 }
                 _ => _ = pinned.insert(callee.name()),
@@ -154,7 +170,7 @@ impl<'a> Plan<'a> {
                     "its regions nest too deeply"
                 } else if callee.attributes.get(names::FUSIBLE).is_some() {
                     "it is an anchor for `fuse`"
-                } else if !self.pass.accepts_call(function, op) || !self.pass.accepts_callee(callee) {
+                } else if !self.pass.accepts_call(self.module, function, op) || !self.pass.accepts_callee(callee) {
                     "that would lose attributes; see the option `drop-attributes`"
                 } else {
                     "the module would grow too much; see the option `max-growth`"
@@ -185,7 +201,9 @@ impl<'a> Plan<'a> {
     /// The function to put in the place of `op`.
     fn callee(&self, function: &Function, op: Op) -> Option<&'a Function> {
         let name = function.kind(op).callee()?;
-        self.module.function(name).filter(|_| self.inlinable.contains(name) && self.pass.accepts_call(function, op))
+        self.module
+            .function(name)
+            .filter(|_| self.inlinable.contains(name) && self.pass.accepts_call(self.module, function, op))
     }
 
     /// A copy of `original` with its calls inlined, if it has any.

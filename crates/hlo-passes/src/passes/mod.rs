@@ -29,14 +29,6 @@ use crate::costed::{CostedPass, CostedRewrite};
 pub const STANDARD_PIPELINE: &str =
     "repeat(inline,dce,symbol-dce,dead-arguments,shardings,cse,simplify,cse,loops,demand,contract)";
 
-/// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
-pub const ALIASES: &[(&str, &str)] = &[
-    ("canonicalize", "repeat(simplify{strict=true},dce)"),
-    ("stablehlo-aggressive-simplification", "repeat(simplify{strict=true},dce)"),
-    ("stablehlo-aggressive-folder", "fold{strict=true},dce"),
-    ("stablehlo-target-independent-optimization", "repeat(simplify{strict=true},dce)"),
-];
-
 /// The rewrites of the passes that decide by cost.
 pub fn all_costed_rewrites() -> Vec<CostedRewrite> {
     [demand::REWRITES, contract::REWRITES, loops::REWRITES].concat()

@@ -1,9 +1,5 @@
-//! Algebraic rules as data, and the driver that applies them.
+//! Algebraic rules as data, and the editing that they do.
 
-mod driver;
-mod forms;
-mod matching;
-mod notation;
 mod pattern;
 mod regions;
 mod rewriter;
@@ -11,14 +7,13 @@ mod rule;
 mod shape_op;
 mod shape_rule;
 
-pub use self::driver::RuleSet;
-pub use self::notation::RuleError;
-pub(crate) use self::notation::{ParsedRule, intern, parse_pattern, parse_rules};
 pub use self::pattern::{Head, Pattern};
 pub(crate) use self::regions::{erase_unused, kept, retain_returned};
+pub(crate) use self::rewriter::Analyses;
 pub use self::rewriter::{Rewriter, erase_if_dead};
 pub(crate) use self::rule::Predicate;
 pub use self::rule::{Author, Condition, Rule};
 pub use self::shape_op::ShapeOp;
+pub(crate) use self::shape_op::is_sum;
 pub use self::shape_rule::ShapeRule;
 pub(crate) use self::shape_rule::shape_rules;

@@ -163,7 +163,7 @@ impl Head {
     }
 
     /// What [`Self::of`] gives for the ops that this admits.
-    pub(super) fn key(self) -> Self {
+    pub(crate) fn key(self) -> Self {
         if let Self::Shaped(op, _) = self { Self::Shaped(op.general(), "") } else { self }
     }
 
@@ -201,13 +201,13 @@ impl Head {
     }
 
     /// Whether operand `index` may have rank zero, and then applies to every element.
-    pub(super) fn spreads(self, index: usize) -> bool {
+    pub(crate) fn spreads(self, index: usize) -> bool {
         use Elementwise::{Clamp, Select};
         matches!((self, index), (Self::Elementwise(Select), 0) | (Self::Elementwise(Clamp), 0 | 2))
     }
 
     /// The FLOPs for one element.
-    pub(super) fn cost(self) -> f64 {
+    pub(crate) fn cost(self) -> f64 {
         if let Self::Elementwise(op) = self { hlo_analysis::element_flops(op) } else { 1.0 }
     }
 

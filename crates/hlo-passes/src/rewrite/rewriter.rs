@@ -10,7 +10,7 @@ use hlo_ir::{
 use rustc_hash::FxHashMap;
 
 /// What is known of a module as a pass starts.
-pub(super) struct Analyses {
+pub(crate) struct Analyses {
     fp: FpMode,
     effects: Effects,
     observers: [FxHashMap<Symbol, Observers>; 2],
@@ -27,21 +27,21 @@ impl Analyses {
 }
 
 pub struct Rewriter<'a> {
-    pub(super) function: &'a mut Function,
+    pub(crate) function: &'a mut Function,
     fp: FpMode,
-    pub(super) effects: &'a Effects,
+    pub(crate) effects: &'a Effects,
     /// By [`Detail`].
     observers: [Observers; 2],
-    pub(super) ranges: Ranges,
+    pub(crate) ranges: Ranges,
     worklist: Worklist,
     /// Those of the latest sweep.
-    pub(super) remarks: Vec<(Op, String)>,
+    pub(crate) remarks: Vec<(Op, String)>,
     /// If it is kept: the cost of the ops that the current rewrite has erased, and of those that it has added.
-    pub(super) ledger: Option<[Cost; 2]>,
+    pub(crate) ledger: Option<[Cost; 2]>,
 }
 
 impl<'a> Rewriter<'a> {
-    pub(super) fn new(function: &'a mut Function, analyses: &'a Analyses) -> Self {
+    pub(crate) fn new(function: &'a mut Function, analyses: &'a Analyses) -> Self {
         let Analyses { fp, effects, observers, ranges } = analyses;
         let (observers, ranges) =
             (observers.each_ref().map(|all| all[function.name()].clone()), ranges[function.name()].clone());
@@ -168,12 +168,12 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Queues every op, operands before their users.
-    pub(super) fn revisit_all(&mut self) {
+    pub(crate) fn revisit_all(&mut self) {
         self.remarks.clear();
         self.function.walk(self.function.body()).for_each(|op| self.worklist.push(op));
     }
 
-    pub(super) fn next_op(&mut self) -> Option<Op> {
+    pub(crate) fn next_op(&mut self) -> Option<Op> {
         std::iter::from_fn(|| self.worklist.pop()).find(|op| !self.function.is_erased(*op))
     }
 }

@@ -1,11 +1,10 @@
 //! The ops with attributes that a pattern can name.
 
+use hlo_analysis::uniform_constant;
 use hlo_ir::ops::{Constant, DotDimensions, DotGeneral, Return, Site};
 use hlo_ir::{
     Elementwise, Function, FunctionType, Location, NewOp, Op, OpKind, Position, Scalar, TensorType, Type, Value,
 };
-
-use crate::rules::is_sum;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShapeOp {
@@ -61,7 +60,7 @@ impl ShapeOp {
         })
     }
 
-    pub(super) fn general(self) -> Self {
+    pub(crate) fn general(self) -> Self {
         if self == Self::Matmul { Self::Dot } else { self }
     }
 
@@ -70,7 +69,7 @@ impl ShapeOp {
     }
 
     /// Rules are tested on static tensors that are not empty, and so fire only on those.
-    pub(super) fn admits(self, function: &Function, op: Op) -> bool {
+    pub(crate) fn admits(self, function: &Function, op: Op) -> bool {
         let ty = |value: Value| function.ty(value).as_static_tensor().filter(|ty| ty.element_count() > Some(0));
         let operands = function.operands(op);
         Self::of(function.kind(op)) == Some(self.general())
@@ -126,4 +125,20 @@ impl ShapeOp {
 
 fn rows_by_columns() -> DotDimensions {
     DotDimensions { lhs_contracting_dimensions: vec![1], rhs_contracting_dimensions: vec![0], ..Default::default() }
+}
+
+/// Whether `op` adds up one tensor from zero, in its own type. That tensor is static and not empty.
+pub fn is_sum(function: &Function, op: Op) -> bool {
+    let (OpKind::Reduce(_), &[input, initial]) = (function.kind(op), function.operands(op)) else { return false };
+    let [Some(terms), Some(_), Some(sum)] =
+        [input, initial, function.result(op)].map(|it| function.ty(it).as_static_tensor())
+    else {
+        return false;
+    };
+    let body = function.regions(op)[0];
+    function.combiner(body) == Some(Elementwise::Add)
+        && function.ops(body).chain([op]).all(|op| function.is_plain(op))
+        && terms.element() == sum.element()
+        && !terms.shape().contains(&0)
+        && uniform_constant(function, initial) == Some(Scalar::zero(sum.element()))
 }

@@ -4,16 +4,17 @@ mod algebra;
 mod conditions;
 mod control;
 mod fold;
+mod notation;
 mod shape;
 mod sign;
 
 use self::algebra::{algebra_rules, algebra_shape_rules};
-pub(crate) use self::conditions::CONDITIONS;
 pub use self::fold::fold_rules;
+pub use self::notation::RuleError;
+pub(crate) use self::notation::{ParsedRule, intern, parse_pattern, parse_rules};
 use self::shape::shape_rules;
-pub(crate) use self::shape::{Movement, Node, Run, Shape, count, is_sum, place, shape_of};
+pub(crate) use self::shape::{Movement, Node, Run, Shape, count, place, shape_of};
 pub use self::sign::{sign_rules, sign_shape_rules};
-use crate::rewrite::parse_rules;
 use crate::{Rule, ShapeRule};
 
 fn table(files: &[&str]) -> Vec<Rule> {

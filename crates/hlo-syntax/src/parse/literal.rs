@@ -136,11 +136,6 @@ pub(super) fn from_hex(text: &[u8]) -> Option<Vec<u8>> {
     const_hex::decode(text).ok().filter(|_| text.starts_with(b"0x"))
 }
 
-/// Whether `attribute` is a literal that was kept as text.
-pub(crate) fn is_unread_literal(attribute: &Attribute) -> bool {
-    matches!(attribute, Attribute::Opaque(text) if text.starts_with("dense") || text.starts_with("sparse"))
-}
-
 /// Hex digits are a float's bits. Decimals round to `f64` first, as they do in MLIR.
 fn float_value(Number { text, form }: Number, ty: ElementType) -> Option<Scalar> {
     match form {

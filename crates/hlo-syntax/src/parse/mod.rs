@@ -28,14 +28,13 @@ use nom::combinator::opt;
 use rustc_hash::FxHashMap;
 
 use self::alias::Alias;
-pub(crate) use self::literal::is_unread_literal;
 use self::location::LocationAliases;
 use self::repeats::Repeats;
 use self::resource::Blobs;
 use self::scope::Scope;
 use self::token::{Expected, Grammar, Mismatch, keyword, punctuation, skip_trivia};
-pub(crate) use self::token::{continues_word, starts_word};
 pub use self::unknown::unknown_op_warnings;
+use crate::lexical::continues_word;
 
 /// Every reader of the IR recurses over regions, attributes and tuples, so their depth has a limit.
 const MAX_NESTING: usize = 1000;

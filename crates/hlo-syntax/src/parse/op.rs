@@ -13,10 +13,10 @@ use nom::sequence::delimited;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::literal::is_unread_literal;
 use super::scope::{Argument, Operand};
 use super::token::{self, Parsed, identifier, keyword, punctuation};
 use super::{Parser, Result, SyntaxError, counted, suggestion};
+use crate::lexical::is_unread_literal;
 
 static SPECS: LazyLock<FxHashMap<&str, &OpSpec>> =
     LazyLock::new(|| OpSpec::all().map(|spec| (spec.name, spec)).collect());

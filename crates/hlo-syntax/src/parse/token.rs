@@ -2,6 +2,7 @@
 //!
 //! A token takes the spaces and comments after it, so the input always starts at something that matters.
 
+use crate::lexical::{continues_word, starts_word};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while_m_n};
 use nom::character::complete::{self as character, char, digit0, digit1, hex_digit1, one_of};
@@ -82,15 +83,6 @@ pub(super) fn keyword<'a>(text: &'static str) -> impl Grammar<'a, ()> {
         Some(rest) if !rest.starts_with(continues_word) => Ok((skip_trivia(rest), ())),
         _ => mismatch(input, Expected::Token(text)),
     }
-}
-
-pub(crate) fn starts_word(c: char) -> bool {
-    c.is_ascii_alphabetic() || c == '_'
-}
-
-#[inline]
-pub(crate) fn continues_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '.')
 }
 
 /// The first character, which is ASCII, and those after it that `continues`. Bytes are quicker to scan than characters.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use hlo_ir::{Attribute, Dictionary, ElementType, Scalar};
+use hlo_ir::ops::ConvDimensions;
+use hlo_ir::{Attribute, AttributeValue, Dictionary, ElementType, Scalar};
 
-use super::convolution::conv_dimensions;
+use super::layouts::layouts;
 use super::text::{Text, commas, function_type, integer_list, name, put, quoted, written};
 
 impl Text for &Attribute {
@@ -94,6 +95,18 @@ pub(super) fn unless_empty(prefix: &'static str, entries: &Dictionary) -> impl T
     move |out: &mut String| {
         if !entries.is_empty() {
             put!(out, prefix, entries);
+        }
+    }
+}
+
+/// What follows `#stablehlo.conv`. Numbers that the short form cannot spell are given field by field.
+fn conv_dimensions(attribute: &Attribute, fields: &[(Arc<str>, Attribute)]) -> impl Text {
+    move |out: &mut String| match ConvDimensions::from_attribute(attribute.clone()).as_ref().and_then(layouts) {
+        Some(layouts) => put!(out, "<", layouts.as_str(), ">"),
+        None => {
+            let start = out.len();
+            put!(out, record_fields(fields));
+            out.insert_str(start + 1, "raw ");
         }
     }
 }

@@ -5,6 +5,7 @@ mod convolution;
 mod core_dialects;
 mod custom;
 mod extensions;
+mod layouts;
 mod literal;
 mod location;
 mod names;

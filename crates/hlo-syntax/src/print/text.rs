@@ -2,7 +2,7 @@
 
 use hlo_ir::{DYNAMIC, TensorType, Type};
 
-use crate::parse::{continues_word, starts_word};
+use crate::lexical::{continues_word, starts_word};
 
 /// Something that can append itself to the output.
 pub(super) trait Text {

@@ -4,7 +4,7 @@ use hlo_ir::{Attribute, Function, Op, OpKind};
 
 use super::Printer;
 use super::text::{commas, put};
-use crate::parse::is_unread_literal;
+use crate::lexical::is_unread_literal;
 
 impl Printer<'_> {
     pub(super) fn unknown_form(&self, op: Op, depth: usize, out: &mut String) {

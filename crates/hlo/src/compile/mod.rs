@@ -20,7 +20,7 @@ use crate::codegen::{Binary, Generator, Lowered, StoredKernels, Unit, possible_a
 use crate::{ErrorKind, Module, Options, Pipeline, Result};
 
 /// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
-const FLATTEN: &str = "inline{composites=true drop-attributes=true},symbol-dce";
+const FLATTEN: &str = "inline{composites=true provisional=true drop-attributes=true},symbol-dce";
 
 /// Is told how many kernels are ready, of how many.
 pub(crate) type Observer = dyn Fn(usize, usize) + Send + Sync;

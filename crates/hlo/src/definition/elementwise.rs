@@ -5,11 +5,11 @@ use std::ops;
 use hlo_ir::Elementwise::*;
 use hlo_ir::ops::Direction::{Eq, Ge, Gt, Le, Lt, Ne};
 
+use super::Value;
 use super::data_type::Domain::*;
 use super::operand::{Operand, SealedOperand};
 use super::record::Computes::{Compare, Plain};
 use super::record::{Function, Op};
-use super::value::Value;
 
 macro_rules! map {
     ($name:expr, $computes:expr, $domain:ident) => {

@@ -7,7 +7,7 @@ use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
 use super::lower::{ENTRY, to_module};
-use super::record::Recording;
+use super::recording::Recording;
 use crate::cache::Definitions;
 use crate::executable::MAX_WARM;
 use crate::{Device, Executable, FpMode, Options, Result, Target};

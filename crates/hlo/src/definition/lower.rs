@@ -8,27 +8,31 @@ use hlo_ir::ops::{
 };
 use hlo_ir::{ElementType, Elementwise, Scalar, TensorType};
 
-use super::builder::{Builder, Size, Term, all_known};
 use super::infer::{aligned, edges, from_start, open_axes, split_batch, with_units, without};
-use super::record::{Computes, MAX_OPEN_SIZE, Op, Recording, Reduction};
-use crate::{Module, Result};
+use super::record::{Computes, MAX_OPEN_SIZE, Op, Reduction};
+use super::recording::Recording;
+use super::terms::{Size, Term, Terms, all_known};
+use crate::source::Source;
+use crate::{Error, ErrorKind, Module, Result};
 
 pub(super) const ENTRY: &str = "main";
 
 pub(super) fn to_module(recording: &Recording) -> Result<Module> {
-    let (mut builder, mut terms) = (Builder::new(ENTRY), Vec::<Term>::new());
+    let (mut builder, mut terms) = (Terms::new(ENTRY), Vec::<Term>::new());
     for (record, ty) in recording.records.iter().zip(&recording.types) {
         let operands = Vec::from_iter(record.operands.iter().map(|id| &terms[*id]));
         terms.push(lower(&mut builder, &record.op, &operands, ty));
     }
+    if let Some(fault) = builder.fault {
+        return Err(Error::new(ErrorKind::Internal, format!("an op of the definition {fault}")));
+    }
     builder.function.finish(&Vec::from_iter(recording.outputs.iter().map(|id| terms[*id].value)));
-    let mut module = hlo_ir::Module::default();
-    module.insert(builder.function);
-    // Reading it back verifies it, and gives warnings a text to point into.
-    Module::parse("definition.mlir", hlo_syntax::print(&module))
+    let mut ir = hlo_ir::Module::default();
+    ir.insert(builder.function);
+    Ok(Module { ir, source: Source::new("definition.mlir", "").into() })
 }
 
-fn lower(builder: &mut Builder, op: &Op, operands: &[&Term], ty: &TensorType) -> Term {
+fn lower(builder: &mut Terms, op: &Op, operands: &[&Term], ty: &TensorType) -> Term {
     let (element, values) = (ty.element(), Vec::from_iter(operands.iter().map(|operand| operand.value)));
     let x = match op {
         Op::Input(..) => {
@@ -101,7 +105,7 @@ fn resized(value: hlo_ir::Value, ty: &TensorType, x: &Term, axis: usize) -> Term
     term
 }
 
-fn reduce(builder: &mut Builder, x: &Term, reduction: Reduction, axes: Vec<usize>) -> Term {
+fn reduce(builder: &mut Terms, x: &Term, reduction: Reduction, axes: Vec<usize>) -> Term {
     let (combiner, initial) = match reduction {
         Reduction::Sum | Reduction::Mean => (Elementwise::Add, 0.0),
         Reduction::Product => (Elementwise::Multiply, 1.0),
@@ -122,7 +126,7 @@ fn reduce(builder: &mut Builder, x: &Term, reduction: Reduction, axes: Vec<usize
     builder.convert(&result, x.element)
 }
 
-fn matmul(builder: &mut Builder, a: &Term, b: &Term) -> Term {
+fn matmul(builder: &mut Terms, a: &Term, b: &Term) -> Term {
     let ((a_batch, a_matrix), (b_batch, b_matrix)) = (split_batch(&a.sizes), split_batch(&b.sizes));
     let batch = builder.common_sizes(a_batch, b_batch);
     let sizes = [&batch, &a_matrix[..a_matrix.len() - 1], &b_matrix[1..]].concat();
@@ -143,7 +147,7 @@ fn matmul(builder: &mut Builder, a: &Term, b: &Term) -> Term {
     builder.term(dot, &[a.value, b.value], a.element, &sizes)
 }
 
-fn reshape(builder: &mut Builder, x: &Term, shape: &[Option<usize>], ty: &TensorType) -> Term {
+fn reshape(builder: &mut Terms, x: &Term, shape: &[Option<usize>], ty: &TensorType) -> Term {
     let (kept, rest) = open_axes(shape);
     let mut sizes = Vec::from_iter(ty.shape().iter().map(|size| Size::Known(*size)));
     kept.iter().for_each(|axis| sizes[*axis] = x.sizes[*axis]);
@@ -156,7 +160,7 @@ fn reshape(builder: &mut Builder, x: &Term, shape: &[Option<usize>], ty: &Tensor
 }
 
 fn slice(
-    builder: &mut Builder,
+    builder: &mut Terms,
     x: &Term,
     axis: usize,
     range: (Bound<isize>, Bound<isize>),

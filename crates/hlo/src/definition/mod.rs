@@ -3,7 +3,6 @@
 //! Recording only infers types. StableHLO is built when a definition is printed, or is not found among those that have
 //! been compiled.
 
-mod builder;
 mod data_type;
 mod elementwise;
 mod executables;
@@ -11,7 +10,9 @@ mod infer;
 mod lower;
 mod operand;
 mod record;
+mod recording;
 mod rust;
+mod terms;
 mod value;
 
 use std::fmt;
@@ -22,8 +23,8 @@ pub use self::data_type::DataType;
 use self::infer::Mistake;
 use self::operand::Argument;
 pub use self::operand::{Number, Operand};
-use self::record::{Id, Op, Recording};
-pub use self::value::Value;
+use self::record::{Id, Op};
+use self::recording::Recording;
 use crate::{Device, Error, ErrorKind, Executable, Module, Options, Position, Result, Tensor};
 
 const DEFAULT_MAX_LENGTH: usize = 1024;
@@ -64,6 +65,34 @@ const DEFAULT_MAX_LENGTH: usize = 1024;
 pub struct FusionDefinition {
     max_length: usize,
     state: Mutex<Result<Arc<Recording>>>,
+}
+
+/// A tensor or a scalar in a [`FusionDefinition`]. Each method and operator records an op, and gives its result.
+///
+/// - **Shapes** broadcast as in NumPy. So does an open size that turns out to be 1.
+/// - **Types** never mix: the operands of an op have one [`DataType`], and [`cast`](Self::cast) changes it. A Rust
+///   [`Number`](crate::Number) takes the type of the value beside it.
+/// - **Operators** mean what they do in Rust, except that integers wrap and never panic.
+/// - **A negative axis** counts from the end.
+///
+/// ```
+/// use hlo::{DataType, FusionDefinition, Value};
+///
+/// fn softmax(x: Value) -> Value {
+///     let powers = (x - x.max(&[-1]).expand_dims(&[-1])).exp();
+///     powers / powers.sum(&[-1]).expand_dims(&[-1])
+/// }
+///
+/// let fd = FusionDefinition::new();
+/// let scores = fd.tensor(DataType::BF16, [None, Some(10)]);
+/// assert_eq!(softmax(0.5 * scores.cast(DataType::F32)).ty()?.to_string(), "tensor<?x10xf32>");
+/// # Ok::<(), hlo::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use = "an op changes no value, and gives a new one"]
+pub struct Value<'d> {
+    definition: &'d FusionDefinition,
+    id: Id,
 }
 
 impl FusionDefinition {

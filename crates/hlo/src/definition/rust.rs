@@ -5,7 +5,8 @@ use std::ops::Bound;
 
 use hlo_ir::{ElementClass, Scalar};
 
-use super::record::{Op, Record, Recording};
+use super::record::{Op, Record};
+use super::recording::Recording;
 use super::{DEFAULT_MAX_LENGTH, DataType};
 
 pub(super) fn source(recording: &Recording) -> impl Display {

@@ -1,40 +1,12 @@
-//! A handle to one value of a definition, and the ops that change its type or shape.
+//! The ops that change the type or the shape of a value.
 
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
 use super::operand::{Operand, SealedOperand};
-use super::record::{Id, Op, Reduction};
-use super::{DataType, FusionDefinition};
+use super::record::{Op, Reduction};
+use super::{DataType, Value};
 use crate::{Result, TensorType};
-
-/// A tensor or a scalar in a [`FusionDefinition`]. Each method and operator records an op, and gives its result.
-///
-/// - **Shapes** broadcast as in NumPy. So does an open size that turns out to be 1.
-/// - **Types** never mix: the operands of an op have one [`DataType`], and [`cast`](Self::cast) changes it. A Rust
-///   [`Number`](crate::Number) takes the type of the value beside it.
-/// - **Operators** mean what they do in Rust, except that integers wrap and never panic.
-/// - **A negative axis** counts from the end.
-///
-/// ```
-/// use hlo::{DataType, FusionDefinition, Value};
-///
-/// fn softmax(x: Value) -> Value {
-///     let powers = (x - x.max(&[-1]).expand_dims(&[-1])).exp();
-///     powers / powers.sum(&[-1]).expand_dims(&[-1])
-/// }
-///
-/// let fd = FusionDefinition::new();
-/// let scores = fd.tensor(DataType::BF16, [None, Some(10)]);
-/// assert_eq!(softmax(0.5 * scores.cast(DataType::F32)).ty()?.to_string(), "tensor<?x10xf32>");
-/// # Ok::<(), hlo::Error>(())
-/// ```
-#[derive(Clone, Copy)]
-#[must_use = "an op changes no value, and gives a new one"]
-pub struct Value<'d> {
-    pub(super) definition: &'d FusionDefinition,
-    pub(super) id: Id,
-}
 
 impl<'d> Value<'d> {
     /// Its shape and element type, or the definition's first mistake.

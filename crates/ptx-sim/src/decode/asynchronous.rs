@@ -48,12 +48,3 @@ fn is_predicate<'a>(d: &mut Decoder<'_, 'a>, operand: &Operand<'a>) -> Result<bo
         other => matches!(other, Operand::Not(_)),
     })
 }
-
-pub fn proxy_fence(d: &mut Decoder) -> Result<Op> {
-    d.require(&["async"])?;
-    d.needs("sm_90")?;
-    Ok(match d.one_of(&["global", "shared::cta", "shared::cluster"]) {
-        Some("global") => Op::Compute(Box::new(|_, _| {})),
-        _ => Op::ProxyFence,
-    })
-}

@@ -5,8 +5,8 @@ use std::num::FpCategory;
 use super::decoder::{Decoder, Pure, compute, with_integer};
 use super::float::Mode;
 use crate::Result;
-use crate::kernel::{Guard, Op};
-use crate::registers::{Reg, Value};
+use crate::kernel::Op;
+use crate::registers::{Guard, Reg, Value};
 use crate::types::Type;
 
 /// The outcomes for which a comparison holds.

@@ -4,8 +4,8 @@ use super::decoder::Decoder;
 use super::memory::integer_combiner;
 use super::symbols::POISON;
 use crate::Result;
-use crate::kernel::{Barrier, Collective, Guard, Op};
-use crate::registers::{Mask, Reg, Registers, WARP_SIZE, each, lanes};
+use crate::kernel::{Barrier, Collective, Op};
+use crate::registers::{Guard, Mask, Reg, Registers, WARP_SIZE, each, lanes};
 use crate::types::Type;
 
 pub fn jump(d: &mut Decoder) -> Result<Op> {

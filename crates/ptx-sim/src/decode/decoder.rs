@@ -3,8 +3,8 @@
 use super::symbols::{Symbol, Symbols};
 use crate::arch::includes;
 use crate::float::Rounding;
-use crate::kernel::{Guard, Instruction, Op};
-use crate::registers::{Reg, Value, each, lanewise};
+use crate::kernel::{Instruction, Op};
+use crate::registers::{Guard, Reg, Value, each, lanewise};
 use crate::syntax::{self, Literal, Operand};
 use crate::types::Type;
 use crate::{Error, Fault, Result};

@@ -3,7 +3,6 @@
 use std::sync::atomic::{self, Ordering};
 
 use super::MAX_ACCESS_BYTES;
-use super::asynchronous::proxy_fence;
 use super::decoder::Decoder;
 use super::float::{Mode, both_halves};
 use super::symbols::Symbol;
@@ -165,4 +164,13 @@ fn skip_cache_policy(d: &mut Decoder) -> Result<()> {
         d.input(Type::B64)?;
     }
     Ok(())
+}
+
+fn proxy_fence(d: &mut Decoder) -> Result<Op> {
+    d.require(&["async"])?;
+    d.needs("sm_90")?;
+    Ok(match d.one_of(&["global", "shared::cta", "shared::cluster"]) {
+        Some("global") => Op::Compute(Box::new(|_, _| {})),
+        _ => Op::ProxyFence,
+    })
 }

@@ -3,15 +3,14 @@
 use std::sync::PoisonError;
 
 use super::Grid;
-use super::warp::{Step, Warp, WarpFault};
+use super::step::{Outcome, Step, WarpFault};
+use super::warp::Warp;
 use crate::counters::Counters;
 use crate::kernel::{Access, Update};
 use crate::memory::{Allocation, SharedMemory, Touch, read_le};
 use crate::registers::{Lanes, Mask, Reg, WARP_SIZE, first_lane, lanes};
 use crate::types::Space;
 use crate::{Fault, Result};
-
-pub type Outcome = Result<(), WarpFault>;
 
 /// Lanes whose addresses lie in one space, and in one allocation if that is global.
 pub enum Target<'g> {

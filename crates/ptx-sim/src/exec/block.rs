@@ -1,8 +1,10 @@
 //! Runs one block: each warp until it ends or reaches a barrier, and again from there.
 
 use super::paths::{Path, Wait};
-use super::warp::{Warp, WarpFault};
-use super::wgmma::{Issue, WARPGROUP_WARPS};
+use super::step::WarpFault;
+use super::warp::Warp;
+use super::wgmma::WARPGROUP_WARPS;
+use super::wgmmas::Issue;
 use super::{Grid, coordinates, volume};
 use crate::kernel::Special;
 use crate::memory::SharedMemory;

@@ -1,47 +1,13 @@
 //! `cp.async`. Each thread commits and waits for its own copies.
 
-use super::access::{Outcome, each, lanes_where};
-use super::groups::Groups;
-use super::warp::{Step, Warp};
-use crate::kernel::{Access, Guard};
-use crate::memory::{Allocation, SharedMemory, Touch};
-use crate::registers::{Mask, Reg, WARP_SIZE, lanes};
+use super::access::{each, lanes_where};
+use super::copies::Copy;
+use super::step::{Outcome, Step};
+use super::warp::Warp;
+use crate::kernel::Access;
+use crate::memory::{Allocation, SharedMemory};
+use crate::registers::{Guard, Reg, WARP_SIZE};
 use crate::{Fault, Result};
-
-struct Copy {
-    touch: Touch,
-    address: u64,
-    bytes: u64,
-}
-
-/// The copies of each lane. Empty until the warp uses one of these instructions.
-#[derive(Default)]
-pub struct Copies(Vec<Groups<Copy>>);
-
-impl Copies {
-    fn of(&mut self, lane: usize) -> &mut Groups<Copy> {
-        self.0.resize_with(WARP_SIZE, Groups::default);
-        &mut self.0[lane]
-    }
-
-    pub fn group(&mut self, commit: bool, pending: Option<u64>, mask: Mask, shared: &mut SharedMemory) {
-        for lane in lanes(mask) {
-            let groups = self.of(lane);
-            if commit {
-                groups.commit();
-            }
-            if let Some(pending) = pending {
-                groups.wait(pending).for_each(|copy| shared.end_copy(copy.touch, copy.address, copy.bytes));
-            }
-        }
-    }
-
-    pub fn finish(&mut self, shared: &mut SharedMemory) {
-        if !self.0.is_empty() {
-            self.group(true, Some(0), Mask::MAX, shared);
-        }
-    }
-}
 
 impl Warp<'_> {
     pub fn copy(

@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use super::access::{Outcome, Target, each};
-use super::warp::{Step, Warp};
+use super::access::{Target, each};
+use super::step::{Outcome, Step};
+use super::warp::Warp;
 use crate::kernel::Fragments;
 use crate::matrix::{Core, ROW_BYTES, core_of, transpose};
 use crate::memory::{SharedMemory, Touch};

@@ -2,12 +2,15 @@
 
 mod access;
 mod block;
+mod copies;
 mod copy;
 mod fragments;
 mod groups;
 mod paths;
+mod step;
 mod warp;
 mod wgmma;
+mod wgmmas;
 
 use std::sync::Mutex;
 

@@ -1,13 +1,14 @@
 //! The interpreter loop.
 
 use super::Grid;
-use super::copy::Copies;
+use super::copies::Copies;
 use super::paths::{Path, Paths, Wait};
-use super::wgmma::Wgmmas;
-use crate::kernel::{Collective, Guard, Label, MatrixOp, Op};
+use super::step::{Step, WarpFault};
+use super::wgmmas::Wgmmas;
+use crate::Fault;
+use crate::kernel::{Collective, Label, MatrixOp, Op};
 use crate::memory::{LocalMemory, SharedMemory};
-use crate::registers::{Mask, Reg, Registers, first_lane, lanes};
-use crate::{Error, Fault};
+use crate::registers::{Guard, Mask, Reg, Registers, first_lane, lanes};
 
 pub struct Warp<'g> {
     pub grid: &'g Grid<'g>,
@@ -18,26 +19,6 @@ pub struct Warp<'g> {
     pub paths: Paths,
     pub copies: Copies,
     pub wgmmas: Wgmmas,
-}
-
-pub struct WarpFault {
-    pub error: Error,
-    pub lane: usize,
-    pub pc: usize,
-}
-
-/// An instruction being executed: where it is, and by which lanes.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub pc: usize,
-    pub line: u32,
-    pub mask: Mask,
-}
-
-impl Step {
-    pub fn fault(self, lane: usize, error: Error) -> WarpFault {
-        WarpFault { error, lane, pc: self.pc }
-    }
 }
 
 impl<'g> Warp<'g> {

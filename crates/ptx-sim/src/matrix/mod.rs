@@ -9,8 +9,7 @@ use std::array::from_fn;
 
 pub use descriptor::Descriptor;
 
-use crate::kernel::Guard;
-use crate::registers::{Lanes, Reg, Registers, Value, each};
+use crate::registers::{Guard, Lanes, Reg, Registers, Value, each};
 
 pub const ROW_BYTES: u64 = 16;
 /// The bits of a single-precision value that count in tf32.

@@ -3,7 +3,7 @@
 use crate::ops::define::{op, record_attribute};
 use crate::ops::site::{check_axes, one, other_axes};
 use crate::ops::{DotDimensions, DotGeneral, Inferred, Site, Syntax, TypeError, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{Attribute, OpKind, TensorType};
 
 record_attribute! {

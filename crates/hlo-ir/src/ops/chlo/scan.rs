@@ -3,7 +3,7 @@
 use crate::ops::define::{Entry, MANY};
 use crate::ops::site::check_axes;
 use crate::ops::{Inferred, OpSpec, Site, Syntax, Trait, ensure};
-use crate::types::sizes_agree;
+use crate::tensor_type::sizes_agree;
 use crate::{Attribute, AttributeError, DYNAMIC, Dictionary, ElementType, OpKind, Type};
 
 /// Operands: the inputs, then the initial carries. Results: the outputs, then the final carries.

@@ -26,7 +26,8 @@ use self::plan::{Plan, Planner};
 use self::roots::{adds_related_dots, is_dot, reads_repeats};
 use self::terms::Term;
 use crate::costed::{CostedRewrite, Draft, Judge, costed_rewrites};
-use crate::rules::{Node, is_sum};
+use crate::rewrite::is_sum;
+use crate::rules::Node;
 
 costed_rewrites! {
     /// A network of dots, multiplies and sums is computed in its cheapest order.

@@ -9,7 +9,8 @@ use hlo_ir::{ElementType, Function, Op, OpKind, Scalar, Value};
 use super::labels::{Axis, Labels};
 use super::roots::{product_readers, promises_gain};
 use super::solve::Solve;
-use crate::rules::{Movement, Node, is_sum, shape_of};
+use crate::rewrite::is_sum;
+use crate::rules::{Movement, Node, shape_of};
 
 /// The most ops that one network takes in.
 const MAX_OPS: usize = 48;

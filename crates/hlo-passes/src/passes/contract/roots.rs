@@ -4,7 +4,8 @@ use hlo_analysis::uniform_constant;
 use hlo_ir::Elementwise::{Add, Convert, Multiply, Negate, Select, Subtract};
 use hlo_ir::{Function, Op, OpKind, Value};
 
-use crate::rules::{Movement, is_sum};
+use crate::rewrite::is_sum;
+use crate::rules::Movement;
 
 /// The most ops that one look visits.
 const MAX_VISITS: usize = 24;

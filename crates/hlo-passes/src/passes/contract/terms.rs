@@ -7,7 +7,6 @@ use super::labels::{Axis, Label, LabelSet, Labels, has, members, set_of};
 use super::network::{Factor, Product};
 use super::order::Inverse;
 use super::plan::{Plan, Planner, Step};
-use super::unmask::{Mask, Pattern};
 
 /// A plan, or a value that was taken in and must be left as a factor after all. With no value, nothing helps.
 pub type Planned = Result<Plan, Option<Value>>;
@@ -58,6 +57,32 @@ impl Term {
 
     pub fn labels(&self) -> LabelSet {
         self.tensors.iter().fold(self.structured_labels(), |set, tensor| set | tensor.set())
+    }
+}
+
+#[derive(Clone)]
+pub struct Mask {
+    pub origin: Value,
+    pub pattern: Pattern,
+}
+
+/// Where a mask is 1.
+#[derive(Clone)]
+pub enum Pattern {
+    /// `first == second + offset`
+    Diagonal([Label; 2], i64),
+    /// `first <= second + offset`
+    Triangle([Label; 2], i64),
+    /// The label equals the element of the index.
+    OneHot(Label, Plan),
+}
+
+impl Mask {
+    pub fn set(&self) -> LabelSet {
+        match &self.pattern {
+            Pattern::Diagonal(labels, _) | Pattern::Triangle(labels, _) => set_of(labels),
+            Pattern::OneHot(class, index) => index.set() | 1 << class,
+        }
     }
 }
 

@@ -1,40 +1,12 @@
 //! Sums against a mask, done with no mask: by a slice, a scan, a gather or a scatter.
 
-use hlo_ir::Value;
-
-use super::labels::{Label, LabelSet, has, set_of};
+use super::labels::{Label, has, set_of};
 use super::plan::{Plan, Planner, Step};
-use super::terms::{Planned, Term};
+use super::terms::{Pattern, Planned, Term};
 
 /// What finding a place costs, for each element moved.
 const INDEXING_FLOPS: f64 = 4.0;
 const SCAN_FLOPS: f64 = 8.0;
-
-#[derive(Clone)]
-pub struct Mask {
-    pub origin: Value,
-    pub pattern: Pattern,
-}
-
-/// Where a mask is 1.
-#[derive(Clone)]
-pub enum Pattern {
-    /// `first == second + offset`
-    Diagonal([Label; 2], i64),
-    /// `first <= second + offset`
-    Triangle([Label; 2], i64),
-    /// The label equals the element of the index.
-    OneHot(Label, Plan),
-}
-
-impl Mask {
-    pub fn set(&self) -> LabelSet {
-        match &self.pattern {
-            Pattern::Diagonal(labels, _) | Pattern::Triangle(labels, _) => set_of(labels),
-            Pattern::OneHot(class, index) => index.set() | 1 << class,
-        }
-    }
-}
 
 impl Planner<'_> {
     /// A mask that stays would turn a select into a multiply, so each must go.

@@ -119,8 +119,15 @@ impl Narrowing {
                 (pad.edge_padding_low[axis], pad.edge_padding_high[axis]) = (before, run.count - before - inside.count);
                 self.set(0, axis, Pick::Run(inside));
             }
-            OpKind::Convolution(_) => return windows::cut_convolution(self, function, op, axis, run),
-            OpKind::ReduceWindow(_) => return windows::cut_reduction(self, function, op, axis, run),
+            OpKind::Convolution(_) => {
+                let (source, read) = windows::cut_convolution(&mut self.kind, function, op, axis, run)?;
+                self.set(0, source, Pick::Run(read));
+            }
+            OpKind::ReduceWindow(_) => {
+                let (read, computed) = windows::cut_reduction(&mut self.kind, function, op, axis, run)?;
+                (0..function.operands(op).len() / 2).for_each(|operand| self.set(operand, axis, Pick::Run(read)));
+                return Some(computed);
+            }
             _ => return None,
         }
         Some(run)

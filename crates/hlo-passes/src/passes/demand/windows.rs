@@ -6,12 +6,11 @@ use hlo_analysis::{running_axis, uniform_constant};
 use hlo_ir::ops::{Padding, WindowAxis};
 use hlo_ir::{Elementwise, Function, Op, OpKind, Scalar};
 
-use super::narrowing::Narrowing;
-use super::part::Pick;
 use crate::rules::{Run, place, shape_of};
 
-pub fn cut_convolution(narrowing: &mut Narrowing, function: &Function, op: Op, axis: usize, run: Run) -> Option<Run> {
-    let OpKind::Convolution(convolution) = &mut narrowing.kind else { return None };
+/// Gives the axis of the input that it then reads less of, and what it reads there.
+pub fn cut_convolution(kind: &mut OpKind, function: &Function, op: Op, axis: usize, run: Run) -> Option<(usize, Run)> {
+    let OpKind::Convolution(convolution) = kind else { return None };
     let &[input, kernel] = function.operands(op) else { return None };
     let at = place(&convolution.dimension_numbers.output_spatial_dimensions, axis)?;
     let source = convolution.dimension_numbers.input_spatial_dimensions[at];
@@ -19,13 +18,12 @@ pub fn cut_convolution(narrowing: &mut Narrowing, function: &Function, op: Op, a
     let read = cut(&mut window[at], shape_of(function, input)[source], run)?;
     let convolution = Arc::make_mut(convolution);
     (convolution.window_strides, convolution.padding) = strides_and_padding(&window);
-    narrowing.set(0, source, Pick::Run(read));
-    Some(run)
+    Some((source, read))
 }
 
-pub fn cut_reduction(narrowing: &mut Narrowing, function: &Function, op: Op, axis: usize, run: Run) -> Option<Run> {
-    let (OpKind::ReduceWindow(reduce), OpKind::ReduceWindow(original)) = (&mut narrowing.kind, function.kind(op))
-    else {
+/// Gives what it then reads along `axis`, and what it computes, which holds `run`.
+pub fn cut_reduction(kind: &mut OpKind, function: &Function, op: Op, axis: usize, run: Run) -> Option<(Run, Run)> {
+    let (OpKind::ReduceWindow(reduce), OpKind::ReduceWindow(original)) = (kind, function.kind(op)) else {
         return None;
     };
     let (operands, mut window) = (function.operands(op), reduce.window().ok()?);
@@ -48,8 +46,7 @@ pub fn cut_reduction(narrowing: &mut Narrowing, function: &Function, op: Op, axi
     let reduce = Arc::make_mut(reduce);
     reduce.window_dimensions[axis] = taps.size;
     (reduce.window_strides, reduce.padding) = strides_and_padding(&window);
-    (0..operands.len() / 2).for_each(|operand| narrowing.set(operand, axis, Pick::Run(read)));
-    Some(run)
+    Some((read, run))
 }
 
 /// Makes `taps` give just the positions of `run`, and gives what it then reads of an input axis of `size`.

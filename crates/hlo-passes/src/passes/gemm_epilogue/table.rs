@@ -2,7 +2,8 @@
 
 use self::Activation::{GeluErf, GeluTanh, Relu, Sigmoid, Swish, Tanh};
 use self::Step::{Add, Apply, Bias, Mul};
-use crate::rewrite::{Pattern, parse_pattern};
+use crate::rewrite::Pattern;
+use crate::rules::parse_pattern;
 
 /// What follows the product. Constant scales may come before the first step and after a bias. Of two rows that cover
 /// the same ops, the earlier one wins.

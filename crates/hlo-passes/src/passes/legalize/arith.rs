@@ -7,7 +7,7 @@ use hlo_ir::ops::{
 use hlo_ir::{Attribute, ElementClass, ElementType, Elementwise, Value};
 
 use super::types::lowered_literal;
-use super::{Result, Writer};
+use super::{Replacement, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
@@ -15,7 +15,7 @@ enum Reading {
     Unsigned,
 }
 
-pub(super) fn constant(writer: &mut Writer, constant: &ArithConstant) -> Result<()> {
+pub(super) fn constant(writer: &mut Replacement, constant: &ArithConstant) -> Result<()> {
     let literal = match &constant.value {
         Attribute::Dense(literal) => literal.clone(),
         Attribute::Scalar(number) => (*number).into(),
@@ -26,7 +26,7 @@ pub(super) fn constant(writer: &mut Writer, constant: &ArithConstant) -> Result<
     writer.constant(literal).and_then(|value| writer.replace(&[value]))
 }
 
-pub(super) fn lower(writer: &mut Writer, core: &Core) -> Result<Value> {
+pub(super) fn lower(writer: &mut Replacement, core: &Core) -> Result<Value> {
     use Reading::{Signed, Unsigned};
     let (operands, result) = (writer.operands(), writer.result_type()?);
     let (op, reading) = match core.op {
@@ -75,7 +75,7 @@ fn predicate(core: &Core, words: &[&'static str]) -> &'static str {
     core.case("predicate", words).expect("the verifier checks the predicate")
 }
 
-fn cast(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result<Value> {
+fn cast(writer: &mut Replacement, core: &Core, operands: &[Value]) -> Result<Value> {
     let result = writer.result_type()?;
     let (&[operand], 1) = (operands, writer.function.results(writer.op).len()) else {
         return Err("is not from one value to one".into());
@@ -101,7 +101,7 @@ fn as_read(element: ElementType, reading: Reading) -> ElementType {
     ElementType::ALL.iter().copied().find(|it| it.class() == class && it.bits() == bits).unwrap_or(element)
 }
 
-fn read(writer: &mut Writer, value: Value, reading: Reading) -> Result<Value> {
+fn read(writer: &mut Replacement, value: Value, reading: Reading) -> Result<Value> {
     let element = writer.ty(value)?.element();
     let number = writer.convert(value, as_read(element, reading))?;
     // The one bit of a signed `i1` is its sign.
@@ -113,7 +113,7 @@ fn read(writer: &mut Writer, value: Value, reading: Reading) -> Result<Value> {
 }
 
 /// A conversion in which `i1` too keeps the lowest bit.
-fn truncate(writer: &mut Writer, mut value: Value, element: ElementType) -> Result<Value> {
+fn truncate(writer: &mut Replacement, mut value: Value, element: ElementType) -> Result<Value> {
     if element == ElementType::Bool {
         let one = writer.like(value, 1)?;
         value = writer.apply(And, &[value, one])?;
@@ -122,16 +122,22 @@ fn truncate(writer: &mut Writer, mut value: Value, element: ElementType) -> Resu
 }
 
 /// An inexact quotient moves a `step` away from zero where the signs of `x` and `y` compare so.
-fn rounded_quotient(writer: &mut Writer, x: Value, y: Value, signs: Direction, step: Elementwise) -> Result<Value> {
+fn rounded_quotient(
+    writer: &mut Replacement,
+    x: Value,
+    y: Value,
+    signs: Direction,
+    step: Elementwise,
+) -> Result<Value> {
     let (quotient, remainder) = (writer.apply(Divide, &[x, y])?, writer.apply(Remainder, &[x, y])?);
     let (x_sign, y_sign) = (writer.compare_with(Direction::Lt, x, 0)?, writer.compare_with(Direction::Lt, y, 0)?);
     let conditions = [writer.compare_with(Direction::Ne, remainder, 0)?, writer.compare(signs, x_sign, y_sign)?];
     let moves = writer.apply(And, &conditions)?;
-    let distance = writer.convert(moves, writer.ty(x)?.element())?;
+    let distance = writer.builder.convert(moves, writer.ty(x)?.element())?;
     writer.apply(step, &[quotient, distance])
 }
 
-fn ignoring_nan(writer: &mut Writer, op: Elementwise, x: Value, y: Value) -> Result<Value> {
+fn ignoring_nan(writer: &mut Replacement, op: Elementwise, x: Value, y: Value) -> Result<Value> {
     let mut or_other = |value: Value, other: Value| {
         let is_nan = writer.compare(Direction::Ne, value, value)?;
         writer.apply(Select, &[is_nan, other, value])
@@ -145,14 +151,14 @@ fn direction(predicate: &str) -> Direction {
     Direction::from_name(&name).expect("such a predicate ends with its direction")
 }
 
-pub(super) fn compare_integers(writer: &mut Writer, predicate: &str, x: Value, y: Value) -> Result<Value> {
+pub(super) fn compare_integers(writer: &mut Replacement, predicate: &str, x: Value, y: Value) -> Result<Value> {
     let reading = if predicate.starts_with('u') { Reading::Unsigned } else { Reading::Signed };
     let (x, y) = (read(writer, x, reading)?, read(writer, y, reading)?);
     writer.compare(direction(predicate), x, y)
 }
 
 /// An ordered predicate is false for NaN, and an unordered one true.
-fn compare_floats(writer: &mut Writer, predicate: &str, x: Value, y: Value) -> Result<Value> {
+fn compare_floats(writer: &mut Replacement, predicate: &str, x: Value, y: Value) -> Result<Value> {
     let is_nan = [writer.compare(Direction::Ne, x, x)?, writer.compare(Direction::Ne, y, y)?];
     let unordered = writer.apply(Or, &is_nan)?;
     let ordered = writer.apply(Not, &[unordered])?;

@@ -6,12 +6,12 @@ use hlo_ir::ops::{
 };
 use hlo_ir::{
     AttributeValue, DYNAMIC, Dictionary, ElementType, Elementwise, Function, Literal, Module, NewOp, Op, OpKind,
-    Position, Region, Scalar, Value,
+    Region, Scalar, Value,
 };
 
-use super::{Result, Writer};
+use super::{Replacement, Result};
 
-type Lowering = fn(&mut Writer, &Module, &CustomCall, &[Value]) -> Result<Vec<Value>>;
+type Lowering = fn(&mut Replacement, &Module, &CustomCall, &[Value]) -> Result<Vec<Value>>;
 
 fn lowering(call: &CustomCall) -> Option<Lowering> {
     Some(match call.call_target_name.as_str() {
@@ -32,7 +32,7 @@ pub(super) fn spells_op(function: &Function, op: Op) -> bool {
     matches!(function.kind(op), OpKind::CustomCall(call) if lowering(call).is_some())
 }
 
-pub(super) fn lower(writer: &mut Writer, module: &Module, call: &CustomCall) -> Result<()> {
+pub(super) fn lower(writer: &mut Replacement, module: &Module, call: &CustomCall) -> Result<()> {
     let Some(lowering) = lowering(call) else { return Ok(()) };
     let (operands, written) = (writer.function.operands(writer.op).to_vec(), writer.function.results(writer.op).len());
     let results = lowering(writer, module, call, &operands)?;
@@ -43,20 +43,20 @@ pub(super) fn lower(writer: &mut Writer, module: &Module, call: &CustomCall) -> 
 }
 
 /// The operands that give the shapes of the results, apart from the others.
-fn split_shapes<'a>(writer: &Writer, operands: &'a [Value]) -> (&'a [Value], &'a [Value]) {
+fn split_shapes<'a>(writer: &Replacement, operands: &'a [Value]) -> (&'a [Value], &'a [Value]) {
     let first = CustomCall::first_shape_operand(writer.function.op_attributes(writer.op), operands.len());
     operands.split_at(first.unwrap_or(operands.len()))
 }
 
 /// An entry of the call's configuration, which is in one of three dictionaries.
-fn setting<T: AttributeValue>(writer: &Writer, call: &CustomCall, name: &'static str) -> Result<T> {
+fn setting<T: AttributeValue>(writer: &Replacement, call: &CustomCall, name: &'static str) -> Result<T> {
     let others = ["mhlo.backend_config", "mhlo.attributes"].map(|it| writer.function.op_attributes(writer.op).get(it));
     let mut dictionaries = others.into_iter().flatten().chain(&call.backend_config).cloned();
     let mut settings = dictionaries.find_map(<Dictionary as AttributeValue>::from_attribute).unwrap_or_default();
     settings.take(name).map_err(|error| error.to_string().into())
 }
 
-fn maths(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value]) -> Result<Vec<Value>> {
+fn maths(writer: &mut Replacement, _: &Module, call: &CustomCall, operands: &[Value]) -> Result<Vec<Value>> {
     let operands = split_shapes(writer, operands).0;
     let op = call.maths_function().expect("`lowering` chose this for a maths function");
     let result = writer.apply(op, operands)?;
@@ -70,7 +70,7 @@ fn maths(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value])
 }
 
 /// `lax.empty` for a GPU or a TPU. On a CPU it is zeros.
-fn empty(writer: &mut Writer, _: &Module, _: &CustomCall, _: &[Value]) -> Result<Vec<Value>> {
+fn empty(writer: &mut Replacement, _: &Module, _: &CustomCall, _: &[Value]) -> Result<Vec<Value>> {
     let results = Vec::from_iter(writer.function.results(writer.op));
     let zeros = |result: Value| {
         let ty = writer.ty(result)?;
@@ -79,7 +79,7 @@ fn empty(writer: &mut Writer, _: &Module, _: &CustomCall, _: &[Value]) -> Result
     results.into_iter().map(zeros).collect()
 }
 
-fn top_k(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value]) -> Result<Vec<Value>> {
+fn top_k(writer: &mut Replacement, _: &Module, call: &CustomCall, operands: &[Value]) -> Result<Vec<Value>> {
     let (operands, k) = (split_shapes(writer, operands).0, setting(writer, call, "k")?);
     let op = OpKind::from(TopK { k, is_stable: None });
     if setting::<Option<bool>>(writer, call, "largest")? != Some(false) {
@@ -99,7 +99,7 @@ fn top_k(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value])
     let elements = [ty.element(), ty.element(), ElementType::I32, ElementType::I32];
     let pairs = elements.map(|it| writer.function.add_argument(comparator, ty.with_shape([]).with_element(it).into()));
     let compare_type = ty.element().is_float().then_some(CompareType::TotalOrder);
-    let inner = &mut Writer { function: writer.function, op: writer.op, position: Position::EndOf(comparator) };
+    let inner = &mut writer.inside(comparator);
     let is_less = inner.write(Compare { comparison_direction: Direction::Lt, compare_type }, &pairs[..2], None)?;
     inner.insert(NewOp::new(Return {}, &[is_less], []))?;
     let count = writer.size(k as i64)?;
@@ -108,7 +108,7 @@ fn top_k(writer: &mut Writer, _: &Module, call: &CustomCall, operands: &[Value])
 
 /// Operands: the inputs, an initial value for each, and then `k` if it is dynamic. As in XLA on a CPU, it is exact.
 fn approximate_top_k(
-    writer: &mut Writer,
+    writer: &mut Replacement,
     module: &Module,
     call: &CustomCall,
     operands: &[Value],
@@ -132,7 +132,7 @@ fn approximate_top_k(
 
 /// Sorts `inputs` together along `axis`, and keeps the first `count` of each.
 fn first_in_order(
-    writer: &mut Writer,
+    writer: &mut Replacement,
     inputs: &[Value],
     comparator: Region,
     axis: usize,

@@ -2,16 +2,16 @@
 
 mod arith;
 mod custom_call;
+mod replacement;
 mod scf;
 mod shape;
 mod tensor;
 mod types;
-mod writer;
 
 use hlo_ir::ops::{Core, TypeError};
 use hlo_ir::{Function, Module, Op, OpKind, Trait};
 
-use self::writer::Writer;
+use self::replacement::Replacement;
 use crate::{Options, Pass, PassError};
 
 type Result<T, E = TypeError> = std::result::Result<T, E>;
@@ -94,18 +94,18 @@ fn lower_core_ops(module: &Module, function: &mut Function, outlined: &mut scf::
 fn lower(
     function: &mut Function,
     op: Op,
-    rewrite: impl FnOnce(&mut Writer, &OpKind) -> Result<()>,
+    rewrite: impl FnOnce(&mut Replacement, &OpKind) -> Result<()>,
 ) -> Result<(), PassError> {
     if function.is_erased(op) {
         return Ok(());
     }
     let kind = function.kind(op).clone();
-    rewrite(&mut Writer::new(function, op), &kind).map_err(|error| {
+    rewrite(&mut Replacement::new(function, op), &kind).map_err(|error| {
         PassError::new(function.op_location(op), format!("cannot rewrite `{}` as StableHLO: it {error}", kind.name()))
     })
 }
 
-fn lower_core(writer: &mut Writer, core: &Core) -> Result<()> {
+fn lower_core(writer: &mut Replacement, core: &Core) -> Result<()> {
     match core.op.spec().name.split_once('.') {
         Some(("arith" | "builtin", _)) => arith::lower(writer, core).and_then(|value| writer.replace(&[value])),
         Some(("tensor", _)) => tensor::lower(writer, core).and_then(|value| writer.replace(&[value])),

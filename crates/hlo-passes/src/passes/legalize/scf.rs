@@ -2,10 +2,10 @@
 
 use hlo_ir::Elementwise::{Add, Select};
 use hlo_ir::ops::{Call, Case, Core, CoreOp, Direction, If, Return, While};
-use hlo_ir::{ElementType, Function, Module, NewOp, OpKind, Position, Region, Scalar, Value};
+use hlo_ir::{ElementType, Function, Module, NewOp, OpKind, Region, Scalar, Value};
 
 use super::arith::compare_integers;
-use super::{Result, Writer};
+use super::{Replacement, Result};
 
 /// The functions that loops have needed.
 #[derive(Default)]
@@ -18,9 +18,9 @@ pub(super) fn is_control(op: CoreOp) -> bool {
     matches!(op, CoreOp::If | CoreOp::IndexSwitch | CoreOp::For | CoreOp::While)
 }
 
-pub(super) fn lower(writer: &mut Writer, core: &Core, module: &Module, outlined: &mut Outlined) -> Result<()> {
+pub(super) fn lower(writer: &mut Replacement, core: &Core, module: &Module, outlined: &mut Outlined) -> Result<()> {
     let (operands, mut regions) =
-        (writer.function.operands(writer.op).to_vec(), writer.function.take_regions(writer.op));
+        (writer.builder.function.operands(writer.op).to_vec(), writer.builder.function.take_regions(writer.op));
     let results = match core.op {
         CoreOp::If => branch(writer, If {}.into(), operands[0], regions)?,
         CoreOp::IndexSwitch => {
@@ -45,18 +45,18 @@ pub(super) fn lower(writer: &mut Writer, core: &Core, module: &Module, outlined:
 
 /// Removes the terminator of `region`, and ends it with a return of what `finish` makes of that one's operands.
 fn end(
-    writer: &mut Writer,
+    writer: &mut Replacement,
     region: Region,
-    finish: impl FnOnce(&mut Writer, Vec<Value>) -> Result<Vec<Value>>,
+    finish: impl FnOnce(&mut Replacement, Vec<Value>) -> Result<Vec<Value>>,
 ) -> Result<()> {
     let yielded = writer.function.returned(region).to_vec();
     writer.function.last_op(region).into_iter().for_each(|terminator| writer.function.erase(terminator));
-    let inner = &mut Writer { function: writer.function, op: writer.op, position: Position::EndOf(region) };
+    let inner = &mut writer.inside(region);
     let returned = finish(inner, yielded)?;
     inner.insert(NewOp::new(Return {}, &returned, [])).map(drop)
 }
 
-fn branch(writer: &mut Writer, kind: OpKind, selector: Value, regions: Vec<Region>) -> Result<Vec<Value>> {
+fn branch(writer: &mut Replacement, kind: OpKind, selector: Value, regions: Vec<Region>) -> Result<Vec<Value>> {
     regions.iter().try_for_each(|region| end(writer, *region, |_, yielded| Ok(yielded)))?;
     let types = writer.function.types(writer.function.returned(regions[0]));
     writer.insert(NewOp { regions, ..NewOp::new(kind, &[selector], types) })
@@ -64,20 +64,20 @@ fn branch(writer: &mut Writer, kind: OpKind, selector: Value, regions: Vec<Regio
 
 /// A region that takes values of the types of `state`, and returns what `finish` makes of them.
 fn new_region(
-    writer: &mut Writer,
+    writer: &mut Replacement,
     state: &[Value],
-    finish: impl FnOnce(&mut Writer, &[Value]) -> Result<Vec<Value>>,
+    finish: impl FnOnce(&mut Replacement, &[Value]) -> Result<Vec<Value>>,
 ) -> Result<Region> {
     let (region, types) = (writer.function.new_region(), writer.function.types(state));
     let arguments = Vec::from_iter(types.into_iter().map(|ty| writer.function.add_argument(region, ty)));
     end(writer, region, |writer, _| finish(writer, &arguments)).map(|()| region)
 }
 
-fn repeat(writer: &mut Writer, state: &[Value], condition: Region, body: Region) -> Result<Vec<Value>> {
+fn repeat(writer: &mut Replacement, state: &[Value], condition: Region, body: Region) -> Result<Vec<Value>> {
     writer.insert(NewOp { regions: vec![condition, body], ..NewOp::new(While {}, state, []) })
 }
 
-fn counted_loop(writer: &mut Writer, predicate: &str, operands: &[Value], body: Region) -> Result<Vec<Value>> {
+fn counted_loop(writer: &mut Replacement, predicate: &str, operands: &[Value], body: Region) -> Result<Vec<Value>> {
     let (limit, step, state) = (operands[1], operands[2], [&operands[..1], &operands[3..]].concat());
     let condition =
         new_region(writer, &state, |writer, state| Ok(vec![compare_integers(writer, predicate, state[0], limit)?]))?;
@@ -88,7 +88,7 @@ fn counted_loop(writer: &mut Writer, predicate: &str, operands: &[Value], body: 
 
 /// `before` gives a condition, and the values that `after` takes or that the loop ends with.
 fn two_part_loop(
-    writer: &mut Writer,
+    writer: &mut Replacement,
     start: &[Value],
     [before, after]: [Region; 2],
     module: &Module,
@@ -108,7 +108,7 @@ fn two_part_loop(
     captured.retain(|value| !arguments.contains(value));
     let callee = module.fresh_name("loop_head", &mut outlined.next_number);
     let head = function.outline(callee.clone(), &[arguments, &captured].concat(), &ops[..ops.len() - 1], given);
-    let call = |writer: &mut Writer, state: &[Value]| {
+    let call = |writer: &mut Replacement, state: &[Value]| {
         let operands = [state, &captured].concat();
         writer.insert(NewOp::new(Call { callee: callee.clone() }, &operands, head.result_types.clone()))
     };
@@ -116,11 +116,11 @@ fn two_part_loop(
     let state = call(writer, start)?;
     let condition = new_region(writer, &state, |_, state| Ok(state[..1].to_vec()))?;
     let body = new_region(writer, &state, |writer, state| {
-        let function = &mut *writer.function;
+        let (position, function) = (writer.position, &mut *writer.function);
         let (arguments, ops) = (function.arguments(after).to_vec(), Vec::from_iter(function.ops(after)));
         arguments.into_iter().zip(&state[1..]).for_each(|(old, new)| function.replace_all_uses(old, *new));
         let (yielded, (terminator, others)) = (function.returned(after).to_vec(), ops.split_last().ok_or("is empty")?);
-        others.iter().for_each(|op| function.move_op(*op, writer.position));
+        others.iter().for_each(|op| function.move_op(*op, position));
         function.erase(*terminator);
         call(writer, &yielded)
     })?;

@@ -6,13 +6,13 @@ use hlo_ir::{Attribute, ElementType, NewOp, Scalar, Value};
 
 use super::tensor::pick;
 use super::types::lowered_literal;
-use super::{Result, Writer};
+use super::{Replacement, Result};
 
-pub(super) fn lower(writer: &mut Writer, core: &Core) -> Result<()> {
+pub(super) fn lower(writer: &mut Replacement, core: &Core) -> Result<()> {
     let operands = writer.operands();
     let value = match core.op {
         CoreOp::Assuming => {
-            writer.function.replace_with_region(writer.op, writer.function.regions(writer.op)[0]);
+            writer.builder.function.replace_with_region(writer.op, writer.builder.function.regions(writer.op)[0]);
             return Ok(());
         }
         CoreOp::SplitAt => return split(writer, operands[0], operands[1]),
@@ -48,7 +48,7 @@ pub(super) fn lower(writer: &mut Writer, core: &Core) -> Result<()> {
 }
 
 /// The ops whose operands are all shapes.
-fn of_shapes(writer: &mut Writer, op: CoreOp, shapes: &[Vec<Value>]) -> Result<Value> {
+fn of_shapes(writer: &mut Replacement, op: CoreOp, shapes: &[Vec<Value>]) -> Result<Value> {
     match op {
         CoreOp::ShapeRank => writer.size(shapes[0].len() as i64),
         CoreOp::NumElements => writer.fold(Multiply, &shapes[0], 1),
@@ -62,7 +62,7 @@ fn of_shapes(writer: &mut Writer, op: CoreOp, shapes: &[Vec<Value>]) -> Result<V
 }
 
 /// Gives back `condition`.
-fn assert(writer: &mut Writer, condition: Value, message: &str) -> Result<Value> {
+fn assert(writer: &mut Replacement, condition: Value, message: &str) -> Result<Value> {
     let call = CustomCall {
         call_target_name: CustomCall::SHAPE_ASSERTION.to_owned(),
         has_side_effect: Some(true),
@@ -78,7 +78,7 @@ fn assert(writer: &mut Writer, condition: Value, message: &str) -> Result<Value>
 }
 
 /// Shapes are aligned at their last axes, and a size of 1 gives way to any other.
-fn broadcast(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Vec<Value>> {
+fn broadcast(writer: &mut Replacement, shapes: &[Vec<Value>]) -> Result<Vec<Value>> {
     let mut sizes = vec![writer.size(1)?; shapes.iter().map(Vec::len).max().unwrap_or(0)];
     for shape in shapes {
         for (so_far, &size) in sizes.iter_mut().rev().zip(shape.iter().rev()) {
@@ -89,7 +89,7 @@ fn broadcast(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Vec<Value>> {
     Ok(sizes)
 }
 
-fn are_broadcastable(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Value> {
+fn are_broadcastable(writer: &mut Replacement, shapes: &[Vec<Value>]) -> Result<Value> {
     let (common, mut fits) = (broadcast(writer, shapes)?, Vec::new());
     for (&size, &common) in shapes.iter().flat_map(|shape| shape.iter().rev().zip(common.iter().rev())) {
         let ways = [writer.compare_with(Direction::Eq, size, 1)?, writer.compare(Direction::Eq, size, common)?];
@@ -98,7 +98,7 @@ fn are_broadcastable(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Value
     writer.fold(And, &fits, true)
 }
 
-fn are_equal(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Value> {
+fn are_equal(writer: &mut Replacement, shapes: &[Vec<Value>]) -> Result<Value> {
     if shapes.iter().any(|shape| shape.len() != shapes[0].len()) {
         return writer.constant(Scalar::from(false));
     }
@@ -108,7 +108,7 @@ fn are_equal(writer: &mut Writer, shapes: &[Vec<Value>]) -> Result<Value> {
 }
 
 /// A negative place counts from the end.
-fn split(writer: &mut Writer, shape: Value, place: Value) -> Result<()> {
+fn split(writer: &mut Replacement, shape: Value, place: Value) -> Result<()> {
     let (sizes, place) = (writer.extents(shape)?, writer.known(place).ok_or("splits at a place that is not known")?);
     let from_start = usize::try_from(if place < 0 { place + sizes.len() as i64 } else { place }).ok();
     let (head, tail) = from_start.and_then(|place| sizes.split_at_checked(place)).ok_or("splits outside the shape")?;

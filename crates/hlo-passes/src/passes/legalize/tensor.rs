@@ -7,9 +7,9 @@ use hlo_ir::ops::{
 };
 use hlo_ir::{Attribute, AttributeValue, DYNAMIC, Literal, Scalar, Value};
 
-use super::{Result, Writer};
+use super::{Replacement, Result};
 
-pub(super) fn lower(writer: &mut Writer, core: &Core) -> Result<Value> {
+pub(super) fn lower(writer: &mut Replacement, core: &Core) -> Result<Value> {
     let (operands, result) = (writer.operands(), writer.result_type()?);
     match core.op {
         CoreOp::Dim => writer.sizes_of(operands[0]).and_then(|sizes| pick(writer, &sizes, operands[1])),
@@ -39,7 +39,7 @@ pub(super) fn lower(writer: &mut Writer, core: &Core) -> Result<Value> {
 }
 
 /// The one of `sizes` at `index`.
-pub(super) fn pick(writer: &mut Writer, sizes: &[Value], index: Value) -> Result<Value> {
+pub(super) fn pick(writer: &mut Replacement, sizes: &[Value], index: Value) -> Result<Value> {
     let Some(axis) = writer.known(index) else {
         return writer.vector(sizes).and_then(|sizes| writer.element_at(sizes, &[index]));
     };
@@ -48,7 +48,7 @@ pub(super) fn pick(writer: &mut Writer, sizes: &[Value], index: Value) -> Result
 }
 
 /// Each entry of `list`, or the next of `operands` where it is dynamic.
-fn mixed(writer: &mut Writer, list: &[i64], operands: &mut std::slice::Iter<Value>) -> Result<Vec<Value>> {
+fn mixed(writer: &mut Replacement, list: &[i64], operands: &mut std::slice::Iter<Value>) -> Result<Vec<Value>> {
     let entry = |&entry: &i64| match entry {
         DYNAMIC => operands.next().copied().ok_or_else(|| "has too few sizes".into()),
         _ => writer.size(entry),
@@ -56,7 +56,7 @@ fn mixed(writer: &mut Writer, list: &[i64], operands: &mut std::slice::Iter<Valu
     list.iter().map(entry).collect()
 }
 
-fn fill(writer: &mut Writer, element: Value, dynamic_sizes: &[Value]) -> Result<Value> {
+fn fill(writer: &mut Replacement, element: Value, dynamic_sizes: &[Value]) -> Result<Value> {
     let (result, broadcast_dimensions) = (writer.result_type()?, Vec::new());
     if result.is_static() {
         return writer.write(BroadcastInDim { broadcast_dimensions }, &[element], Some(result));
@@ -67,7 +67,7 @@ fn fill(writer: &mut Writer, element: Value, dynamic_sizes: &[Value]) -> Result<
     writer.write(op, &[element, shape], Some(result))
 }
 
-fn collapse(writer: &mut Writer, core: &Core, operand: Value) -> Result<Value> {
+fn collapse(writer: &mut Replacement, core: &Core, operand: Value) -> Result<Value> {
     let sizes = writer.sizes_of(operand)?;
     let merged = |group: Attribute| {
         let axes = Vec::<Attribute>::from_attribute(group).into_iter().flatten().map(usize::from_attribute);
@@ -89,7 +89,7 @@ struct Window {
 }
 
 impl Window {
-    fn of(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result<Self> {
+    fn of(writer: &mut Replacement, core: &Core, operands: &[Value]) -> Result<Self> {
         let (shape, operands) = (core.property::<Vec<i64>>("static_sizes")?, &mut operands.iter());
         let offsets = mixed(writer, &core.property::<Vec<i64>>("static_offsets")?, operands)?;
         let sizes = mixed(writer, &shape, operands)?;
@@ -99,7 +99,7 @@ impl Window {
     }
 }
 
-fn extract_slice(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result<Value> {
+fn extract_slice(writer: &mut Replacement, core: &Core, operands: &[Value]) -> Result<Value> {
     let (Window { offsets, sizes, strides, shape, is_contiguous }, result) =
         (Window::of(writer, core, &operands[1..])?, writer.result_type()?);
     let slice = if is_contiguous && !shape.contains(&DYNAMIC) {
@@ -119,7 +119,7 @@ fn extract_slice(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result
     writer.reshape_to(slice, &Vec::from_iter(kept.map(|(size, _)| size)), result.clone())
 }
 
-fn insert_slice(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result<Value> {
+fn insert_slice(writer: &mut Replacement, core: &Core, operands: &[Value]) -> Result<Value> {
     let window = Window::of(writer, core, &operands[2..])?;
     let ty = writer.result_type()?.with_shape(window.shape.iter().copied());
     let mut update = writer.reshape_to(operands[0], &window.sizes, ty)?;
@@ -130,13 +130,13 @@ fn insert_slice(writer: &mut Writer, core: &Core, operands: &[Value]) -> Result<
 }
 
 /// `update` at the strides of `window`, with what `whole` holds in the gaps.
-fn interleaved(writer: &mut Writer, update: Value, whole: Value, window: &Window) -> Result<Value> {
+fn interleaved(writer: &mut Replacement, update: Value, whole: Value, window: &Window) -> Result<Value> {
     let gaps = window.strides.iter().map(|stride| writer.known(*stride)?.checked_sub(1)).collect::<Option<Vec<_>>>();
     let gaps = gaps.filter(|_| !window.shape.contains(&DYNAMIC)).ok_or("has strides, and a dynamic size or stride")?;
     let edges = vec![0; gaps.len()];
     let pad = Pad { edge_padding_low: edges.clone(), edge_padding_high: edges, interior_padding: gaps };
-    let spread = |writer: &mut Writer, value: Value| {
-        let zero = writer.constant(Scalar::zero(writer.ty(value)?.element()))?;
+    let spread = |writer: &mut Replacement, value: Value| {
+        let zero = writer.builder.constant(Scalar::zero(writer.ty(value)?.element()))?;
         writer.write(pad.clone(), &[value, zero], None)
     };
     let everywhere = writer.constant(Literal::splat(&window.shape, true.into()).ok_or("has a negative size")?)?;

@@ -1,9 +1,9 @@
 //! Finding the types and sizes of one function, without changing it.
 
-use hlo_ir::ops::{Call, Composite, CustomCall, DynamicSlice, Site, StaticCall};
+use hlo_ir::ops::{Call, Composite, CustomCall, DynamicSlice, Site};
 use hlo_ir::{
-    DYNAMIC, ElementType, Elementwise, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable, Trait,
-    Type, Value,
+    DYNAMIC, ElementType, Elementwise, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable,
+    StaticCall, Trait, Type, Value,
 };
 
 use super::{Known, Specialiser, is_shape_assertion};

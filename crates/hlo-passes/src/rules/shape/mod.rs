@@ -23,7 +23,6 @@ mod update;
 
 pub use self::movement::{Movement, Shape, count, place};
 pub use self::node::{Node, shape_of};
-pub use self::reduce::is_sum;
 pub use self::slice::Run;
 use crate::ShapeRule;
 

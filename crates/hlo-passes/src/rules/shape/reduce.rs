@@ -84,14 +84,6 @@ impl Reduction {
     }
 }
 
-/// Whether `op` adds up one tensor from zero, in its own type.
-pub fn is_sum(function: &Function, op: Op) -> bool {
-    let is_from_zero =
-        |it: &Reduction| uniform_constant(function, it.initial) == Some(Scalar::zero(it.node.ty.element()));
-    matches!(function.kind(op), OpKind::Reduce(_))
-        && Reduction::of(function, op).is_some_and(|it| it.combiner == Add && is_from_zero(&it))
-}
-
 fn reduce_unit_axes(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let function = rewriter.function();
     let Reduction { node, input, initial, combiner, .. } = Reduction::of(function, root)?;

@@ -7,7 +7,7 @@ use hlo_eval::evaluate_scalar;
 use hlo_ir::{ElementType, Function, Literal, Op, OpKind, Position, Scalar, TensorType, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Author, Condition, Head, Pattern, Rewriter, Rule, ShapeOp};
+use crate::rewrite::{Author, Condition, Head, Pattern, Rewriter, Rule, ShapeOp};
 
 /// Why a rule does not fire on an op.
 pub(super) enum Mismatch<'a> {

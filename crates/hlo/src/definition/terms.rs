@@ -1,10 +1,10 @@
-//! Writes StableHLO ops on tensors whose sizes may be open, with the arithmetic that finds those sizes.
+//! Tensors whose sizes may be open, with the arithmetic that finds those sizes.
 
 use hlo_ir::ops::{
     BroadcastInDim, Compare, Concatenate, Constant, Direction, DynamicBroadcastInDim, DynamicReshape, GetDimensionSize,
-    Reduce, Reshape, Return,
+    Reshape, TypeError,
 };
-use hlo_ir::{DYNAMIC, ElementType, Elementwise, Function, NewOp, OpKind, Position, Scalar, TensorType, Type, Value};
+use hlo_ir::{Builder, DYNAMIC, ElementType, Elementwise, Function, OpKind, Scalar, TensorType, Value};
 use rustc_hash::FxHashMap;
 
 use super::infer::{aligned, without};
@@ -27,8 +27,10 @@ pub(super) struct Term {
     pub sizes: Vec<Size>,
 }
 
-pub(super) struct Builder {
+pub(super) struct Terms {
     pub function: Function,
+    /// The first op that the op table refused, although its record was accepted.
+    pub fault: Option<TypeError>,
     /// Each op is written once, so a size that is computed twice is seen to be the same.
     written: FxHashMap<(OpKind, Vec<Value>, TensorType), Value>,
 }
@@ -58,16 +60,23 @@ fn tensor_type(element: ElementType, sizes: &[Size]) -> TensorType {
     TensorType::new(sizes.iter().map(|size| size.known().unwrap_or(DYNAMIC)), element)
 }
 
-impl Builder {
+impl Terms {
     pub fn new(name: &str) -> Self {
-        Self { function: Function::new(name.into()), written: FxHashMap::default() }
+        Self { function: Function::new(name.into()), fault: None, written: FxHashMap::default() }
     }
 
     pub fn write(&mut self, kind: impl Into<OpKind>, operands: &[Value], ty: TensorType) -> Value {
-        let Self { function, written } = self;
-        *written.entry((kind.into(), operands.into(), ty)).or_insert_with_key(|(kind, operands, ty)| {
-            let op = NewOp::new(kind.clone(), operands, [ty.clone().into()]);
-            function.insert_value(Position::EndOf(function.body()), op)
+        let key = (kind.into(), operands.to_vec(), ty.clone());
+        let known = self.written.get(&key).copied();
+        let value = known.unwrap_or_else(|| self.build(&ty, |it| it.write(key.0.clone(), operands, Some(ty.clone()))));
+        *self.written.entry(key).or_insert(value)
+    }
+
+    /// After a fault, an argument of the type `ty` stands in.
+    fn build(&mut self, ty: &TensorType, build: impl FnOnce(&mut Builder) -> Result<Value, TypeError>) -> Value {
+        build(&mut Builder::appending(&mut self.function)).unwrap_or_else(|fault| {
+            self.fault.get_or_insert(fault);
+            self.function.add_argument(self.function.body(), ty.clone().into())
         })
     }
 
@@ -129,14 +138,9 @@ impl Builder {
     pub fn reduce(&mut self, x: &Term, mut axes: Vec<usize>, combiner: Elementwise, initial: f64) -> Term {
         axes.sort_unstable();
         let (initial, sizes) = (self.constant(Scalar::from_f64(x.element, initial)), without(&x.sizes, &axes));
-        let (function, scalar) = (&mut self.function, Type::from(TensorType::scalar(x.element)));
-        let body = function.new_region();
-        let arguments = [(); 2].map(|()| function.add_argument(body, scalar.clone()));
-        let combined = function.insert_value(Position::EndOf(body), NewOp::new(combiner, &arguments, [scalar]));
-        function.insert(Position::EndOf(body), NewOp::new(Return {}, &[combined], []));
-        let (operands, ty) = ([x.value, initial.value], tensor_type(x.element, &sizes));
-        let op = NewOp { regions: vec![body], ..NewOp::new(Reduce { dimensions: axes }, &operands, [ty.into()]) };
-        Term { value: function.insert_value(Position::EndOf(function.body()), op), element: x.element, sizes }
+        let value =
+            self.build(&tensor_type(x.element, &sizes), |it| it.reduce(combiner, x.value, initial.value, &axes));
+        Term { value, element: x.element, sizes }
     }
 
     /// The sizes that two shapes broadcast to.

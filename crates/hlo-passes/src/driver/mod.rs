@@ -1,17 +1,19 @@
 //! Applying a set of rules until none fits.
 
+mod forms;
+mod matching;
+
 use std::collections::BTreeSet;
 
 use hlo_ir::ops::OpSpec;
 use hlo_ir::{FpMode, Function, Module, Op, OpKind, Trait};
 use rustc_hash::FxHashMap;
 
-use super::forms::Forms;
-use super::matching::Mismatch;
-use super::rewriter::Analyses;
-use super::{Author, Head, Pattern, Rewriter, Rule, ShapeRule, matching};
+use self::forms::Forms;
+use self::matching::Mismatch;
 use crate::journal::{RuleCounts, add_counts};
 use crate::pass::for_each_function_in_steps;
+use crate::rewrite::{Analyses, Author, Head, Pattern, Rewriter, Rule, ShapeRule};
 use crate::{Options, Pass, PassError};
 
 /// Rules that need more rewrites than this for each op are undoing each other.

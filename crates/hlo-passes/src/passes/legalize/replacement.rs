@@ -1,12 +1,13 @@
-//! Writing the ops that take the place of one op. Each is checked as it is written.
+//! An op that is being replaced, and the arithmetic on sizes that its replacement may need.
+
+use std::ops::{Deref, DerefMut};
 
 use hlo_ir::ops::{
-    Compare, Concatenate, Constant, ConstantLike, Direction, DynamicReshape, DynamicSlice, GetDimensionSize, Reshape,
-    Site, Slice, TensorCast,
+    Concatenate, ConstantLike, Direction, DynamicReshape, DynamicSlice, GetDimensionSize, Slice, TensorCast,
 };
 use hlo_ir::{
-    Attribute, DYNAMIC, ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Position, Scalar, TensorType,
-    Type, Value,
+    Attribute, Builder, DYNAMIC, ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Region, Scalar,
+    TensorType, Type, Value,
 };
 
 use super::Result;
@@ -16,16 +17,33 @@ const MAX_RANK: i64 = 1 << 10;
 /// Bounds the cost of looking through casts, so that a long chain of them stays linear.
 const MAX_CASTS: usize = 16;
 
-pub(super) struct Writer<'a> {
-    pub function: &'a mut Function,
+pub(super) struct Replacement<'a> {
+    pub builder: Builder<'a>,
     pub op: Op,
-    /// Where the next op goes.
-    pub position: Position,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Deref for Replacement<'a> {
+    type Target = Builder<'a>;
+
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+impl DerefMut for Replacement<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
+
+impl<'a> Replacement<'a> {
     pub fn new(function: &'a mut Function, op: Op) -> Self {
-        Self { function, op, position: Position::Before(op) }
+        Self { builder: Builder::before(function, op), op }
+    }
+
+    /// The same, where ops go to the end of `region`.
+    pub fn inside(&mut self, region: Region) -> Replacement<'_> {
+        Replacement { builder: self.builder.inside(region), op: self.op }
     }
 
     /// The operands of the op, from before any casts that made their types say less.
@@ -40,36 +58,15 @@ impl<'a> Writer<'a> {
         function.operands(self.op).iter().filter_map(earliest).collect()
     }
 
-    pub fn ty(&self, value: Value) -> Result<TensorType> {
-        let ty = self.function.ty(value);
-        ty.as_tensor().cloned().ok_or_else(|| format!("computes on a {ty}").into())
-    }
-
     pub fn result_type(&self) -> Result<TensorType> {
         self.ty(self.function.result(self.op))
-    }
-
-    /// The results get the types that are inferred, for which those of `new` are a hint.
-    pub fn insert(&mut self, mut new: NewOp) -> Result<Vec<Value>> {
-        let site = Site {
-            operands: self.function.types(&new.operands).into(),
-            results: new.result_types.iter().cloned().collect(),
-            regions: new.regions.iter().map(|region| self.function.region_type(*region)).collect(),
-        };
-        new.result_types = new.kind.infer(&site)?.into_iter().collect();
-        let op = self.function.insert(self.position, new.at(self.function.op_location(self.op)));
-        Ok(self.function.results(op).collect())
-    }
-
-    pub fn write(&mut self, kind: impl Into<OpKind>, operands: &[Value], hint: Option<TensorType>) -> Result<Value> {
-        Ok(self.insert(NewOp::new(kind, operands, hint.map(Type::from)))?[0])
     }
 
     /// Erases the op, whose uses get `values` in the types that they expect.
     pub fn replace(&mut self, values: &[Value]) -> Result<()> {
         let types = self.function.types(&Vec::from_iter(self.function.results(self.op)));
         let values = values.iter().zip(types).map(|(value, ty)| self.cast(*value, ty)).collect::<Result<Vec<_>>>()?;
-        self.function.replace_op(self.op, values);
+        self.builder.function.replace_op(self.op, values);
         Ok(())
     }
 
@@ -78,10 +75,6 @@ impl<'a> Writer<'a> {
             return Ok(value);
         }
         Ok(self.insert(NewOp::new(TensorCast {}, &[value], [ty]))?[0])
-    }
-
-    pub fn constant(&mut self, value: impl Into<Literal>) -> Result<Value> {
-        self.write(Constant { value: value.into() }, &[], None)
     }
 
     pub fn size(&mut self, size: i64) -> Result<Value> {
@@ -98,30 +91,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn apply(&mut self, op: Elementwise, operands: &[Value]) -> Result<Value> {
-        self.write(op, operands, None)
-    }
-
     /// `values` joined by `op`, or `identity` if there are none.
     pub fn fold(&mut self, op: Elementwise, values: &[Value], identity: impl Into<Scalar>) -> Result<Value> {
         let Some((first, others)) = values.split_first() else { return self.constant(identity.into()) };
         others.iter().try_fold(*first, |so_far, value| self.apply(op, &[so_far, *value]))
     }
 
-    pub fn compare(&mut self, comparison_direction: Direction, lhs: Value, rhs: Value) -> Result<Value> {
-        self.write(Compare { comparison_direction, compare_type: None }, &[lhs, rhs], None)
-    }
-
     pub fn compare_with(&mut self, direction: Direction, value: Value, number: i128) -> Result<Value> {
         self.like(value, number).and_then(|number| self.compare(direction, value, number))
-    }
-
-    pub fn convert(&mut self, value: Value, element: ElementType) -> Result<Value> {
-        let ty = self.ty(value)?;
-        if ty.element() == element {
-            return Ok(value);
-        }
-        self.write(Elementwise::Convert, &[value], Some(ty.with_element(element)))
     }
 
     /// The size of each axis of a tensor.
@@ -166,11 +143,6 @@ impl<'a> Writer<'a> {
         let slice =
             self.write(DynamicSlice { slice_sizes: vec![1; index.len()] }, &[&[tensor], index].concat(), None)?;
         self.reshape(slice, &[])
-    }
-
-    pub fn reshape(&mut self, value: Value, shape: &[i64]) -> Result<Value> {
-        let ty = self.ty(value)?.with_shape(shape.iter().copied());
-        self.write(Reshape {}, &[value], Some(ty))
     }
 
     /// `value` in the type `ty`, whose axes have these `sizes`.

@@ -3,7 +3,7 @@
 use hlo_analysis::uniform_constant;
 use hlo_ir::{Function, Op};
 
-use super::{Head, Pattern};
+use crate::rewrite::{Head, Pattern};
 
 /// A set of claims such as "operand 1 is a negation" and "operand 0 is a constant". Two claims may share a bit.
 #[derive(Clone, Copy)]

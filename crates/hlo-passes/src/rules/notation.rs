@@ -17,9 +17,9 @@ use nom::multi::{many0, many0_count, many1, separated_list0, separated_list1};
 use nom::sequence::{preceded, terminated};
 use nom::{Offset, Parser};
 
-use super::{Author, Condition, Head, Pattern, Rule, ShapeOp};
+use super::conditions::CONDITIONS;
 use crate::closest;
-use crate::rules::CONDITIONS;
+use crate::rewrite::{Author, Condition, Head, Pattern, Rule, ShapeOp};
 
 /// These bound the time to index a rule, and the stack to match it.
 const MAX_DEPTH: usize = 16;

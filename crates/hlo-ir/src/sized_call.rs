@@ -1,7 +1,8 @@
 //! The custom calls that `jax.export` writes for an op whose attributes would be symbolic sizes.
 
-use super::dynamic::shaped_result;
-use super::{CustomCall, OpKind, Padding, ReduceWindow, RngBitGenerator, Site, TopK, TypeError, Types, ensure};
+use crate::ops::{
+    CustomCall, OpKind, Padding, ReduceWindow, RngBitGenerator, Site, TopK, TypeError, Types, ensure, shaped_result,
+};
 use crate::{Attribute, Dictionary, Function, Literal, Module, NewOp, Symbol, Value};
 
 /// The op that such a call is once its sizes are known.
@@ -70,7 +71,7 @@ impl CustomCall {
             _ => return Err(format!("has the wrong operands or results for `@{}`", self.call_target_name).into()),
         };
         let results = kind.infer(&site)?;
-        super::check_results(&results, &site.results)?;
+        crate::ops::check_results(&results, &site.results)?;
         Ok(StaticCall { kind, operands: site.operands.len(), results, body })
     }
 }
