@@ -1,6 +1,6 @@
 //! Reductions, dots, windows and convolutions, seen alike.
 
-use hlo_index::{Expr, Range};
+use hlo_index::Expr;
 use hlo_ir::ops::WindowAxis;
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Scalar, Value};
 
@@ -153,17 +153,13 @@ impl<'a> Contraction<'a> {
     pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
         let count = result.count * terms.count;
         let mut of_terms = self.term(&result.index, &terms.index);
-        // Lowering moves a tap that lies on padding back inside the input.
         for (value, index) in of_terms.iter_mut().filter(|_| !self.window.is_empty()) {
-            let axes = index.iter_mut().zip(self.function.tensor_type(*value).shape());
-            for (axis, size) in axes.filter(|(axis, size)| !Range::below(**size).covers(axis.range())) {
-                *axis = variables.below(*size);
-            }
+            *index = variables.near(std::mem::take(index), self.function.tensor_type(*value).shape());
         }
         let scalars = self.function.free_values(&[self.op]).into_iter();
         let scalars = scalars.filter(|value| self.function.tensor_type(*value).rank() == 0);
         let of_scalars = scalars.map(|value| (value, Vec::new()));
-        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, count })).collect()
+        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, count, ..*result })).collect()
     }
 }
 

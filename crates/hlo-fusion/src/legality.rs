@@ -5,11 +5,9 @@ use std::fmt;
 use hlo_index::Range;
 use hlo_ir::ops::{RngAlgorithm, WindowAxis};
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Type};
-use rustc_hash::FxHashMap;
 
 use crate::Standalone;
 use crate::cone::Cone;
-use crate::reads::{Read, Variables, element_count};
 use crate::window::is_countable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,19 +163,7 @@ pub fn check_kernel(function: &Function) -> Result<(), Refusal> {
     if let Some(ty) = signature.inputs.iter().chain(&signature.results).find(|ty| !is_compiled_type(ty)) {
         return Err(Refusal::Type { op: "func.func".to_owned(), ty: ty.clone() });
     }
-    let (results, mut variables) = (function.returned(body), Variables::default());
-    let mut positions = FxHashMap::default();
-    let starts: Vec<_> = (results.iter())
-        .map(|result| {
-            let position =
-                positions.entry(element_count(function, *result)).or_insert_with_key(|count| variables.below(*count));
-            Read::at(function, *result, position)
-        })
-        .collect();
-    let fits = signature.inputs.len() + results.len() <= MAX_BUFFERS;
-    if fits && Cone::of(function, &ops).trace(starts, &mut variables).is_some() {
-        Ok(())
-    } else {
-        Err(Refusal::TooLarge)
-    }
+    let results = function.returned(body);
+    let fits = signature.inputs.len() + results.len() <= MAX_BUFFERS && Cone::of(function, &ops).fits(results);
+    if fits { Ok(()) } else { Err(Refusal::TooLarge) }
 }

@@ -5,6 +5,7 @@ use hlo_ir::ops::{Composite, Concatenate};
 use hlo_ir::{
     Attribute, FpMode, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names,
 };
+use hlo_target::Target;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +13,7 @@ use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
 use crate::fma::contract;
-use crate::merge::{Step, merge};
+use crate::merge::{Prices, Step, merge};
 use crate::partition::partition;
 use crate::role;
 
@@ -20,7 +21,7 @@ use crate::role;
 const MAX_PIECES: usize = 64;
 
 /// Replaces every op that has a compiled form with `hlo.fusion` composites. Equal fusions share a decomposition.
-pub fn fuse(module: &mut Module, fp: FpMode) -> Vec<Remark> {
+pub fn fuse(module: &mut Module, target: Target, fp: FpMode) -> Vec<Remark> {
     let mut kernels = kernel_names(module);
     let remarks = match with_open_shapes(module) {
         Some(function) => {
@@ -29,7 +30,7 @@ pub fn fuse(module: &mut Module, fp: FpMode) -> Vec<Remark> {
         }
         None => {
             contract(module, &kernels, fp);
-            outline_module(module, &mut kernels)
+            outline_module(module, &mut kernels, target, fp)
         }
     };
     state_bounds(module, &kernels);
@@ -44,10 +45,10 @@ pub(crate) fn with_open_shapes(module: &Module) -> Option<&Function> {
 }
 
 /// Adds the decompositions that it makes to `kernels`.
-fn outline_module(module: &mut Module, kernels: &mut FxHashSet<Symbol>) -> Vec<Remark> {
+fn outline_module(module: &mut Module, kernels: &mut FxHashSet<Symbol>, target: Target, fp: FpMode) -> Vec<Remark> {
     let outlined: Vec<(Symbol, Vec<Outlined>)> = (module.par_functions_mut())
         .filter(|function| !kernels.contains(function.name()))
-        .map(|function| (function.name().clone(), outline_all(function)))
+        .map(|function| (function.name().clone(), outline_all(function, &Prices::new(target, fp))))
         .collect();
 
     let (mut known, mut next_number, mut remarks) = (FxHashMap::default(), 0, Vec::new());
@@ -92,7 +93,7 @@ struct Outlined {
     remarks: Vec<Remark>,
 }
 
-fn outline_all(function: &mut Function) -> Vec<Outlined> {
+fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
     let regions = control_regions(function);
     let outline = |region: Region| {
         for op in function.ops(region).collect::<Vec<_>>() {
@@ -101,7 +102,7 @@ fn outline_all(function: &mut Function) -> Vec<Outlined> {
                 _ => expand(function, op),
             }
         }
-        let (steps, remarks) = merge(function, region, partition(function, region));
+        let (steps, remarks) = merge(function, region, partition(function, region, prices.target, prices.fp), prices);
         let kernels = steps.iter().filter_map(|step| {
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
             Some(function.outline("".into(), inputs, ops, results))

@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use hlo_ir::{Elementwise, Function, Op, OpKind, Region, Value};
+use hlo_ir::{FpMode, Function, Op, OpKind, Region, Value};
+use hlo_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::prologue::Prologue;
-use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, add_read, operand_reads, weight};
-use crate::{Role, role};
+use crate::recompute::{Demand, is_cheaper_to_recompute};
+use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, element_count, operand_reads, weight};
+use crate::{Matmul, Role, Surroundings, role};
 
 /// Past this many places, computing an op again at each costs more code than storing it saves.
 const MAX_READS: usize = 8;
@@ -22,9 +23,10 @@ pub(crate) struct Fusion {
 }
 
 /// The fusions of `region`, in the order of their roots. A view may be in several.
-pub(crate) fn partition(function: &Function, region: Region) -> Vec<Fusion> {
+pub(crate) fn partition(function: &Function, region: Region, target: Target, fp: FpMode) -> Vec<Fusion> {
     let mut partition = Partition {
         function,
+ target, fp, tile_shares: FxHashMap::default(),
         fusions: Vec::new(),
         readers: FxHashMap::default(),
         stored: FxHashSet::default(),
@@ -38,6 +40,10 @@ pub(crate) fn partition(function: &Function, region: Region) -> Vec<Fusion> {
 
 struct Partition<'a> {
     function: &'a Function,
+    target: Target,
+    fp: FpMode,
+    /// For each root that is a product: how often each factor is computed, for each of its terms.
+    tile_shares: FxHashMap<Op, Option<[f64; 2]>>,
     fusions: Vec<Fusion>,
     /// The reads of each value, by the number of the fusion that makes them.
     readers: FxHashMap<Value, BTreeMap<usize, Vec<Read>>>,
@@ -55,15 +61,9 @@ impl Partition<'_> {
         let result = function.result(op);
         let readers = self.readers.remove(&result).unwrap_or_default();
         let mut must_store = self.stored.contains(&result) || role.is_root() || readers.is_empty();
-        let is_shared_weight = || {
-            role == Role::Cheap
-                && readers.keys().all(|fusion| self.anchor(*fusion).is_some())
-                && Prologue::of(function, op, false).widens()
-        };
-        let may_join = role == Role::View
-            || !must_store && (readers.len() == 1 || self.is_worth_repeating(op) || is_shared_weight());
+        let may_join = role == Role::View || !must_store && self.is_worth_computing_in(op, &readers);
         for (fusion, reads) in readers {
-            if may_join && self.has_room(fusion, op, &reads) && self.pays(fusion, op, role, &reads) {
+            if may_join && self.has_room(fusion, op, &reads) && !self.reads_scatter_target(fusion, op) {
                 self.join(fusion, op, &reads);
             } else {
                 must_store = true;
@@ -74,35 +74,37 @@ impl Partition<'_> {
         }
     }
 
-    /// A conversion to a wider type costs less to repeat than its result costs to store, and always gives the same bits.
-    fn is_worth_repeating(&self, op: Op) -> bool {
-        let bits = |value: Value| self.function.tensor_type(value).element().bits();
-        *self.function.kind(op) == Elementwise::Convert.into()
-            && bits(self.function.operands(op)[0]) < bits(self.function.result(op))
+    /// Whether `op` is better computed wherever `readers` want it than stored.
+    fn is_worth_computing_in(&mut self, op: Op, readers: &BTreeMap<usize, Vec<Read>>) -> bool {
+        let (function, elements) = (self.function, element_count(self.function, self.function.result(op)) as f64);
+        let demands = Vec::from_iter(readers.iter().map(|(fusion, reads)| self.demand(*fusion, reads)));
+        // In `fast`, a narrow float that two kernels compute could be rounded in just one.
+        let element = function.tensor_type(function.result(op)).element();
+        let may_differ = self.fp == FpMode::Fast && element.is_float() && element.bits() < 32;
+        match demands[..] {
+            [Demand { count, is_factor: false }] if count <= elements => true,
+            [_, _, ..] if may_differ && demands.iter().any(|demand| !demand.is_factor) => false,
+            _ => is_cheaper_to_recompute(function, op, &demands, &self.target.reference_machine()),
+        }
+    }
+
+    /// A tile of a product shares each element of a factor among all its lines.
+    fn demand(&mut self, fusion: usize, reads: &[Read]) -> Demand {
+        let (function, root, target, fp) = (self.function, self.fusions[fusion].ops[0], self.target, self.fp);
+        let shares = self.tile_shares.entry(root).or_insert_with(|| {
+            let is_view = |op| role(function, op).is_ok_and(|role| role == Role::View);
+            let matmul = Matmul::choose(Surroundings { function, is_fused: &is_view, epilogue_bytes: 4, target, fp }, root)?;
+            let terms = matmul.product.flops() as f64 / 2.0;
+            Some(matmul.prologues.map(|it| (it.count * it.lanes as f64 / terms).min(1.0)))
+        });
+        let count = |read: &Read| shares.map_or(1.0, |shares| shares[usize::from(read.passes == 2)]) * read.count;
+        Demand { count: reads.iter().map(count).sum(), is_factor: shares.is_some() }
     }
 
     fn has_room(&self, fusion: usize, op: Op, reads: &[Read]) -> bool {
         reads.len() <= MAX_READS
             && reads.iter().all(|read| read.index_size() <= MAX_INDEX_SIZE)
             && self.fusions[fusion].weight + reads.len().max(1) * weight(self.function, op) <= MAX_WEIGHT
-    }
-
-    fn pays(&self, fusion: usize, op: Op, role: Role, reads: &[Read]) -> bool {
-        let elements: f64 = self.shape(op).iter().map(|size| *size as f64).product();
-        let count: f64 = reads.iter().map(|read| read.count).sum();
-        match (role, self.anchor(fusion)) {
-            (Role::View, _) => true,
-            _ if self.reads_scatter_target(fusion, op) => false,
-            _ if count <= 1.5 * elements => true,
-            (_, Some(anchor)) => Prologue::pays(self.function, anchor, op, role, count / elements),
-            (_, None) => role == Role::Cheap,
-        }
-    }
-
-    /// The root of `fusion`, if that is a dot or a convolution.
-    fn anchor(&self, fusion: usize) -> Option<Op> {
-        let root = self.fusions[fusion].ops[0];
-        matches!(self.function.kind(root), OpKind::DotGeneral(_) | OpKind::Convolution(_)).then_some(root)
     }
 
     /// A scatter updates its input in place only if nothing else in its fusion reads that. An argument is never updated.
@@ -135,17 +137,16 @@ impl Partition<'_> {
             self.readers.entry(operand).or_default().entry(fusion).or_default();
         }
         for read in reads {
-            for (operand, read) in operand_reads(function, op, read, &mut self.variables) {
-                add_read(self.readers.entry(operand).or_default().entry(fusion).or_default(), read);
+            let is_root = self.fusions[fusion].ops.len() == 1;
+            for (place, (operand, mut read)) in operand_reads(function, op, read, &mut self.variables).into_iter().enumerate() {
+                // The two factors of a product are read in loops of their own.
+                read.passes <<= u64::from(is_root && place == 1);
+                read.add_to(self.readers.entry(operand).or_default().entry(fusion).or_default());
             }
         }
     }
 
     fn leave_out(&mut self, op: Op) {
         self.stored.extend(self.function.free_values(&[op]));
-    }
-
-    fn shape(&self, op: Op) -> &[i64] {
-        self.function.tensor_type(self.function.result(op)).shape()
     }
 }

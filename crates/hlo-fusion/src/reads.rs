@@ -3,6 +3,7 @@
 use hlo_index::{Expr, Range, Var, delinearize, linearize};
 use hlo_ir::Elementwise::{Digamma, Lgamma, Polygamma, Zeta};
 use hlo_ir::{Function, Op, OpKind, Value};
+use rustc_hash::FxHashMap;
 
 use crate::{Contraction, Role, Standalone, role};
 
@@ -13,18 +14,65 @@ pub(crate) const MAX_WEIGHT: usize = 480;
 /// The most atoms in one index, which a chain of reshapes and transposes would otherwise double at each step.
 pub(crate) const MAX_INDEX_SIZE: usize = 96;
 
-/// Hands out variables that differ from all before them.
+const MAX_STRAY: i64 = 64;
+
+/// Hands out variables that differ from all before them, from number one on.
 #[derive(Default)]
-pub(crate) struct Variables(pub u32);
+pub(crate) struct Variables {
+    count: u32,
+    origins: FxHashMap<u32, Origin>,
+}
+
+enum Origin {
+    /// The position within a piece of a concatenation.
+    Alias(Expr),
+    /// A position that is loaded at this index.
+    Loaded(Index),
+}
 
 impl Variables {
     pub fn below(&mut self, size: i64) -> Expr {
-        self.0 += 1;
-        Var { id: self.0, range: Range::below(size) }.into()
+        self.count += 1;
+        Var { id: self.count, range: Range::below(size) }.into()
     }
 
     pub fn index(&mut self, shape: &[i64]) -> Index {
         shape.iter().map(|size| self.below(*size)).collect()
+    }
+
+    /// With each alias written out.
+    pub fn resolved(&self, expr: &Expr) -> Expr {
+        expr.substitute(&mut |var| match self.origins.get(&var.id) {
+            Some(Origin::Alias(expr)) => self.resolved(expr),
+            _ => var.into(),
+        })
+    }
+
+    /// Which of the first `rank` variables `expr` depends on, as bits.
+    pub fn axes_of(&self, expr: &Expr, rank: usize) -> u64 {
+        let mut axes = 0;
+        expr.for_each_var(&mut |var| match self.origins.get(&var.id) {
+            Some(Origin::Alias(expr)) => axes |= self.axes_of(expr, rank),
+            Some(Origin::Loaded(index)) => index.iter().for_each(|expr| axes |= self.axes_of(expr, rank)),
+            None if var.id as usize <= rank => axes |= 1 << (var.id - 1),
+            None => {}
+        });
+        axes
+    }
+
+    /// `index`, which may lie on padding, as lowering reads it.
+    pub fn near(&mut self, index: Index, shape: &[i64]) -> Index {
+        let near = |(position, &size): (Expr, &i64)| match size {
+            ..=1 => 0.into(),
+            _ if is_near(&position, size) => position,
+            _ => self.with_origin(size, Origin::Loaded(vec![position])),
+        };
+        index.into_iter().zip(shape).map(near).collect()
+    }
+
+    fn with_origin(&mut self, size: i64, origin: Origin) -> Expr {
+        self.origins.insert(self.count + 1, origin);
+        self.below(size)
     }
 }
 
@@ -34,27 +82,42 @@ pub(crate) struct Read {
     pub index: Index,
     /// How often the kernel does so.
     pub count: f64,
+    /// Which of its loops do, as bits.
+    pub passes: u64,
 }
 
 impl Read {
     /// Every element of `shape`, once.
     pub fn all(shape: &[i64], variables: &mut Variables) -> Self {
-        Self { index: variables.index(shape), count: shape.iter().map(|size| *size as f64).product() }
+        Self { index: variables.index(shape), count: shape.iter().map(|size| *size as f64).product(), passes: 1 }
     }
 
     /// Every element of `value` once, by its row-major `position`.
     pub fn at(function: &Function, value: Value, position: &Expr) -> (Value, Self) {
         let shape = function.tensor_type(value).shape();
-        (value, Self { index: delinearize(position, shape), count: element_count(function, value) as f64 })
+        (value, Self { index: delinearize(position, shape), count: element_count(function, value) as f64, passes: 1 })
     }
 
     pub fn position(&self, function: &Function, value: Value) -> Expr {
         linearize(&self.index, function.tensor_type(value).shape())
     }
 
+    /// Adds it to the reads of one value, unless its index is there already: lowering computes that element once.
+    pub fn add_to(self, reads: &mut Vec<Self>) {
+        match reads.iter_mut().find(|known| known.index == self.index) {
+            Some(known) => known.passes |= self.passes,
+            None => reads.push(self),
+        }
+    }
+
     pub fn index_size(&self) -> usize {
         self.index.iter().map(|axis| axis.size().saturating_sub(1)).sum()
     }
+}
+
+/// Whether `position` strays so little from an axis of `size` that no offset overflows. If not, lowering clamps it.
+pub fn is_near(position: &Expr, size: i64) -> bool {
+    Range::new(-MAX_STRAY * size, MAX_STRAY * size).covers(position.range())
 }
 
 /// Of a tensor whose shape is known.
@@ -66,77 +129,45 @@ pub fn element_count(function: &Function, value: Value) -> i64 {
 ///
 /// Where an operand is left out, lowering does not read it either. A position that depends on data is a new variable.
 pub(crate) fn operand_reads(function: &Function, op: Op, read: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
-    let (kind, operands, index) = (function.kind(op), function.operands(op), &read.index);
+    let (operands, index) = (function.operands(op), &read.index);
     let shape = |value: Value| function.tensor_type(value).shape();
-    let at = |value: Value, index: Index| (value, Read { index, count: read.count });
+    let at = |value: Value, index: Index| (value, Read { index, ..*read });
     let same = |value: &Value| at(*value, if shape(*value).is_empty() { Vec::new() } else { index.clone() });
-    let mut anywhere = |value: Value| at(value, variables.index(shape(value)));
-    match kind {
-        OpKind::Concatenate(concatenate) => piece_reads(function, op, concatenate.dimension, read, variables),
-        OpKind::Gather(gather) => {
-            let components = gather.dimension_numbers.start_index_map.len();
-            let mut reads: Vec<_> = (0..components).map(|_| anywhere(operands[1])).collect();
-            let (operand, mut slice) = anywhere(operands[0]);
-            let window = gather.dimension_numbers.window_axes(slice.index.len());
-            for (axis, offset) in window.into_iter().zip(&gather.dimension_numbers.offset_dims) {
-                if gather.slice_sizes[axis] == shape(operand)[axis] {
-                    slice.index[axis] = index[*offset].clone();
-                }
-            }
-            reads.push((operand, slice));
-            reads
-        }
-        OpKind::Pad(_) | OpKind::DynamicSlice(_) => {
-            let mut reads: Vec<_> = operands.iter().map(|operand| anywhere(*operand)).collect();
-            let is_shifted = |axis: usize| match kind {
-                OpKind::Pad(pad) => pad.edge_padding_low[axis] != 0 || pad.interior_padding[axis] != 0,
-                _ => false,
-            };
-            for (axis, size) in shape(function.result(op)).iter().enumerate() {
-                if *size == shape(operands[0])[axis] && !is_shifted(axis) {
-                    reads[0].1.index[axis] = index[axis].clone();
-                }
-            }
-            reads
-        }
+    match function.kind(op) {
+        OpKind::Elementwise(_) => operands.iter().map(same).collect(),
         OpKind::BitcastConvert(_) => match shape(operands[0]).get(index.len()) {
             Some(pieces) => (0..*pieces).map(|piece| at(operands[0], [&index[..], &[piece.into()]].concat())).collect(),
             None => vec![at(operands[0], index[..shape(operands[0]).len()].to_vec())],
         },
-        OpKind::DynamicUpdateSlice(_) => {
-            [same(&operands[0])].into_iter().chain(operands[1..].iter().map(|operand| anywhere(*operand))).collect()
-        }
-        OpKind::Map(_) => function.free_values(&[op]).iter().map(same).collect(),
         _ if Standalone::of(function, op).is_some() => {
             function.free_values(&[op]).into_iter().map(|value| (value, Read::all(shape(value), variables))).collect()
         }
-        _ => match (Contraction::of(function, op), operands) {
-            (Some(contraction), _) => contraction.reads(read, &Read::all(&contraction.shape, variables), variables),
-            (None, []) => Vec::new(),
-            (None, [first, ..]) => match kind.reads(index, shape(*first), shape(function.result(op))) {
-                Some(index) => vec![at(*first, index)],
-                None => operands.iter().map(same).collect(),
-            },
+        _ => match Contraction::of(function, op) {
+            Some(contraction) => contraction.reads(read, &Read::all(&contraction.shape, variables), variables),
+            None => moved(function, op, read, variables)
+                .unwrap_or_else(|| function.free_values(&[op]).iter().map(same).collect()),
         },
     }
 }
 
-fn piece_reads(function: &Function, op: Op, axis: usize, read: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
-    let (reach, mut start, mut reads) = (read.index[axis].range(), 0, Vec::new());
-    for piece in function.operands(op) {
-        let size = function.tensor_type(*piece).dim(axis);
-        let overlap = (reach.max + 1).min(start + size) - reach.min.max(start);
-        if overlap > 0 {
-            let mut index = read.index.clone();
-            // Lowering reads each of several pieces in a branch of its own, which shares nothing with the rest.
-            let is_only_piece = Range::new(start, start + size - 1).covers(reach);
-            index[axis] = if is_only_piece { index[axis].clone() - start } else { variables.below(size) };
-            let share = overlap as f64 / (reach.max - reach.min + 1) as f64;
-            reads.push((*piece, Read { index, count: read.count * share }));
+/// For an op with an index map.
+fn moved(function: &Function, op: Op, read: &Read, variables: &mut Variables) -> Option<Vec<(Value, Read)>> {
+    let mut reads = Vec::new();
+    let sources = function.sources(op, &read.index, |value, index, limit| {
+        reads.push((value, Read { index: index.clone(), ..*read }));
+        variables.with_origin(limit + 1, Origin::Loaded(index))
+    })?;
+    for mut source in sources {
+        let (operand, mut count) = (function.operands(op)[source.operand], read.count);
+        // Lowering reads each of several pieces in an arm of its own, which shares nothing with the rest.
+        if let (OpKind::Concatenate(concatenate), [piece]) = (function.kind(op), &source.constraints[..]) {
+            let (reach, size) = (piece.expr.range(), piece.range.max + 1);
+            count *= ((reach.max + 1).min(size) - reach.min.max(0)) as f64 / (reach.max - reach.min + 1) as f64;
+            source.index[concatenate.dimension] = variables.with_origin(size, Origin::Alias(piece.expr.clone()));
         }
-        start += size;
+        reads.push((operand, Read { index: variables.near(source.index, function.tensor_type(operand).shape()), count, ..*read }));
     }
-    reads
+    Some(reads)
 }
 
 /// What `op` adds to a kernel each time that it is expanded.
@@ -155,9 +186,3 @@ fn expansion(function: &Function, op: Op) -> usize {
     }
 }
 
-/// Adds `read` to those of one value, unless its index is there already: lowering computes that element once.
-pub(crate) fn add_read(reads: &mut Vec<Read>, read: Read) {
-    if reads.iter().all(|known| known.index != read.index) {
-        reads.push(read);
-    }
-}

@@ -1,6 +1,6 @@
 //! Where the taps of a sliding window lie.
 
-use hlo_index::{Expr, Range};
+use hlo_index::{Constraint, Expr, Range};
 use hlo_ir::ops::{Convolution, WindowAxis};
 
 use crate::contraction::place;
@@ -21,6 +21,12 @@ impl Tap {
         };
         let (index, gaps) = window.iter().enumerate().map(along).unzip();
         Self { index, gaps }
+    }
+
+    /// They hold where it lies on an element of an input of this `shape`.
+    pub fn constraints(&self, shape: &[i64]) -> Vec<Constraint> {
+        let inside = self.index.iter().zip(shape).map(|(position, size)| Constraint::below(position.clone(), *size));
+        inside.chain(self.gaps.iter().cloned().map(Constraint::is_zero)).collect()
     }
 }
 

@@ -25,6 +25,13 @@ pub enum Atom {
 }
 
 impl Atom {
+    pub fn mentions(&self, test: &impl Fn(Var) -> bool) -> bool {
+        match self {
+            Self::Var(var) => test(*var),
+            Self::FloorDiv(inner, _) | Self::Mod(inner, _) => inner.mentions(test),
+        }
+    }
+
     pub fn range(&self) -> Range {
         match self {
             Self::Var(var) => var.range,
@@ -63,12 +70,53 @@ impl Expr {
         self.terms.iter().fold(self.offset.abs(), |divisor, (_, factor)| gcd(divisor, *factor))
     }
 
+    /// The largest power of two, up to `limit`, known to divide every value. It sees through `x - mod(x, c)`.
+    pub fn alignment(&self, limit: i64) -> i64 {
+        let (mut modulus, mut congruent) = (limit, Vec::from([Self::from(self.offset)]));
+        for (atom, factor) in &self.terms {
+            congruent.push(match atom {
+                Atom::Mod(inner, divisor) if factor % limit != 0 => {
+                    modulus = gcd(modulus, divisor * (factor % limit));
+                    let terms = inner.terms.iter().map(|(atom, it)| (atom.clone(), it % limit * (factor % limit)));
+                    Self::from_terms(terms.collect(), inner.offset % limit * (factor % limit))
+                }
+                _ => Self::from(atom.clone()) * (factor % limit),
+            });
+        }
+        gcd(modulus, congruent.into_iter().sum::<Self>().known_divisor()).max(gcd(limit, self.known_divisor()))
+    }
+
+    /// The expression with each variable replaced, simplified again.
+    pub fn substitute(&self, value_of: &mut impl FnMut(Var) -> Self) -> Self {
+        let terms = self.terms.iter().map(|(atom, factor)| {
+            let value = match atom {
+                Atom::Var(var) => value_of(*var),
+                Atom::FloorDiv(inner, divisor) => inner.substitute(value_of).floor_div(*divisor),
+                Atom::Mod(inner, divisor) => inner.substitute(value_of).modulo(*divisor),
+            };
+            value * *factor
+        });
+        terms.chain([self.offset.into()]).sum()
+    }
+
+    pub fn for_each_var(&self, visit: &mut impl FnMut(Var)) {
+        for (atom, _) in &self.terms {
+            match atom {
+                Atom::Var(var) => visit(*var),
+                Atom::FloorDiv(inner, _) | Atom::Mod(inner, _) => inner.for_each_var(visit),
+            }
+        }
+    }
+
+    /// The terms that pass `test`, and the rest with the constant.
+    pub fn partition(&self, test: impl Fn(&Atom) -> bool) -> (Self, Self) {
+        let (passed, rest) = self.terms.iter().cloned().partition(|(atom, _)| test(atom));
+        (Self { terms: passed, offset: 0 }, Self { terms: rest, offset: self.offset })
+    }
+
     /// Whether any variable in the expression passes `test`.
     pub fn mentions(&self, test: &impl Fn(Var) -> bool) -> bool {
-        self.terms.iter().any(|(atom, _)| match atom {
-            Atom::Var(var) => test(*var),
-            Atom::FloorDiv(inner, _) | Atom::Mod(inner, _) => inner.mentions(test),
-        })
+        self.terms.iter().any(|(atom, _)| atom.mentions(test))
     }
 
     /// How many atoms it takes to write the expression out.

@@ -9,11 +9,13 @@
 //! - A simplification holds for every value in each variable's [`Range`], and arithmetic is exact: nothing wraps.
 //! - Nothing here knows about ops.
 
+mod constraint;
 mod division;
 mod expr;
 mod layout;
 mod range;
 
+pub use constraint::Constraint;
 pub use division::ceil_div;
 pub use expr::{Atom, Expr, Var};
 pub use layout::{delinearize, linearize, reshape};

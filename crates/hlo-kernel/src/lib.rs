@@ -14,6 +14,7 @@ mod emit;
 pub mod ir;
 pub mod math;
 mod schedule;
+mod tile;
 
 pub use build::{Builder, Operand, Val};
 pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_sections};

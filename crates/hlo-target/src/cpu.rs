@@ -52,7 +52,8 @@ impl Cpu {
             memory_latency_seconds: 0.0,
             bytes_in_flight: 0,
             has_streaming_stores: true,
-            launch_seconds: 0.3e-6,
+            has_masked_access: true,
+            launch_seconds: 1.0e-6,
             block_seconds: 0.1e-6,
         }
     }

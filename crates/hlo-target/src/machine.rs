@@ -35,6 +35,8 @@ pub struct Machine {
     pub bytes_in_flight: i64,
     /// Whether a store can pass by the caches.
     pub has_streaming_stores: bool,
+    /// Whether a vector can be loaded or stored under a mask of its lanes.
+    pub has_masked_access: bool,
     pub launch_seconds: f64,
     /// What a core takes to start a block.
     pub block_seconds: f64,

@@ -3,6 +3,7 @@
 use hlo_fusion::{Remark, describe_products, split_around_anchors};
 use hlo_ir::{Attribute, ElementType, Function, Module, Scalar, names};
 use hlo_passes::{OptionInfo, OptionValue, Options, Pass, PassError, Settings, closest};
+use hlo_target::Target;
 
 const ANCHOR: OptionInfo = OptionInfo {
     name: "anchor",
@@ -25,11 +26,12 @@ pub(crate) struct Fuse {
     anchor: String,
     groups: String,
     debug: bool,
+    target: Target,
 }
 
 impl Fuse {
-    pub fn new(settings: &Settings) -> Self {
-        Self { anchor: settings.text(&ANCHOR), groups: settings.text(&GROUPS), debug: settings.flag(&DEBUG) }
+    pub fn new(settings: &Settings, target: Target) -> Self {
+        Self { anchor: settings.text(&ANCHOR), groups: settings.text(&GROUPS), debug: settings.flag(&DEBUG), target }
     }
 
     /// The option `groups`, as `hlo.fusible` spells it.
@@ -71,7 +73,7 @@ impl Pass for Fuse {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
         hlo_passes::legalize_custom_calls(module)?;
         let splits = split_around_anchors(module).map_err(at_all_places)?;
-        for remark in hlo_fusion::fuse(module, options.fp) {
+        for remark in hlo_fusion::fuse(module, self.target, options.fp) {
             options.journal.remark(&remark.location, remark.message);
         }
         if self.debug {

@@ -266,7 +266,8 @@ fn placed(module: &Module, error: PassError) -> Error {
 fn registry(options: &Options) -> Vec<PassInfo> {
     let mut passes = hlo_passes::passes();
     let summary = "Group ops into hlo.fusion composites, one for each kernel";
-    passes.push(PassInfo::new("fuse", summary, fuse::OPTIONS, Fuse::new));
+    let target = options.machine();
+    passes.push(PassInfo::new("fuse", summary, fuse::OPTIONS, move |settings| Fuse::new(settings, target)));
     let options = options.clone();
     passes.push(PassInfo::new("codegen", "Compile each fusion, and attach it as hlo.kernel", &[], move |_| {
         Codegen(options.clone())

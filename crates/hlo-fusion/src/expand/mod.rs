@@ -1,6 +1,5 @@
 //! Ops that are written out in simpler ones before fusion, which then finds their schedule.
 
-mod arg_extreme;
 mod batch_norm;
 mod convolution;
 mod phases;
@@ -18,7 +17,6 @@ pub(crate) fn expand(function: &mut Function, op: Op) {
         OpKind::Elementwise(_) if asks_for_accuracy(function.op_attributes(op)) => wider::function,
         _ if function.wider_product_element(op).is_some() => wider::product,
         OpKind::Convolution(_) => convolution::expand,
-        OpKind::Reduce(_) => arg_extreme::expand,
         _ => return,
     };
     if function.operands(op).iter().all(|operand| is_compiled_type(function.ty(*operand))) {

@@ -1,23 +1,26 @@
-//! Joins the fusions of a region into ones with several roots, from its first op to its last.
+//! Joins the fusions of a region into ones with several roots, in the order of the time that each join saves.
 //!
 //! A fusion joins one that it reads, which saves storing a value, or one that reads the same large value. Last of all,
 //! small fusions that nothing reads share a launch.
 
-mod frame;
 mod graph;
+mod prices;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use hlo_ir::{Function, Op, OpKind, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::frame::{Frame, Kind};
 use self::graph::Graph;
-use crate::cone::Cone;
+pub(crate) use self::prices::Prices;
 use crate::partition::Fusion;
 use crate::reads::{MAX_WEIGHT, element_count};
-use crate::{Contraction, Remark};
+use crate::{Contraction, Remark, Role, role};
 
-/// Up to this many elements, a GPU spends longer on launching a loop than on running it.
-const SMALL: i64 = 1 << 18;
+/// A join that did not pay may do so once its neighbours have joined. It is tried this many times.
+const ROUNDS: usize = 3;
+const CYCLE: &str = "other work has to run between them";
 
 pub(crate) enum Step {
     Fusion { ops: Vec<Op>, inputs: Vec<Value>, results: Vec<Value> },
@@ -31,7 +34,7 @@ impl Step {
 }
 
 /// What the region will hold, in an order in which it can run.
-pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>) -> (Vec<Step>, Vec<Remark>) {
+pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>, prices: &Prices) -> (Vec<Step>, Vec<Remark>) {
     let mut merger = Merger {
         function,
         graph: Graph::default(),
@@ -39,7 +42,9 @@ pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>) -
         places: function.ops(region).zip(0..).collect(),
         makers: FxHashMap::default(),
         last_readers: FxHashMap::default(),
-        refusals: Vec::new(),
+        prices,
+        pairs: Vec::new(),
+        readers: FxHashMap::default(),
     };
     let absorbed: FxHashSet<Op> = fusions.iter().flat_map(|fusion| fusion.ops.iter().copied()).collect();
     let mut by_root: FxHashMap<Op, Fusion> = fusions.into_iter().map(|it| (it.ops[it.ops.len() - 1], it)).collect();
@@ -52,6 +57,7 @@ pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>) -
             None => {}
         }
     }
+    merger.join_by_time_saved();
     merger.share_launches();
     (merger.steps(), merger.remarks())
 }
@@ -81,8 +87,8 @@ struct Group {
     ops: Vec<Op>,
     /// Empty for an op that is left alone.
     roots: Vec<Op>,
-    /// `None` for a group that joins no other.
-    frame: Option<Frame>,
+    /// Whether it may join others, which an op with launches of its own does not.
+    is_open: bool,
     weight: usize,
 }
 
@@ -94,8 +100,19 @@ struct Merger<'a> {
     /// The node that puts each value in memory.
     makers: FxHashMap<Value, usize>,
     last_readers: FxHashMap<Value, usize>,
-    /// A value, the root of a fusion that reads it, and why the two did not join.
-    refusals: Vec<(Value, Op, &'static str)>,
+    /// The nodes that read each value from memory.
+    readers: FxHashMap<Value, Vec<usize>>,
+    prices: &'a Prices,
+    pairs: Vec<Pair>,
+}
+
+/// Two nodes whose groups might join.
+struct Pair {
+    nodes: [usize; 2],
+    /// If the second reads the first: that value, and the second's root.
+    edge: Option<(Value, Op)>,
+    /// The weights of the groups when they were last weighed, which every join changes, and what came of that.
+    verdict: Option<([usize; 2], Result<f64, &'static str>)>,
 }
 
 impl Merger<'_> {
@@ -103,6 +120,7 @@ impl Merger<'_> {
         let node = self.graph.add(inputs.iter().filter_map(|input| self.makers.get(input).copied()).chain(after));
         self.makers.extend(self.function.results(group.ops[group.ops.len() - 1]).map(|result| (result, node)));
         self.groups.push(group);
+        inputs.iter().for_each(|input| self.readers.entry(*input).or_default().push(node));
         node
     }
 
@@ -118,87 +136,119 @@ impl Merger<'_> {
 
     fn add_fusion(&mut self, Fusion { ops, weight }: Fusion) {
         let (function, root) = (self.function, ops[ops.len() - 1]);
-        let (frame, inputs) = (Frame::of(Cone::of(function, &ops), root), function.free_values(&ops));
-        let weight = weight + function.results(root).len();
-        let node = self.add(Group { ops, roots: vec![root], frame, weight }, &inputs, None);
-        let mut by_gain = inputs;
-        by_gain
-            .sort_by_key(|input| std::cmp::Reverse((element_count(function, *input), self.makers.get(input).copied())));
-        for input in &by_gain {
-            if let Some(maker) = self
-                .makers
-                .get(input)
-                .copied()
-                .filter(|maker| !self.groups[self.graph.group_of(*maker)].roots.is_empty())
-                && let Err(reason) = self.try_join(maker, node)
-            {
-                self.refusals.push((*input, root, reason));
+        let (inputs, weight) = (function.free_values(&ops), weight + function.results(root).len());
+        let elements = element_count(function, function.result(root));
+        let is_open = elements > 0 && role(function, root).is_ok_and(|role| role != Role::Standalone);
+        let node = self.add(Group { ops, roots: vec![root], is_open, weight }, &inputs, None);
+        let points = elements.saturating_mul(Contraction::of(function, root).map_or(1, |it| it.term_count()));
+        for input in inputs {
+            if let Some(&maker) = self.makers.get(&input).filter(|maker| !self.groups[**maker].roots.is_empty()) {
+                self.pairs.push(Pair { nodes: [maker, node], edge: Some((input, root)), verdict: None });
             }
-        }
-        let work = frame.filter(|frame| frame.kind != Kind::Heavy).map(|frame| frame.rows * frame.terms());
-        for input in by_gain.into_iter().filter(|input| Some(element_count(function, *input)) == work) {
-            if let Some(sibling) = self.last_readers.insert(input, node) {
-                _ = self.try_join(sibling, node);
+            if is_open && element_count(function, input) == points {
+                let sibling = self.last_readers.insert(input, node);
+                self.pairs.extend(sibling.map(|sibling| Pair { nodes: [sibling, node], edge: None, verdict: None }));
             }
         }
     }
 
-    fn try_join(&mut self, this: usize, that: usize) -> Result<(), &'static str> {
-        let (this, that) = (self.graph.group_of(this), self.graph.group_of(that));
-        if this == that {
-            return Ok(());
+    fn join_by_time_saved(&mut self) {
+        for _ in 0..ROUNDS {
+            // Positive floats are ordered as their bits are.
+            let entry = |pair: usize, saved: f64| (saved.to_bits(), Reverse(pair));
+            let weighed = (0..self.pairs.len()).filter_map(|pair| Some(entry(pair, self.weigh(pair)?)));
+            let mut queue = BinaryHeap::from_iter(weighed);
+            while let Some((promised, Reverse(pair))) = queue.pop() {
+                let Some(saved) = self.weigh(pair) else { continue };
+                let [this, that] = self.pairs[pair].nodes.map(|node| self.graph.group_of(node));
+                if saved < f64::from_bits(promised) / 2.0 {
+                    queue.push(entry(pair, saved));
+                } else if self.has_work_between(this, that) {
+                    self.pairs[pair].verdict.iter_mut().for_each(|verdict| verdict.1 = Err(CYCLE));
+                } else {
+                    self.join(this, that);
+                }
+            }
         }
-        let (function, a, b) = (self.function, &self.groups[this], &self.groups[that]);
-        let frame = a.frame.zip(b.frame).and_then(|(a, b)| a.shared_with(b)).ok_or("their loops differ")?;
+    }
+
+    /// The seconds that joining the groups of a pair saves, if it does.
+    fn weigh(&mut self, pair: usize) -> Option<f64> {
+        let [this, that] = self.pairs[pair].nodes.map(|node| self.graph.group_of(node));
+        let weights = [this, that].map(|group| self.groups[group].weight);
+        let known = self.pairs[pair].verdict.filter(|(then, verdict)| *then == weights && *verdict != Err(CYCLE));
+        let verdict = (this != that).then(|| known.map_or_else(|| self.time_saved(this, that), |known| known.1))?;
+        self.pairs[pair].verdict = Some((weights, verdict));
+        verdict.ok()
+    }
+
+    fn time_saved(&self, this: usize, that: usize) -> Result<f64, &'static str> {
+        let (a, b) = (&self.groups[this], &self.groups[that]);
+        if !(a.is_open && b.is_open) {
+            return Err("one of them has launches of its own");
+        }
         // Each reduction may walk the whole fusion again.
-        let passes =
-            1 + a.roots.iter().chain(&b.roots).filter(|root| Contraction::of(function, **root).is_some()).count();
+        let is_pass = |root: &&Op| Contraction::of(self.function, **root).is_some();
+        let passes = 1 + a.roots.iter().chain(&b.roots).filter(is_pass).count();
         if a.weight + b.weight > MAX_WEIGHT.min(4 * MAX_WEIGHT / passes) {
             return Err("the kernel would be too large");
         }
-        if self.graph.may_lie_between(this, that) || self.graph.may_lie_between(that, this) {
-            return Err("other work has to run between them");
+        if self.has_work_between(this, that) {
+            return Err(CYCLE);
         }
-        for (source, reader, edge) in [(a, b, (this, that)), (b, a, (that, this))] {
-            let is_inside = |op: Op| source.roots.contains(&op) && !reader.ops.contains(&op);
-            if self.graph.dependents(edge.0).contains(&edge.1)
-                && !frame.keeps_reads_local(Cone::of(function, &reader.ops), &reader.roots, is_inside)
-            {
-                return Err("its elements would be computed more than once");
-            }
-        }
-        self.join(this, that, Some(frame));
-        Ok(())
+        let together = self.seconds(&[this, that])?;
+        let saved = self.seconds(&[this])? + self.seconds(&[that])? - together;
+        if saved > 0.0 { Ok(saved) } else { Err("one kernel would take longer than two") }
     }
 
-    fn join(&mut self, this: usize, that: usize, frame: Option<Frame>) {
+    fn has_work_between(&self, this: usize, that: usize) -> bool {
+        self.graph.may_lie_between(this, that) || self.graph.may_lie_between(that, this)
+    }
+
+    /// What `groups` take as one fusion.
+    fn seconds(&self, groups: &[usize]) -> Result<f64, &'static str> {
+        let ordered = |of: fn(&Group) -> &[Op]| self.in_order(groups.iter().flat_map(|it| of(&self.groups[*it])).copied());
+        let is_stored = |value: &Value| {
+            let readers = self.readers.get(value).map_or(&[][..], Vec::as_slice);
+            readers.is_empty() || readers.iter().any(|node| !groups.contains(&self.graph.group_of(*node)))
+        };
+        let roots = ordered(|group| &group.roots).into_iter();
+        let results = Vec::from_iter(roots.flat_map(|root| self.function.results(root)).filter(is_stored));
+        self.prices.seconds(self.function, &ordered(|group| &group.ops), &results)
+    }
+
+    fn in_order(&self, ops: impl Iterator<Item = Op>) -> Vec<Op> {
+        let mut ops = Vec::from_iter(ops);
+        ops.sort_by_cached_key(|op| self.places[op]);
+        ops.dedup();
+        ops
+    }
+
+    fn join(&mut self, this: usize, that: usize) {
         let (earlier, later) = (this.min(that), this.max(that));
         self.graph.join(earlier, later);
-        let (other, group) = (std::mem::take(&mut self.groups[later]), &mut self.groups[earlier]);
-        (group.frame, group.weight) = (frame, group.weight + other.weight);
-        for (ours, theirs) in [(&mut group.ops, other.ops), (&mut group.roots, other.roots)] {
-            ours.extend(theirs);
-            ours.sort_by_key(|op| self.places[op]);
-            ours.dedup();
-        }
+        let [a, b] = [earlier, later].map(|group| std::mem::take(&mut self.groups[group]));
+        let (ops, roots) = (self.in_order(a.ops.into_iter().chain(b.ops)), self.in_order(a.roots.into_iter().chain(b.roots)));
+        self.groups[earlier] = Group { ops, roots, is_open: true, weight: a.weight + b.weight };
     }
 
     /// Sorting puts like with like, so that the launches of repeated layers come out equal and are compiled once.
     fn share_launches(&mut self) {
-        let terminator = self.groups.len().saturating_sub(1);
+        let (function, terminator) = (self.function, self.groups.len().saturating_sub(1));
+        let launch_seconds = self.prices.target.reference_machine().launch_seconds;
         let is_candidate = |(node, group): &(usize, &Group)| {
-            let is_plain = group.roots.iter().all(|root| Contraction::of(self.function, *root).is_none());
+            let is_plain = group.is_open && group.roots.iter().all(|root| Contraction::of(function, *root).is_none());
             let is_final = self.graph.dependents(*node).iter().all(|dependent| *dependent == terminator);
-            is_plain && is_final && group.frame.is_some_and(|frame| frame.rows <= SMALL)
+            is_plain && is_final && self.seconds(&[*node]).is_ok_and(|seconds| seconds <= 2.0 * launch_seconds)
         };
         let candidates = self.groups.iter().enumerate().filter(is_candidate);
-        let mut candidates: Vec<_> =
-            candidates.map(|(node, group)| (group.frame.map(|it| it.rows), group.weight, node)).collect();
+        let elements = |group: &Group| element_count(function, function.result(group.roots[0]));
+        let mut candidates = Vec::from_iter(candidates.map(|(node, group)| (elements(group), group.weight, node)));
         candidates.sort_unstable();
         let mut open = None;
         for (_, weight, node) in candidates {
             match open.map(|open| self.graph.group_of(open)) {
-                Some(open) if self.groups[open].weight + weight <= MAX_WEIGHT => self.join(open, node, None),
+                Some(open) if self.groups[open].weight + weight <= MAX_WEIGHT => self.join(open, node),
                 _ => open = Some(node),
             }
         }
@@ -221,11 +271,11 @@ impl Merger<'_> {
 
     fn remarks(&self) -> Vec<Remark> {
         let function = self.function;
-        let group = |value: Value| self.graph.group_of(self.makers[&value]);
-        let standing = self.refusals.iter().filter(|(value, root, _)| group(*value) != group(function.result(*root)));
-        let remark = |(value, root, reason): &(Value, Op, &str)| {
-            let producer = function.defining_op(*value)?;
-            let [producer_name, reader_name] = [producer, *root].map(|op| function.kind(op).name());
+        let standing = self.pairs.iter().filter(|it| self.graph.group_of(it.nodes[0]) != self.graph.group_of(it.nodes[1]));
+        let remark = |pair: &Pair| {
+            let ((value, root), reason) = (pair.edge?, pair.verdict?.1.err()?);
+            let producer = function.defining_op(value)?;
+            let [producer_name, reader_name] = [producer, root].map(|op| function.kind(op).name());
             let message = format!("`{producer_name}` is not fused with the `{reader_name}` that needs it: {reason}");
             Some(Remark { location: function.op_location(producer).clone(), message })
         };

@@ -1,37 +1,46 @@
-//! Which product of a fusion is tiled.
+//! Which product of a fusion is tiled, and what the ops around it add to its price.
 
-use super::{Work, contractions};
+use hlo_index::ceil_div;
+use hlo_ir::{FpMode, Op, Value};
+use hlo_target::Target;
+
+use crate::cone::Cone;
 use crate::reads::{Read, Variables, element_count};
-use crate::{Major, Matmul, Product, Surroundings, Tiling};
+use crate::{Evaluations, Matmul, Product, Surroundings};
 
-impl Work<'_> {
-    pub(super) fn matmul(&self, fp: hlo_ir::FpMode) -> Option<Matmul> {
-        let (function, mut variables) = (self.cone.function, Variables::default());
-        let buffers = function.arguments(function.body()).iter().chain(&self.results);
-        let elements = element_count(function, self.results[0]);
-        let streamed = buffers.filter(|value| element_count(function, **value) >= elements);
-        let epilogue_bytes = streamed.map(|value| function.tensor_type(*value).element().bytes() as i64).max()?;
-        let around = Surroundings { function, is_fused: &|_| true, epilogue_bytes, target: self.target, fp };
-        let matmuls = contractions(function, self.cone.ops).filter_map(|it| Matmul::choose(around, it.op()));
-        let mut matmuls = matmuls.filter(|matmul| self.is_worth_tiling(matmul)).peekable();
-        matmuls.peek()?;
-        let position = variables.below(elements);
-        let starts = self.results.iter().map(|result| Read::at(function, *result, &position));
-        let reads = self.cone.trace(starts, &mut variables)?;
-        let is_epilogue = |product: &Product| self.is_read_only_at(&reads, function.result(product.op), &position);
-        matmuls.filter(|matmul| is_epilogue(&matmul.product)).max_by_key(|matmul| matmul.product.size.depth)
-    }
+/// The deepest product that `results` read only at their own position, if there is one.
+pub(super) fn choose(cone: Cone, results: &[Value], target: Target, fp: FpMode) -> Option<Matmul> {
+    let (function, mut variables) = (cone.function, Variables::default());
+    let elements = element_count(function, results[0]);
+    let products = cone.ops.iter().filter_map(|op| Product::of(function, *op));
+    let mut products = products.filter(|it| element_count(function, function.result(it.op)) == elements).peekable();
+    products.peek()?;
+    let position = variables.below(elements);
+    let reads = cone.trace(results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
+    let is_in_place = |value| reads.get(&value).is_some_and(|it| it.iter().all(|it| it.position(function, value) == position));
+    let op = products.filter(|it| is_in_place(function.result(it.op))).max_by_key(|it| it.size.depth)?.op;
 
-    /// A thinner product reads each element of its larger factor about once, as the other schedules do.
-    fn is_worth_tiling(&self, Matmul { product, tiling, .. }: &Matmul) -> bool {
-        let size = product.size;
-        let (long, short) = (size.rows.max(size.columns), size.rows.min(size.columns));
-        let Tiling::Gpu(tiling) = tiling else { return short >= 2 && long >= 4 && size.depth >= 4 };
-        if short >= 8 {
-            return size.depth >= 8 && long * short >= 256;
-        }
-        let is_dot = matches!(self.cone.function.kind(product.op), hlo_ir::OpKind::DotGeneral(_));
-        let is_strided = tiling.majors[usize::from(size.rows <= size.columns)] == Major::Mn;
-        is_dot && size.depth >= 128 && long >= 32 && (short > 1 || is_strided)
+    let buffers = [&function.free_values(cone.ops), results].concat();
+    let element_bytes = |value: &Value| function.tensor_type(*value).element().bytes() as i64;
+    let epilogue_bytes = buffers.iter().filter(|it| element_count(function, **it) >= elements).map(element_bytes).max()?;
+    let is_fused = |op: Op| cone.ops.contains(&op);
+    let mut matmul = Matmul::choose(Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp }, op)?;
+
+    let (machine, others) = (target.machine(), Vec::from_iter(cone.ops.iter().copied().filter(|it| *it != op)));
+    let instructions = |values: &[Value], runs: Evaluations| {
+        let beyond_load = Cone::of(function, &others).instructions(values, &machine) - 1.0;
+        beyond_load.max(0.0) * runs.count * ceil_div(4 * runs.lanes, machine.simd_bytes) as f64
+    };
+    for (operand, runs) in function.operands(op).iter().zip(matmul.prologues) {
+        matmul.launches[0].instructions += instructions(&[*operand], runs);
     }
+    let counts = |value: &Value| element_count(function, *value) as f64;
+    let touched = |value: &Value| reads.get(value).map_or(0.0, |reads| reads.iter().map(|it| it.count).sum::<f64>().min(counts(value)));
+    let bytes: f64 = buffers.iter().map(|value| touched(value) * element_bytes(value) as f64).sum();
+    let (uncounted, epilogue) = ((bytes - matmul.launches[0].footprint).max(0.0), instructions(results, matmul.epilogue));
+    let last = matmul.launches.last_mut().expect("it has a launch");
+    last.instructions += epilogue;
+    last.bytes += uncounted;
+    last.footprint += uncounted;
+    Some(matmul)
 }

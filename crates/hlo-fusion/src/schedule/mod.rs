@@ -1,23 +1,17 @@
-//! How a fusion's work is spread over lanes, threads and blocks.
+//! How a fusion's work is spread over lanes, threads and blocks, and how long that takes.
 
+mod layout;
 mod matmul;
-mod rows;
-mod split;
-mod tiles;
-mod width;
+mod nest;
 
-use hlo_ir::{FpMode, Function, Op, Value};
+use hlo_ir::{FpMode, Function, Value};
+use hlo_target::{Launch, Machine, Target};
 
-pub use self::rows::{Rows, Stage};
-pub use self::split::Split;
-pub use self::tiles::Tiles;
-use crate::cone::{Cone, MIN_RUN, Reads, Walk};
-use crate::reads::{Read, Variables, element_count};
+pub use self::layout::Layout;
+pub use self::nest::{Nest, NestAxis, Pass, Stages};
+use crate::cone::Cone;
+use crate::reads::element_count;
 use crate::{Contraction, Matmul};
-use hlo_target::{GpuArch, Target};
-
-/// About as many threads as keep a large GPU busy.
-const GPU_THREADS: i64 = 1 << 17;
 
 /// Some results of a fusion that are computed together.
 #[derive(Clone, Debug)]
@@ -29,10 +23,7 @@ pub struct Section {
 
 #[derive(Clone, Debug)]
 pub enum Schedule {
-    Loop(Loop),
-    Tiles(Tiles),
-    Rows(Rows),
-    Split(Split),
+    Nest(Nest),
     Matmul(Box<Matmul>),
 }
 
@@ -50,134 +41,55 @@ pub struct Loop {
 impl Section {
     /// `function` has passed [`check_kernel`](crate::check_kernel). A result with no elements is in no section.
     pub fn all(function: &Function, target: Target, fp: FpMode) -> Vec<Self> {
-        let (ops, returned) = (function.ops(function.body()).collect::<Vec<_>>(), function.returned(function.body()));
-        let count = |place: &usize| element_count(function, returned[*place]);
-        let mut left: Vec<usize> = (0..returned.len()).filter(|place| count(place) > 0).collect();
+        let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
+        let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
         let mut sections = Vec::new();
-        while let Some(most) = left.iter().map(count).max() {
-            let work_of = |sizes: &[i64]| {
-                let places: Vec<usize> = left.iter().copied().filter(|place| sizes.contains(&count(place))).collect();
-                let results = places.iter().map(|place| returned[*place]).collect();
-                (places, Work { cone: Cone::of(function, &ops), results, target })
-            };
-            let with_rows = |rows: i64| {
-                let (results, work) = work_of(&[most, rows]);
-                Some(Self { results, schedule: work.with_heroes(rows, most / rows)? })
-            };
-            let mut row_counts: Vec<i64> = contractions(function, &ops).map(|it| it.element_count()).collect();
-            row_counts.retain(|rows| *rows > 0 && most % rows == 0);
-            row_counts.sort_unstable();
-            row_counts.dedup();
-            let (results, work) = work_of(&[most]);
-            let section = match work.matmul(fp) {
-                Some(matmul) => Self { results, schedule: Schedule::Matmul(Box::new(matmul)) },
-                None => row_counts.into_iter().find_map(with_rows).unwrap_or_else(|| Self {
-                    results,
-                    schedule: work.tiles().map_or_else(|| Schedule::Loop(work.plain_loop()), Schedule::Tiles),
-                }),
-            };
+        while !left.is_empty() {
+            let section = Self::first(Cone::of(function, &ops[..ops.len() - 1]), results, &left, target, fp);
             left.retain(|place| !section.results.contains(place));
             sections.push(section);
         }
         sections
     }
-}
 
-fn contractions<'a>(function: &'a Function, ops: &'a [Op]) -> impl Iterator<Item = Contraction<'a>> {
-    ops.iter().filter_map(|op| Contraction::of(function, *op))
-}
-
-/// The results of one section.
-struct Work<'a> {
-    cone: Cone<'a>,
-    results: Vec<Value>,
-    target: Target,
-}
-
-impl Work<'_> {
-    /// A schedule that shares out the terms of the contractions that have one element for each of `rows`.
-    fn with_heroes(&self, rows: i64, columns: i64) -> Option<Schedule> {
-        let (function, mut variables) = (self.cone.function, Variables::default());
-        let (row, column) = (variables.below(rows), variables.below(columns));
-        let full = row.clone() * columns + column;
-        let start = |value: &Value| {
-            Read::at(function, *value, if element_count(function, *value) == rows { &row } else { &full })
+    /// The fastest that computes the largest of the results at `places`, and as many others as share its axes.
+    pub(crate) fn first(cone: Cone, results: &[Value], places: &[usize], target: Target, fp: FpMode) -> Self {
+        let count = |place: &usize| element_count(cone.function, results[*place]);
+        let most = places.iter().map(count).max().expect("there is a result");
+        let with_sizes = |sizes: [i64; 2]| {
+            let places = Vec::from_iter(places.iter().copied().filter(|place| sizes.contains(&count(place))));
+            (Vec::from_iter(places.iter().map(|place| results[*place])), places)
         };
-        let reads = self.cone.trace(self.results.iter().map(start), &mut variables)?;
-        let is_hero = |it: &Contraction| {
-            it.combiner().is_some()
-                && it.term_count() >= if columns == 1 { MIN_RUN } else { 2 }
-                && self.is_read_only_at(&reads, function.result(it.op()), &row)
+        let mut leads = Vec::from_iter(cone.ops.iter().rev().filter_map(|op| Contraction::of(cone.function, *op)));
+        let is_wide = |it: &Contraction| it.element_count().checked_mul(it.term_count()) == Some(most);
+        leads.retain(|lead| lead.term_count() > 1 && (is_wide(lead) || lead.element_count() == most));
+        leads.sort_by_key(|lead| (!is_wide(lead), -lead.term_count()));
+        let nest = |lead: Option<&Contraction>| {
+            let (values, results) = with_sizes([most, lead.map_or(most, Contraction::element_count)]);
+            Some(Self { results, schedule: Schedule::Nest(Nest::new(cone, &values, lead, target)?) })
         };
-        let heroes: Vec<Contraction> = contractions(function, self.cone.ops).filter(is_hero).collect();
-        let longest = heroes.iter().max_by_key(|hero| hero.term_count())?;
-        let mut stages = self.stages(&heroes, &reads, &row, rows);
-        let is_sum = |stage: &Stage| matches!(stage, Stage::Sum(_));
-        let is_one_pass = columns == 1 && stages.iter().filter(|stage| is_sum(stage)).count() == 1;
-        stages.retain(|stage| is_sum(stage) || !is_one_pass);
-        match self.cone.walk(longest) {
-            Walk::Columns if is_one_pass => self.split_columns(&heroes).map(Schedule::Split),
-            Walk::Serial | Walk::Columns if columns == 1 => None,
-            _ => {
-                let schedule = self.rows(rows, columns, stages, longest.term_count());
-                let split = is_one_pass.then(|| self.split_rows(&heroes, &schedule)).flatten();
-                Some(split.map_or(Schedule::Rows(schedule), Schedule::Split))
-            }
+        let nest = leads.iter().map(Some).chain([None]).find_map(nest).expect("a plain loop always fits");
+        let (values, results) = with_sizes([most; 2]);
+        let matmul = matmul::choose(cone, &values, target, fp).filter(|_| results.len() == nest.results.len());
+        let matmul = matmul.map(|matmul| Self { results, schedule: Schedule::Matmul(Box::new(matmul)) });
+        let machine = target.reference_machine();
+        matmul.filter(|matmul| matmul.seconds(&machine) < nest.seconds(&machine)).unwrap_or(nest)
+    }
+
+    /// One for each of its kernels.
+    pub fn launches(&self) -> Vec<Launch> {
+        match &self.schedule {
+            Schedule::Nest(nest) => nest.launches().collect(),
+            Schedule::Matmul(matmul) => matmul.launches.clone(),
         }
     }
 
-    /// What one element of `value` takes of shared memory, which holds whole words.
-    fn shared_bytes(&self, value: Value) -> i64 {
-        self.cone.function.tensor_type(value).element().bytes().max(size_of::<u32>()) as i64
+    pub fn seconds(&self, machine: &Machine) -> f64 {
+        self.launches().iter().map(|launch| launch.seconds(machine)).sum()
     }
 
-    fn is_read_only_at(&self, reads: &Reads, value: Value, position: &hlo_index::Expr) -> bool {
-        let function = self.cone.function;
-        element_count(function, value) == position.range().max + 1
-            && reads
-                .get(&value)
-                .is_some_and(|reads| reads.iter().all(|read| read.position(function, value) == *position))
+    /// Whether it sums one of its anchors a second time, term by term, for a reader at another position.
+    pub(crate) fn sums_twice(&self) -> bool {
+        matches!(&self.schedule, Schedule::Nest(nest) if nest.stages.repeats_anchor)
     }
-
-    fn plain_loop(&self) -> Loop {
-        let elements = element_count(self.cone.function, self.results[0]);
-        let terms = contractions(self.cone.function, self.cone.ops).map(|it| it.term_count()).fold(1, i64::max);
-        let (run, strided) = self.cone.best_run(&self.results);
-        match self.target {
-            Target::Gpu(_) => {
-                let lanes = self.lanes(elements);
-                let is_starved = terms > 1 && elements < GPU_THREADS * i64::from(lanes) / 2;
-                Loop { elements, lanes: if is_starved { 1 } else { lanes }, run: elements, terms }
-            }
-            // More vectors at a time hide the latency of an accumulator.
-            Target::Cpu(_) => {
-                let widest = self.lanes(0) * if terms > 64 && strided == 0.0 { 2 } else { 1 };
-                Loop {
-                    elements,
-                    lanes: self.narrowed(widest, run, strided / elements as f64 / terms as f64),
-                    run,
-                    terms,
-                }
-            }
-        }
-    }
-
-    /// On a GPU, one access to the widest buffer of at least `elements`. On the host, enough vectors to hide latency.
-    fn lanes(&self, elements: i64) -> u32 {
-        let function = self.cone.function;
-        let widest = |elements: i64| {
-            let buffers = function.arguments(function.body()).iter().chain(&self.results);
-            let streamed = buffers.filter(|value| element_count(function, **value) >= elements);
-            streamed.map(|value| function.tensor_type(*value).element().bytes() as u32).max().unwrap_or(4)
-        };
-        match self.target {
-            Target::Gpu(_) => (GpuArch::ACCESS_BYTES / widest(elements)).clamp(1, 8),
-            Target::Cpu(hlo_target::Cpu { vector_bytes, .. }) => 4 * vector_bytes / widest(0).max(4),
-        }
-    }
-}
-
-/// The most of `lanes`, a power of two, that divide `size`. A vector is one access only if every row of them is aligned.
-fn lanes_dividing(lanes: u32, size: i64) -> u32 {
-    1 << lanes.ilog2().min(size.trailing_zeros())
 }

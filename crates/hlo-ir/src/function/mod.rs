@@ -3,6 +3,7 @@
 mod copy;
 mod edit;
 mod fingerprint;
+mod index_map;
 mod likeness;
 mod locations;
 mod metadata;

@@ -1,7 +1,6 @@
 //! The macros that turn table entries into types.
 
-use hlo_index::Expr;
-
+use super::index_map::{ReadSite, Source};
 use super::{Inferred, OpSpec, Site};
 use crate::Dictionary;
 
@@ -19,7 +18,7 @@ pub(super) trait Entry {
 
     fn infer(&self, site: &Site) -> Inferred;
 
-    fn reads(&self, _index: &[Expr], _operand_shape: &[i64], _result_shape: &[i64]) -> Option<Vec<Expr>> {
+    fn reads(&self, _at: &mut ReadSite) -> Option<Vec<Source>> {
         None
     }
 }
@@ -68,9 +67,9 @@ macro_rules! op {
                 infer(self, site)
             }
 
-            $(fn reads(&self, index: &[Expr], operand: &[i64], result: &[i64]) -> Option<Vec<Expr>> {
-                let reads: fn(&Self, &[Expr], &[i64], &[i64]) -> Vec<Expr> = $reads;
-                Some(reads(self, index, operand, result))
+            $(fn reads(&self, at: &mut ReadSite) -> Option<Vec<Source>> {
+                let reads: fn(&Self, &mut ReadSite) -> Vec<Source> = $reads;
+                Some(reads(self, at))
             })?
         }
     };

@@ -1,6 +1,9 @@
 //! Ops that read or write at positions computed by the program. Each clamps a start so that its slice fits.
 
+use hlo_index::{Constraint, Expr};
+
 use super::define::{MANY, op, record_attribute};
+use super::index_map::{ReadSite, Source};
 use super::site::{check_axes, check_per_axis, check_same_element, one, other_axes};
 use super::{Inferred, Site, Syntax, TypeError, TypeSyntax, ensure};
 use crate::tensor_type::sizes_agree;
@@ -19,6 +22,10 @@ op! {
             check_slice_sizes(&op.slice_sizes, operand)?;
             one(operand.with_shape(op.slice_sizes.iter().copied()))
         },
+        reads: |_, ReadSite { index, operands, result, start }| {
+            let along = |axis: usize| start(1 + axis, Vec::new(), operands[0][axis] - result[axis]) + index[axis].clone();
+            Source::only((0..index.len()).map(along).collect())
+        },
     }
 }
 
@@ -29,7 +36,18 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Keywords(&[], TypeSyntax::Functional),
         infer: updated_type,
+        reads: update_or_old,
     }
+}
+
+fn update_or_old(_: &DynamicUpdateSlice, at: &mut ReadSite) -> Vec<Source> {
+    let mut update = Source::new(1, Vec::new());
+    for (axis, size) in at.operands[1].iter().enumerate() {
+        let position = at.index[axis].clone() - (at.start)(2 + axis, Vec::new(), at.result[axis] - size);
+        update.constraints.push(Constraint::below(position.clone(), *size));
+        update.index.push(position);
+    }
+    vec![update, Source::new(0, at.index.to_vec())]
 }
 
 fn updated_type(_: &DynamicUpdateSlice, site: &Site) -> Inferred {
@@ -79,6 +97,15 @@ impl GatherDimensions {
     pub fn batch_axes(&self, result_rank: usize) -> Vec<usize> {
         other_axes(result_rank, &[&self.offset_dims])
     }
+
+    /// Where indices of `rank` hold one `component` of the start of the slice that has the result's `index`.
+    pub fn start_index(&self, index: &[Expr], rank: usize, component: usize) -> Vec<Expr> {
+        let mut read: Vec<Expr> = self.batch_axes(index.len()).into_iter().map(|axis| index[axis].clone()).collect();
+        if self.index_vector_dim < rank {
+            read.insert(self.index_vector_dim, (component as i64).into());
+        }
+        read
+    }
 }
 
 op! {
@@ -89,7 +116,23 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Generic,
         infer: gathered_type,
+        reads: gathered_element,
     }
+}
+
+fn gathered_element(op: &Gather, at: &mut ReadSite) -> Vec<Source> {
+    let (dims, shape, index, rank) = (&op.dimension_numbers, at.operands[0], at.index, at.operands[1].len());
+    let (mut read, batch) = (vec![Expr::from(0); shape.len()], dims.start_index(index, rank, 0));
+    for (axis, of_indices) in dims.operand_batching_dims.iter().zip(&dims.start_indices_batching_dims) {
+        read[*axis] = batch[*of_indices].clone();
+    }
+    for (component, &axis) in dims.start_index_map.iter().enumerate() {
+        read[axis] = (at.start)(1, dims.start_index(index, rank, component), shape[axis] - op.slice_sizes[axis]);
+    }
+    for (axis, offset) in dims.window_axes(shape.len()).into_iter().zip(&dims.offset_dims) {
+        read[axis] = read[axis].clone() + index[*offset].clone();
+    }
+    Source::only(read)
 }
 
 fn gathered_type(op: &Gather, site: &Site) -> Inferred {

@@ -17,6 +17,7 @@ mod dot_algorithm;
 mod dynamic;
 mod elementwise;
 mod fft;
+mod index_map;
 mod indexing;
 mod legacy;
 mod linear_algebra;
@@ -59,6 +60,7 @@ pub use self::dot_algorithm::*;
 pub use self::dynamic::*;
 pub use self::elementwise::*;
 pub use self::fft::*;
+pub use self::index_map::{ReadSite, Source};
 pub use self::indexing::*;
 pub use self::legacy::*;
 pub use self::linear_algebra::*;
@@ -168,12 +170,17 @@ macro_rules! op_kinds {
                 }
             }
 
-            /// For an op that only rearranges its one operand: where it reads the result element at `index`.
-            pub fn reads(&self, index: &[Expr], operand_shape: &[i64], result_shape: &[i64]) -> Option<Vec<Expr>> {
+            /// For an op that only moves data: its element is that of the first source whose constraints hold.
+            pub fn sources(&self, at: &mut ReadSite) -> Option<Vec<Source>> {
                 match self {
-                    $(Self::$op(op) => op.reads(index, operand_shape, result_shape),)*
+                    $(Self::$op(op) => op.reads(at).map(Source::possible),)*
                     Self::Elementwise(_) | Self::Annotated(_) | Self::Unknown(_) => None,
                 }
+            }
+
+            pub fn reads(&self, index: &[Expr], operand: &[i64], result: &[i64]) -> Option<Vec<Expr>> {
+                let mut at = ReadSite { index, operands: &[operand], result, start: &mut |_, _, _| unreachable!() };
+                Some(self.sources(&mut at)?.swap_remove(0).index)
             }
         }
     };

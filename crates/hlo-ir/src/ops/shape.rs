@@ -1,8 +1,9 @@
 //! Ops that make a tensor or rearrange one in a way that is fixed before the program runs.
 
-use hlo_index::Expr;
+use hlo_index::{Constraint, Expr};
 
 use super::define::{MANY, op};
+use super::index_map::{ReadSite, Source};
 use super::site::{check_axes, check_per_axis, check_same_element, one};
 use super::{Inferred, Site, Syntax, TypeError, TypeSyntax, ensure};
 use crate::tensor_type::sizes_agree;
@@ -44,9 +45,9 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Keywords(&[("dims", "broadcast_dimensions")], TypeSyntax::Functional),
         infer: broadcast_type,
-        reads: |op, index, operand, _| {
-            let read = |(axis, size): (&usize, &i64)| if *size == 1 { 0.into() } else { index[*axis].clone() };
-            op.broadcast_dimensions.iter().zip(operand).map(read).collect()
+        reads: |op, at| {
+            let read = |(axis, size): (&usize, &i64)| if *size == 1 { 0.into() } else { at.index[*axis].clone() };
+            Source::only(op.broadcast_dimensions.iter().zip(at.operands[0]).map(read).collect())
         },
     }
 }
@@ -75,7 +76,7 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Keywords(&[], TypeSyntax::Functional),
         infer: reshaped_type,
-        reads: |_, index, operand, result| hlo_index::reshape(index, result, operand),
+        reads: |_, at| Source::only(hlo_index::reshape(at.index, at.result, at.operands[0])),
     }
 }
 
@@ -96,10 +97,10 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Keywords(&[("dims", "permutation")], TypeSyntax::Functional),
         infer: transposed_type,
-        reads: |op, index, _, _| {
-            let mut read = index.to_vec();
-            op.permutation.iter().zip(index).for_each(|(axis, position)| read[*axis] = position.clone());
-            read
+        reads: |op, at| {
+            let mut read = at.index.to_vec();
+            op.permutation.iter().zip(at.index).for_each(|(axis, position)| read[*axis] = position.clone());
+            Source::only(read)
         },
     }
 }
@@ -121,10 +122,10 @@ op! {
             check_axes("`dims`", &op.dimensions, site.operand(0)?.rank())?;
             Ok(site.operands.clone())
         },
-        reads: |op, index, shape, _| {
+        reads: |op, ReadSite { index, result, .. }| {
             let mut read = index.to_vec();
-            op.dimensions.iter().for_each(|&axis| read[axis] = Expr::from(shape[axis] - 1) - index[axis].clone());
-            read
+            op.dimensions.iter().for_each(|&axis| read[axis] = Expr::from(result[axis] - 1) - index[axis].clone());
+            Source::only(read)
         },
     }
 }
@@ -136,10 +137,11 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Special,
         infer: sliced_type,
-        reads: |op, index, operand, _| {
+        reads: |op, at| {
             // A stride past the end of the axis takes no second step, and must not overflow the index.
-            let read = |axis: usize| index[axis].clone() * op.strides[axis].min(operand[axis]) + op.start_indices[axis];
-            (0..index.len()).map(read).collect()
+            let stride = |axis: usize| op.strides[axis].min(at.operands[0][axis]);
+            let read = |axis: usize| at.index[axis].clone() * stride(axis) + op.start_indices[axis];
+            Source::only((0..at.index.len()).map(read).collect())
         },
     }
 }
@@ -169,7 +171,19 @@ op! {
         traits: [Pure, MovesData],
         syntax: Syntax::Keywords(&[("dim", "dimension")], TypeSyntax::Functional),
         infer: concatenated_type,
+        reads: pieces,
     }
+}
+
+fn pieces(op: &Concatenate, at: &mut ReadSite) -> Vec<Source> {
+    let (axis, mut start) = (op.dimension, 0);
+    let piece = |(operand, shape): (usize, &&[i64])| {
+        let mut index = at.index.to_vec();
+        index[axis] = index[axis].clone() - start;
+        start += shape[axis];
+        Source { operand, constraints: vec![Constraint::below(index[axis].clone(), shape[axis])], index }
+    };
+    at.operands.iter().enumerate().map(piece).collect()
 }
 
 fn concatenated_type(op: &Concatenate, site: &Site) -> Inferred {
@@ -204,7 +218,20 @@ op! {
             TypeSyntax::Functional,
         ),
         infer: padded_type,
+        reads: element_or_padding,
     }
+}
+
+fn element_or_padding(op: &Pad, at: &mut ReadSite) -> Vec<Source> {
+    let mut element = Source::new(0, Vec::new());
+    for (axis, size) in at.operands[0].iter().enumerate() {
+        let (stride, shifted) = (op.interior_padding[axis] + 1, at.index[axis].clone() - op.edge_padding_low[axis]);
+        let position = shifted.floor_div(stride);
+        element.constraints.push(Constraint::below(position.clone(), *size));
+        element.constraints.push(Constraint::is_zero(shifted.modulo(stride)));
+        element.index.push(position);
+    }
+    vec![element, Source::new(1, Vec::new())]
 }
 
 fn padded_type(op: &Pad, site: &Site) -> Inferred {

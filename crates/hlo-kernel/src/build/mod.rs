@@ -2,6 +2,7 @@
 
 mod control;
 mod gpu;
+mod lanes;
 mod value;
 
 use std::cell::RefCell;
@@ -9,6 +10,7 @@ use std::cell::RefCell;
 use hlo_ir::Scalar;
 use rustc_hash::FxHashMap;
 
+pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
 use crate::ir::{Address, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type};
 
@@ -54,7 +56,7 @@ impl State {
 
     fn is_repeatable(&self, inst: &Inst) -> bool {
         match inst {
-            Inst::Load(address) => self.buffers[address.buffer.0 as usize].is_read_only(),
+            Inst::Load(address) | Inst::MaskedLoad(address, _) => self.buffers[address.buffer.0 as usize].is_read_only(),
             Inst::ShuffleXor { .. } => false,
             _ => true,
         }
@@ -113,6 +115,14 @@ impl Builder {
         self.constant(Scalar::from_f64(prim.element(), value))
     }
 
+    /// An integer for each lane.
+    pub fn ints(&self, prim: Prim, lanes: &[i64]) -> Val<'_> {
+        match lanes.iter().all(|lane| *lane == lanes[0]) {
+            true => self.int(prim, lanes[0]).splat(lanes.len() as u32),
+            false => self.inst(Inst::Ints(lanes.to_vec()), prim, lanes.len() as u32),
+        }
+    }
+
     pub fn lane_numbers(&self, prim: Prim, lanes: u32) -> Val<'_> {
         self.inst(if lanes == 1 { Inst::Const(0) } else { Inst::LaneNumbers }, prim, lanes)
     }
@@ -163,6 +173,16 @@ impl Builder {
         let (address, prim) = self.address(buffer, offset, multiple);
         debug_assert!(prim == value.prim() && offset.lanes() == 1);
         self.0.borrow_mut().push(Stmt::Store { address, value: value.id(), is_streaming });
+    }
+
+    pub fn load_masked<'k>(&'k self, buffer: BufferId, offset: Val<'k>, mask: Val<'k>) -> Val<'k> {
+        let (address, prim) = self.address(buffer, offset, 1);
+        self.inst(Inst::MaskedLoad(address, mask.id()), prim, mask.lanes())
+    }
+
+    pub fn store_masked(&self, buffer: BufferId, offset: Val<'_>, value: Val<'_>, mask: Val<'_>) {
+        let (address, _) = self.address(buffer, offset, 1);
+        self.0.borrow_mut().push(Stmt::MaskedStore { address, value: value.id(), mask: mask.id() });
     }
 
     pub fn prefetch(&self, buffer: BufferId, offset: Val<'_>) {

@@ -7,7 +7,7 @@ use crate::ir::Prim;
 use crate::math::complex::Complex as Number;
 
 /// A unary op has the same `x` and `y`.
-pub(super) fn apply<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
+pub(crate) fn apply<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
     let (z, w) = (Number::of(x), Number::of(y));
     let result = match op {
         Real => return z.re,
@@ -28,7 +28,7 @@ pub(super) fn apply<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
 }
 
 /// Computes in `F64`, where the squares of `F32` parts are exact and cannot overflow.
-pub(super) fn rounded_once<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
+pub(crate) fn rounded_once<'k>(op: Elementwise, x: Val<'k>, y: Val<'k>) -> Val<'k> {
     let (z, w) = (doubled(x), doubled(y));
     let result = match op {
         Multiply => z * w,

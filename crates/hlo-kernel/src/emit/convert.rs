@@ -43,7 +43,7 @@ pub(crate) fn convert(x: Val<'_>, to: Prim) -> Val<'_> {
 }
 
 /// As [`convert`], but leaves a 16-bit float widened where it has nothing to round, as when a weight is dequantized.
-pub(super) fn convert_lazily(x: Val<'_>, to: Prim) -> Val<'_> {
+pub(crate) fn convert_lazily(x: Val<'_>, to: Prim) -> Val<'_> {
     let is_exact = x.prim().element().is_integer() && x.prim().bits() == 8 && matches!(to, Prim::F16 | Prim::BF16);
     convert(x, if is_exact { Prim::F32 } else { to })
 }

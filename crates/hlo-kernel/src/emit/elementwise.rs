@@ -9,7 +9,7 @@ use crate::ir::{Prim, Unary};
 use crate::{Val, math};
 
 /// Whether a change in the last bit of an operand can make the result jump, so that the operand is always rounded.
-pub(super) fn is_stepped(op: Elementwise) -> bool {
+pub(crate) fn is_stepped(op: Elementwise) -> bool {
     matches!(
         op,
         Ceil | Floor
@@ -143,7 +143,7 @@ fn change_sign(op: Elementwise, x: Val<'_>) -> Val<'_> {
 }
 
 /// A narrow float stays as it is, unless the other side has been widened.
-pub(super) fn select<'k>(condition: Val<'k>, a: Val<'k>, b: Val<'k>) -> Val<'k> {
+pub(crate) fn select<'k>(condition: Val<'k>, a: Val<'k>, b: Val<'k>) -> Val<'k> {
     if a.prim() == b.prim() { condition.select(a, b) } else { condition.select(widen(a), widen(b)) }
 }
 

@@ -9,7 +9,7 @@ use crate::ir::Prim;
 use crate::math::float::{bias, bits, flip_sign, fraction_bits, two_to};
 
 /// The `F32`, `I8` or `U8` that has the value of a [small](Prim::is_small) `x`.
-pub(super) fn decode(x: Val<'_>) -> Val<'_> {
+pub(crate) fn decode(x: Val<'_>) -> Val<'_> {
     let (element, spare) = (x.prim().element(), i64::from(8 - x.prim().element().bits()));
     let Some(format) = element.float_format() else {
         return if element.class() == ElementClass::Signed { x.bitcast(Prim::I8) << spare >> spare } else { bits(x) };
@@ -25,7 +25,7 @@ pub(super) fn decode(x: Val<'_>) -> Val<'_> {
 }
 
 /// Wraps an integer, or rounds an `F32`, to a [small](Prim::is_small) type.
-pub(super) fn encode(x: Val<'_>, to: Prim) -> Val<'_> {
+pub(crate) fn encode(x: Val<'_>, to: Prim) -> Val<'_> {
     let Some(format) = to.element().float_format() else {
         return low_bits(x, to);
     };
@@ -41,7 +41,7 @@ pub(super) fn encode(x: Val<'_>, to: Prim) -> Val<'_> {
 }
 
 /// Rounds the mantissa to nearest even, then flushes what the narrower exponent cannot hold.
-pub(super) fn reduce_precision<'k>(op: &ReducePrecision, stored: Val<'k>) -> Val<'k> {
+pub(crate) fn reduce_precision<'k>(op: &ReducePrecision, stored: Val<'k>) -> Val<'k> {
     let (format, x) = (format_of(stored), widen(stored));
     let mut size = x.abs();
     if op.mantissa_bits < format.mantissa_bits as i32 {
@@ -57,7 +57,7 @@ pub(super) fn reduce_precision<'k>(op: &ReducePrecision, stored: Val<'k>) -> Val
     exact(x.is_nan().select(of_nan, flip_sign(size, x)), stored.prim())
 }
 
-pub(super) fn next_after<'k>(stored: Val<'k>, target: Val<'k>) -> Val<'k> {
+pub(crate) fn next_after<'k>(stored: Val<'k>, target: Val<'k>) -> Val<'k> {
     let (format, from, toward) = (format_of(stored), widen(stored), widen(target));
     let size = bits(stored) & sign_bit(format).wrapping_sub(1);
     let grows = from.eq(0.0) | from.lt(toward).eq(from.gt(0.0));
@@ -67,7 +67,7 @@ pub(super) fn next_after<'k>(stored: Val<'k>, target: Val<'k>) -> Val<'k> {
 }
 
 /// `a * b + c` for a narrow float, rounded once.
-pub(super) fn narrow_fma<'k>(operands: &[Val<'k>]) -> Val<'k> {
+pub(crate) fn narrow_fma<'k>(operands: &[Val<'k>]) -> Val<'k> {
     let [a, b, c] = [0, 1, 2].map(|operand| convert(operands[operand], Prim::F64));
     // The product is exact. An inexact sum gets an odd last bit, so that rounding it again cannot find a false tie.
     let (product, sum) = (a * b, a * b + c);
@@ -77,7 +77,7 @@ pub(super) fn narrow_fma<'k>(operands: &[Val<'k>]) -> Val<'k> {
 }
 
 /// Piece number `number` of the bits of `whole`, counted from the lowest.
-pub(super) fn piece<'k>(whole: Val<'k>, number: Val<'k>, to: Prim) -> Val<'k> {
+pub(crate) fn piece<'k>(whole: Val<'k>, number: Val<'k>, to: Prim) -> Val<'k> {
     if whole.prim().is_complex() {
         let [low, high] = whole.parts();
         return number.eq(0).select(low, high).bitcast(to);
@@ -93,7 +93,7 @@ pub(crate) fn low_bits(integer: Val<'_>, to: Prim) -> Val<'_> {
 }
 
 /// The lowest piece comes first.
-pub(super) fn join<'k>(pieces: &[Val<'k>], to: Prim) -> Val<'k> {
+pub(crate) fn join<'k>(pieces: &[Val<'k>], to: Prim) -> Val<'k> {
     if to.is_complex() {
         return pieces[0].bitcast(to.part()).with_imaginary(pieces[1].bitcast(to.part()));
     }

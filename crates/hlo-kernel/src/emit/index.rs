@@ -39,6 +39,11 @@ impl<'k> Emitter<'k> {
     /// Sums may wrap on the way, since only the total has to fit.
     pub fn index(&self, expr: &Expr) -> Val<'k> {
         self.check_fits(expr.range());
+        self.wrapping_index(expr)
+    }
+
+    /// A part of a sum.
+    pub fn wrapping_index(&self, expr: &Expr) -> Val<'k> {
         let scaled = |(atom, factor): &(Atom, i64)| {
             if *factor == 1 { self.atom(atom) } else { self.atom(atom) * *factor }
         };
@@ -50,26 +55,36 @@ impl<'k> Emitter<'k> {
     }
 
     fn atom(&self, atom: &Atom) -> Val<'k> {
-        let (op, dividend, divisor) = match atom {
-            Atom::Var(var) => return self.k.value(Id(var.id)),
-            Atom::FloorDiv(dividend, divisor) => (Binary::Div, dividend, *divisor),
-            Atom::Mod(dividend, divisor) => (Binary::Rem, dividend, *divisor),
+        match atom {
+            Atom::Var(var) => self.k.value(Id(var.id)),
+            Atom::FloorDiv(dividend, _) | Atom::Mod(dividend, _) => self.divide(self.index(dividend), atom),
+        }
+    }
+
+    /// The quotient or the remainder that `atom` is, from the value of its dividend.
+    pub fn divide(&self, value: Val<'k>, atom: &Atom) -> Val<'k> {
+        let (op, reach, divisor) = match atom {
+            Atom::Var(_) => return value,
+            Atom::FloorDiv(dividend, divisor) => (Binary::Div, dividend.range(), *divisor),
+            Atom::Mod(dividend, divisor) => (Binary::Rem, dividend.range(), *divisor),
         };
-        // Unsigned division is the cheaper, and it floors.
-        let lift = -dividend.range().min.min(0).div_euclid(divisor);
-        let lifted = self.index(&(Expr::clone(dividend) + lift * divisor)).bitcast(self.index_type.unsigned());
-        let result = lifted.binary(op, divisor).bitcast(self.index_type);
+        // Unsigned division is the cheaper, and it floors. Vectors have none of 64 bits.
+        let lift = -reach.min.min(0).div_euclid(divisor);
+        let (lifted, reach) = (if lift == 0 { value } else { value + lift * divisor }, reach + Range::exactly(lift * divisor));
+        self.check_fits(reach);
+        let prim = if Range::I32.covers(reach) && divisor <= Range::I32.max { Prim::U32 } else { self.index_type.unsigned() };
+        let result = lifted.convert(prim).binary(op, divisor).convert(self.index_type);
         if op == Binary::Div && lift != 0 { result - lift } else { result }
     }
 
-    fn check_fits(&self, range: Range) {
+    pub fn check_fits(&self, range: Range) {
         if self.index_type == Prim::I32 && !Range::I32.covers(range) {
             self.has_overflowed.set(true);
         }
     }
 
     /// How many lanes `expr` differs over.
-    pub(super) fn lanes_of(&self, expr: &Expr) -> u32 {
+    pub fn lanes_of(&self, expr: &Expr) -> u32 {
         let of_atom = |atom: &Atom| match atom {
             Atom::Var(var) => self.k.value(Id(var.id)).lanes(),
             Atom::FloorDiv(inner, _) | Atom::Mod(inner, _) => self.lanes_of(inner),

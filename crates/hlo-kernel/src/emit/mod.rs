@@ -1,11 +1,11 @@
 //! Computes any value of a fusion at any index. A schedule decides which indices, and in what order.
 
 mod ahead;
-mod complex;
+pub(crate) mod complex;
 mod contract;
 mod convert;
-mod elementwise;
-mod encoding;
+pub(crate) mod elementwise;
+pub(crate) mod encoding;
 mod index;
 mod movement;
 mod product;
@@ -23,12 +23,11 @@ use rustc_hash::FxHashMap;
 
 use self::ahead::Tape;
 pub(crate) use self::contract::{add, multiply_add};
-use self::convert::convert_lazily;
-pub(crate) use self::convert::{convert, exact, widen};
+pub(crate) use self::convert::{convert, convert_lazily, exact, widen};
 pub(crate) use self::elementwise::compare;
 pub(crate) use self::encoding::low_bits;
 pub(crate) use self::movement::{all, mask};
-pub(crate) use self::summation::{Counters, block_rounds};
+pub(crate) use self::summation::block_rounds;
 use crate::ir::{Buffer, BufferId, Id, Prim, Space};
 use crate::{Builder, Val};
 
@@ -175,17 +174,6 @@ impl<'k> Emitter<'k> {
                 }
                 None => self.k.load(buffer, self.index(offset)),
             },
-        }
-    }
-
-    /// Asks for `count` elements from `start` on, of each argument that has `elements`.
-    pub fn prefetch(&self, elements: i64, start: &Expr, count: u32) {
-        let arguments = self.function.arguments(self.function.body()).iter();
-        for argument in arguments.filter(|argument| self.element_count(**argument) == elements) {
-            let Some(Source::Memory { buffer, .. }) = self.sources.borrow().get(argument).cloned() else { continue };
-            for lane in (0..count).step_by((Buffer::ALIGN / self.prim(*argument).bytes()) as usize) {
-                self.k.prefetch(buffer, self.index(start) + i64::from(lane));
-            }
         }
     }
 

@@ -97,6 +97,12 @@ pub enum Stmt {
         value: Id,
         is_streaming: bool,
     },
+    /// On the host: the lanes in which `mask` holds. The others may lie outside the buffer.
+    MaskedStore {
+ address: Address,
+ value: Id,
+ mask: Id,
+    },
     /// Each of `results` takes the value that the branch taken yields for it. `condition` is a scalar.
     If {
         condition: Id,
@@ -146,6 +152,8 @@ pub struct Carried {
 pub enum Inst {
     /// The same bits in every lane, of a type that is not complex.
     Const(u64),
+    /// An integer for each lane.
+    Ints(Vec<i64>),
     /// 0, 1, 2 and so on.
     LaneNumbers,
     Splat(Id),
@@ -179,6 +187,8 @@ pub enum Inst {
     /// The complex number that has these parts.
     Complex(Id, Id),
     Load(Address),
+    /// On the host: the lanes in which the mask holds, and zeros. The others may lie outside the buffer.
+    MaskedLoad(Address, Id),
     /// Which block or task this is.
     Block,
     /// Which thread of its block this is.

@@ -88,6 +88,7 @@ impl Kernel {
                     writeln!(f, "{inner}yield {}", list(carried.iter().map(|state| state.next)))?;
                     writeln!(f, "{indent}}} while {again}")?;
                 }
+                Stmt::MaskedStore { address, value, mask } => writeln!(f, "store {address}, {value} where {mask}")?,
                 Stmt::Prefetch(address) => writeln!(f, "prefetch {address}")?,
                 Stmt::Barrier => writeln!(f, "barrier")?,
                 Stmt::Fence => writeln!(f, "fence")?,
@@ -109,6 +110,8 @@ fn spell(inst: &Inst, prim: Prim) -> String {
         Inst::Const(bits) if prim == Prim::F64 => format!("{:?}", f64::from_bits(*bits)),
         Inst::Const(bits) if prim.is_float() => format!("{:?}", prim.scalar(*bits).to_f64() as f32),
         Inst::Const(bits) => prim.scalar(*bits).to_int().to_string(),
+        Inst::Ints(lanes) => format!("{lanes:?}"),
+        Inst::MaskedLoad(address, mask) => format!("load {address} where {mask}"),
         Inst::LaneNumbers => "lanes".to_owned(),
         Inst::Splat(value) => format!("splat {value}"),
         Inst::Extract { vector, first } => format!("extract {vector} from {first}"),

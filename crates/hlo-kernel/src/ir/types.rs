@@ -69,6 +69,11 @@ impl Prim {
         }
     }
 
+    /// The type of a buffer that holds it.
+    pub fn stored(self) -> Self {
+        if self == Self::Bool { Self::U8 } else { self }
+    }
+
     pub fn is_complex(self) -> bool {
         self.element().is_complex()
     }

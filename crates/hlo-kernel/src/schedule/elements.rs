@@ -9,18 +9,6 @@ use super::{Chunks, Grid, Site, TASK_WORK, ceil_div};
 /// The fewest rows that a task takes when each element has many terms, which those rows then share in cache.
 const SHARING_ROWS: i64 = 8;
 
-/// Each loop, with the places of its results, has blocks of its own.
-pub(super) fn emit(site: &Site, loops: &[(Loop, &[usize])]) -> Grid {
-    let spreads: Vec<Loop> = loops.iter().map(|(spread, _)| *spread).collect();
-    let grid = spread(site, &spreads, |which, start, lanes| {
-        site.emitter.store_results(loops[which].1, &start, lanes, site.streams(loops[which].1));
-    });
-    if loops.iter().any(|(_, places)| site.streams(places)) {
-        site.emitter.k.fence();
-    }
-    grid
-}
-
 /// Gives `work` the place of a loop, and the start and the lanes of each vector of it.
 pub(super) fn spread(site: &Site, loops: &[Loop], work: impl Fn(usize, Expr, u32)) -> Grid {
     let threads =

@@ -3,18 +3,15 @@
 mod elements;
 mod gpu_matmul;
 mod host_matmul;
-mod rows;
-mod split;
 mod split_k;
 mod standalone;
-mod team;
-mod tiles;
-mod words;
+pub(crate) mod words;
 
-use hlo_fusion::{Loop, Pieces, Schedule, Section, Standalone, Tiling};
+use hlo_fusion::{Pieces, Schedule, Section, Standalone, Tiling};
 use hlo_index::{Expr, Range, ceil_div};
 use hlo_ir::{FpMode, Function};
-use hlo_target::Target;
+use hlo_target::{Machine, Target};
+use hlo_tile::{self as tile, StepKind};
 
 pub use self::standalone::{Overwrite, lower_in_place};
 use crate::Builder;
@@ -23,8 +20,6 @@ use crate::ir::{BufferId, Kernel, Prim, Space};
 
 /// About how many terms a task of the host takes on: enough to hide the cost of handing it to a thread.
 const TASK_WORK: i64 = 1 << 15;
-/// Results this large have left the cache before anything reads them, so they are written past it.
-const STREAMING_BYTES: i64 = 16 << 20;
 
 /// The kernels of one fusion, in order. Each takes its arguments, its results, and then scratch memory if there is any.
 pub struct Program {
@@ -32,9 +27,9 @@ pub struct Program {
     pub scratch_bytes: usize,
 }
 
-struct Grid {
-    blocks: i64,
-    threads: u32,
+pub(crate) struct Grid {
+    pub blocks: i64,
+    pub threads: u32,
 }
 
 /// What every launch of a fusion has in common.
@@ -55,76 +50,76 @@ pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
 
 /// As [`lower`], on the schedules of `sections`.
 pub fn lower_sections(function: &Function, sections: &[Section], target: Target, fp: FpMode) -> Program {
-    let scratch_words = sections.iter().map(|section| match &section.schedule {
-        Schedule::Split(split) => split::scratch_words(function, split, target),
-        Schedule::Matmul(matmul) => matmul.join.map_or(0, |join| join.scratch_bytes() as i64 / 4),
-        _ => 0,
+    let matmuls = sections.iter().filter_map(|section| match &section.schedule {
+        Schedule::Matmul(matmul) => Some((matmul, &section.results)),
+        Schedule::Nest(_) => None,
     });
-    let lowering = Lowering { function, target, fp, scratch_words: scratch_words.max().unwrap_or(0) };
-    let (mut launches, mut loops) = (Vec::new(), Vec::<(Loop, &[usize])>::new());
-    for Section { results, schedule } in sections {
-        match schedule {
-            Schedule::Loop(spread) => loops.push((*spread, results)),
-            Schedule::Tiles(tiles) => launches.push(lowering.kernel(|site| tiles::emit(site, tiles, results))),
-            Schedule::Rows(rows) => launches.push(lowering.kernel(|site| rows::emit(site, rows, results))),
-            Schedule::Matmul(matmul) => {
-                let product = &matmul.product;
-                launches.push(lowering.kernel(|site| match &matmul.tiling {
-                    Tiling::Host(blocking) => host_matmul::emit(site, product, blocking, matmul.join, results),
-                    Tiling::Gpu(tiling) => gpu_matmul::emit(site, product, tiling, results),
-                }));
-                launches.extend(
-                    matmul.join.map(|join| lowering.kernel(|site| split_k::join(site, product, join, results))),
-                );
-            }
-            Schedule::Split(split) => {
-                launches.push(lowering.kernel(|site| split::sum_parts(site, split)));
-                launches.push(lowering.kernel(|site| split::join_parts(site, split, results)));
-            }
-        }
-    }
-    if !loops.is_empty() {
-        launches.push(lowering.kernel(|site| elements::emit(site, &loops)));
+    let tiles = tile::build(function, sections, target, fp);
+    let scratch_words = matmuls.clone().filter_map(|(matmul, _)| Some(matmul.join?.scratch_bytes() as i64 / 4));
+    let lowering = Lowering { function, target, fp, scratch_words: scratch_words.fold(tiles.scratch_words, i64::max) };
+    let mut launches = lowering.steps(&tiles);
+    for (matmul, results) in matmuls {
+        let product = &matmul.product;
+        launches.push(lowering.kernel(|site| match &matmul.tiling {
+            Tiling::Host(blocking) => host_matmul::emit(site, product, blocking, matmul.join, results),
+            Tiling::Gpu(tiling) => gpu_matmul::emit(site, product, tiling, results),
+        }));
+        launches.extend(matmul.join.map(|join| lowering.kernel(|site| split_k::join(site, product, join, results))));
     }
     Program { launches, scratch_bytes: lowering.scratch_words as usize * size_of::<u32>() }
 }
 
 impl Lowering<'_> {
+    /// The kernels of a program of the tile IR.
+    fn steps(&self, program: &tile::Program) -> Vec<Kernel> {
+        let kernels = program.steps.iter().flat_map(|step| {
+            let index_type = if step.index_bits == 32 { Prim::I32 } else { Prim::I64 };
+            let kernel = |emit: &dyn Fn(&Site) -> Grid| self.attempt(program, index_type, emit).expect("every index fits");
+            match &step.kind {
+                StepKind::Nests(nests) => vec![kernel(&|site| site.nests(nests))],
+            }
+        });
+        kernels.collect()
+    }
+
+    /// For the schedules that are not yet on the tile IR.
     fn kernel(&self, emit: impl Fn(&Site) -> Grid) -> Kernel {
-        let is_gpu = matches!(self.target, Target::Gpu(_));
-        let attempt = |index_type: &Prim| {
-            let builder = Builder::default();
-            let emitter = Emitter::new(&builder, self.function, self.fp, *index_type);
-            let scratch =
-                (self.scratch_words > 0).then(|| builder.buffer(Space::Output, Prim::U32, self.scratch_words));
-            let grid = emit(&Site { emitter: &emitter, is_gpu, scratch });
-            (!emitter.has_overflowed()).then(|| builder.finish(grid.blocks, grid.threads))
-        };
         // A GPU has no 64-bit integer unit.
-        let index_types: &[Prim] = if is_gpu { &[Prim::I32, Prim::I64] } else { &[Prim::I64] };
-        index_types.iter().find_map(attempt).expect("64 bits hold every index")
+        let index_types: &[Prim] = if matches!(self.target, Target::Gpu(_)) { &[Prim::I32, Prim::I64] } else { &[Prim::I64] };
+        let program = tile::Builder::new(self.function, self.fp).finish();
+        index_types.iter().find_map(|it| self.attempt(&program, *it, &emit)).expect("64 bits hold every index")
+    }
+
+    fn attempt(&self, program: &tile::Program, index_type: Prim, emit: &dyn Fn(&Site) -> Grid) -> Option<Kernel> {
+        let (builder, is_gpu) = (Builder::default(), matches!(self.target, Target::Gpu(_)));
+        let emitter = Emitter::new(&builder, self.function, self.fp, index_type);
+        let scratch = (self.scratch_words > 0).then(|| builder.buffer(Space::Output, Prim::U32, self.scratch_words));
+        let grid = emit(&Site { emitter: &emitter, program, machine: self.target.machine(), is_gpu, scratch });
+        (!emitter.has_overflowed()).then(|| builder.finish(grid.blocks, grid.threads))
     }
 }
 
 /// One kernel being written.
-struct Site<'a, 'k> {
-    emitter: &'a Emitter<'k>,
+pub(crate) struct Site<'a, 'k> {
+    pub emitter: &'a Emitter<'k>,
+    pub program: &'a tile::Program,
+    pub machine: Machine,
     is_gpu: bool,
-    scratch: Option<BufferId>,
+    pub scratch: Option<BufferId>,
 }
 
 impl Site<'_, '_> {
     /// This block's number, out of `blocks`.
-    fn block(&self, blocks: i64) -> Expr {
+    pub fn block(&self, blocks: i64) -> Expr {
         self.emitter.variable(self.emitter.k.block(self.emitter.index_type), Range::below(blocks))
     }
 
-    fn thread(&self, threads: u32) -> Expr {
+    pub fn thread(&self, threads: u32) -> Expr {
         self.emitter.variable(self.emitter.k.thread(self.emitter.index_type), Range::below(threads.into()))
     }
 
     /// Runs `work` where `number` lies in `range`, and gives it the distance from the start of that range.
-    fn when_within(&self, number: &Expr, range: Range, mut work: impl FnMut(Expr)) {
+    pub fn when_within(&self, number: &Expr, range: Range, mut work: impl FnMut(Expr)) {
         let emitter = self.emitter;
         if range.covers(number.range()) {
             work(number.clone() - range.min);
@@ -152,14 +147,6 @@ impl Site<'_, '_> {
         let moved = self.emitter.confine(&unmoved, Range::new(0, (pieces.run - pieces.size) / unit)).1;
         (piece.floor_div(in_run) * pieces.run + moved.clone() * unit, (unmoved - moved) * unit)
     }
-
-    /// Whether the results at `places` are written past the cache, in which case a fence must follow.
-    fn streams(&self, places: &[usize]) -> bool {
-        let results = places.iter().map(|place| self.emitter.results()[*place]);
-        let bytes =
-            results.map(|result| self.emitter.element_count(result) * i64::from(self.emitter.prim(result).bytes()));
-        !self.is_gpu && bytes.sum::<i64>() >= STREAMING_BYTES
-    }
 }
 
 /// An axis that tasks of the host take in chunks of whole vectors. The last chunk also has what is left over.
@@ -178,21 +165,6 @@ impl Chunks {
 
     fn count(self) -> i64 {
         ceil_div(self.size / i64::from(self.lanes), self.vectors).max(1)
-    }
-
-    /// From the start of one chunk to that of the next.
-    fn step(self) -> i64 {
-        self.vectors * i64::from(self.lanes)
-    }
-
-    fn for_each_position(self, site: &Site, chunk: &Expr, mut visit: impl FnMut(Expr)) {
-        let (emitter, start) = (site.emitter, chunk.clone() * self.step());
-        let is_last = emitter.index(chunk).eq(self.count() - 1);
-        let end = is_last.select(emitter.number(self.size), emitter.index(&(start.clone() + self.step())));
-        emitter.k.count((emitter.index(&start), end, 1), &[], |position, _| {
-            visit(emitter.variable(position, Range::below(self.size)));
-            Vec::new()
-        });
     }
 
     /// Gives `visit` the start and the lanes of each vector of chunk number `chunk`.

@@ -6,11 +6,11 @@ use crate::Val;
 use crate::emit::Emitter;
 use crate::ir::{BufferId, Prim, Space};
 
-pub(super) fn words_in(prim: Prim) -> i64 {
+pub(crate) fn words_in(prim: Prim) -> i64 {
     prim.bits().div_ceil(32).into()
 }
 
-fn to_words(x: Val<'_>) -> Vec<Val<'_>> {
+pub(crate) fn to_words(x: Val<'_>) -> Vec<Val<'_>> {
     if x.prim().is_complex() {
         return x.parts().into_iter().flat_map(to_words).collect();
     }
@@ -19,7 +19,7 @@ fn to_words(x: Val<'_>) -> Vec<Val<'_>> {
     [bits].into_iter().chain(high).map(|word| word.convert(Prim::U32)).collect()
 }
 
-fn from_words<'k>(words: &[Val<'k>], prim: Prim) -> Val<'k> {
+pub(crate) fn from_words<'k>(words: &[Val<'k>], prim: Prim) -> Val<'k> {
     match words {
         _ if prim.is_complex() => {
             let (real, imaginary) = words.split_at(words.len() / 2);
@@ -32,13 +32,13 @@ fn from_words<'k>(words: &[Val<'k>], prim: Prim) -> Val<'k> {
 }
 
 /// What the thread numbered `thread ^ mask` has for `x`.
-pub(super) fn shuffle(x: Val<'_>, mask: u32) -> Val<'_> {
+pub(crate) fn shuffle(x: Val<'_>, mask: u32) -> Val<'_> {
     from_words(&to_words(x).into_iter().map(|word| word.shuffle_xor(mask)).collect::<Vec<_>>(), x.prim())
 }
 
 /// An array of `len` values in a buffer of words: all the low words, then any high ones.
 #[derive(Clone, Copy)]
-pub(super) struct Array {
+pub(crate) struct Array {
     pub buffer: BufferId,
     pub first_word: i64,
     pub len: i64,

@@ -98,9 +98,29 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
+    pub(super) fn load_masked(&self, address: Address, mask: Value<'c>, ty: Type) -> Value<'c> {
+        let (from, vector) = (self.unchecked(address), self.llvm_type(ty));
+        let zeros = Value { raw: vector.const_zero(), ty };
+        let call = self.call("llvm.masked.load", &[vector, from.raw.get_type()], &[from, mask, zeros]);
+        Value { raw: call.try_as_basic_value().unwrap_basic(), ty }
+    }
+
+    pub(super) fn store_masked(&self, address: Address, value: Value<'c>, mask: Value<'c>) {
+        let to = self.unchecked(address);
+        self.call("llvm.masked.store", &[value.raw.get_type(), to.raw.get_type()], &[value, to, mask]);
+    }
+
+    /// An address of the host that may lie outside its buffer.
+    #[expect(unsafe_code, reason = "inkwell's address arithmetic is unsafe")]
+    fn unchecked(&self, Address { buffer, offset, .. }: Address) -> Value<'c> {
+        let (element, base) = (self.llvm_type(scalar(self.kernel.buffer(buffer).prim)), self.buffers[buffer.0 as usize]);
+        // SAFETY: inkwell asks that the indices fit the type, and a single index fits any.
+        let raw = unsafe { self.builder.build_gep(element, base, &[self.value(offset).raw.into_int_value()], "") };
+        Value { raw: built(raw).into(), ty: scalar(Prim::U64) }
+    }
+
     pub(super) fn prefetch(&self, address: Address) {
-        let (prim, base) = (self.kernel.buffer(address.buffer).prim, self.buffers[address.buffer.0 as usize]);
-        let line = Value { raw: self.advance(base, prim, self.value(address.offset)).into(), ty: scalar(Prim::U64) };
+        let line = self.unchecked(address);
         // For reading, into the second level, as data.
         let [access, locality, cache] = [0, 2, 1].map(|number| self.constant(scalar(Prim::U32), number));
         self.call("llvm.prefetch", &[line.raw.get_type()], &[line, access, locality, cache]);

@@ -63,6 +63,7 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Store { address, value, is_streaming } => self.store(*address, self.value(*value), *is_streaming),
                 Stmt::If { condition, then, otherwise, results } => self.branch(*condition, [then, otherwise], results),
                 Stmt::Loop { carried, body, again } => self.repeat(carried, body, *again),
+                Stmt::MaskedStore { address, value, mask } => self.store_masked(*address, self.value(*value), self.value(*mask)),
                 Stmt::Prefetch(address) => self.prefetch(*address),
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
@@ -75,6 +76,10 @@ impl<'c> Emitter<'_, 'c> {
         let value = |id: &Id| self.value(*id);
         match inst {
             Inst::Const(bits) => self.constant(ty, *bits),
+            Inst::Ints(lanes) => {
+                let lanes = Vec::from_iter(lanes.iter().map(|it| self.constant(scalar(ty.prim), *it as u64 & u64::MAX >> (64 - ty.prim.bits())).raw));
+                Value { raw: VectorType::const_vector(&lanes).into(), ty }
+            }
             Inst::LaneNumbers => self.convert(self.lane_numbers(0..ty.lanes), ty.prim),
             Inst::Splat(a) => self.splat(value(a), ty.lanes),
             Inst::Extract { vector, first } => self.extract(value(vector), *first, ty.lanes),
@@ -91,6 +96,7 @@ impl<'c> Emitter<'_, 'c> {
             Inst::Part { complex, is_imaginary } => self.part(value(complex), *is_imaginary),
             Inst::Complex(real, imaginary) => self.interleave(value(real), value(imaginary), ty),
             Inst::Load(address) => self.load(*address, ty),
+            Inst::MaskedLoad(address, mask) => self.load_masked(*address, value(mask), ty),
             Inst::Block => self.convert(self.block_number(), ty.prim),
             Inst::Thread => self.convert(self.thread_number(), ty.prim),
             Inst::ShuffleXor { value: a, mask } => self.shuffle_xor(value(a), *mask),

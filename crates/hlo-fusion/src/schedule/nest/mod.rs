@@ -1,0 +1,124 @@
+//! The schedule of a loop nest over named axes: elementwise work, transposes, and reductions along any axes with the
+//! ops that read them back. The layouts of the axes are all that differs between those, and the cheapest are taken.
+
+mod estimate;
+mod space;
+mod tilings;
+
+use hlo_ir::{Op, Value};
+use hlo_target::{Launch, Machine, Target};
+
+use self::estimate::Estimate;
+use self::space::{Access, Space};
+use self::tilings::Tiling;
+use super::Layout;
+use crate::Contraction;
+use crate::cone::Cone;
+
+/// Of two tilings that are about as fast, the one with less code wins: this many instructions count as much again.
+const CODE_PRICE: f64 = 6000.0;
+
+/// The kept axes are the outer loops, and each pass is a loop over the reduced ones.
+#[derive(Clone, Debug)]
+pub struct Nest {
+    /// In the order in which the wide results lie in memory.
+    pub axes: Vec<NestAxis>,
+    pub threads: i64,
+    /// The most lanes of one vector.
+    pub vector_lanes: i64,
+    pub stages: Stages,
+    /// If the reduced axes have several blocks, each leaves its part of the reductions in scratch memory. This nest then
+    /// reduces the parts, its first axis, and computes the narrow results.
+    pub join: Option<Box<Nest>>,
+    pub launch: Launch,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NestAxis {
+    pub size: i64,
+    pub is_reduced: bool,
+    pub layout: Layout,
+}
+
+/// Results are named by their places among those of the nest.
+#[derive(Clone, Debug, Default)]
+pub struct Stages {
+    pub passes: Vec<Pass>,
+    /// The narrow results, which have an element for each position of the kept axes.
+    pub results: Vec<usize>,
+    /// Whether an anchor is also read at another position, and summed again there.
+    pub repeats_anchor: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pass {
+    /// Contractions along the reduced axes, none of which needs another.
+    pub anchors: Vec<Op>,
+    /// The wide results, which have an element for each position of all axes.
+    pub results: Vec<usize>,
+    /// Costly values that later passes need too, and read from the cache.
+    pub cached: Vec<Value>,
+}
+
+impl Nest {
+    /// With `lead` as its first anchor. `None` if `results` do not read that at its own position.
+    pub(super) fn new(cone: Cone, results: &[Value], lead: Option<&Contraction>, target: Target) -> Option<Self> {
+        let machine = target.reference_machine();
+        let space = Space::new(cone, results, lead, &machine)?;
+        let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened());
+        let priced = [Some(&space), flat.as_ref()].into_iter().flatten().map(|space| (space, cheapest(space, &machine)));
+        let (space, (_, tiling)) = priced.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+        Some(Self::tiled(space, tiling, &machine))
+    }
+
+    /// It, and then its join.
+    pub fn launches(&self) -> impl Iterator<Item = Launch> {
+        [self.launch].into_iter().chain(self.join.as_ref().map(|join| join.launch))
+    }
+
+    fn tiled(space: &Space, tiling: Tiling, machine: &Machine) -> Self {
+        let (estimate, mut stages) = (Estimate::new(space, &tiling, machine), space.stages.clone());
+        let axis = |axis: usize| NestAxis {
+            size: space.sizes[axis],
+            is_reduced: space.is_reduced(axis),
+            layout: tiling.layouts[axis],
+        };
+        let axes = Vec::from_iter((0..space.sizes.len()).map(axis));
+        // A row that one tile spans stays in registers.
+        let row: i64 = axes.iter().filter(|axis| axis.is_reduced).map(|axis| axis.size).product();
+        let has_cache = tiling.threads == 1
+            && axes.iter().all(|axis| axis.is_reduced || axis.layout.tile() == 1)
+            && axes.iter().any(|axis| axis.is_reduced && axis.layout.rounds > 1);
+        let mut room = if has_cache { machine.shared_bytes / size_of::<[f64; 2]>() as i64 / row } else { 0 };
+        for pass in &mut stages.passes {
+            pass.cached.truncate(room as usize);
+            room -= pass.cached.len() as i64;
+        }
+        let join = (estimate.parts > 1).then(|| {
+            let parts = space_of_parts(space, estimate.parts);
+            Box::new(Self::tiled(&parts, cheapest(&parts, machine).1, machine))
+        });
+        Self { axes, threads: tiling.threads, vector_lanes: tiling.vector_lanes, stages, join, launch: estimate.launch }
+    }
+}
+
+fn cheapest(space: &Space, machine: &Machine) -> (f64, Tiling) {
+    let priced = tilings::all(space, machine).into_iter().map(|tiling| {
+        let estimate = Estimate::new(space, &tiling, machine);
+        (estimate.seconds(machine) * (1.0 + estimate.code / CODE_PRICE), tiling)
+    });
+    priced.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one lane always fits")
+}
+
+/// That of the nest which joins the `parts` of the reductions of `space`.
+fn space_of_parts(space: &Space, parts: i64) -> Space {
+    let kept: i64 = (0..space.sizes.len()).filter(|axis| !space.is_reduced(*axis)).map(|it| space.sizes[it]).product();
+    let sizes = [parts, kept].into_iter().filter(|size| *size > 1).collect::<space::PerAxis>();
+    let words = space.accumulators.iter().map(|accumulator| accumulator.words).sum::<i64>() as usize;
+    let loads = (0..words).map(|word| Access { is_store: false, ..Access::dense(word, 4, &sizes, !0) });
+    let accesses = loads.chain([Access::dense(words, 4, &sizes, !1)]).collect();
+    let narrow = space.work.iter().filter(|work| work.axes & space.reduced == 0);
+    let work = narrow.map(|work| space::Work { axes: if kept > 1 { 2 } else { 0 }, ..*work }).collect();
+    let stages = Stages { passes: vec![Pass::default()], ..Stages::default() };
+    Space { sizes, reduced: 1, accesses, work, accumulators: space.accumulators.clone(), stages, may_split: false }
+}

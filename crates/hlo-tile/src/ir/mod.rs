@@ -1,0 +1,87 @@
+//! A program, its buffers and its steps.
+
+mod axis;
+mod print;
+mod stmt;
+mod verify;
+
+use hlo_ir::{ElementType, FpMode};
+
+pub use self::axis::{Axis, Edge};
+pub use self::stmt::{Arm, BufferId, Combiner, Fold, Nest, Op, Reduce, Region, Stmt, Value};
+
+/// One fusion. Each of its kernels takes the arguments, the results, and then scratch memory if there is any.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The arguments come first, and then the results.
+    pub buffers: Vec<Buffer>,
+    pub scratch_words: i64,
+    /// The element type of each [`Value`].
+    pub types: Vec<ElementType>,
+    pub steps: Vec<Step>,
+    pub fp: FpMode,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Buffer {
+    pub space: Space,
+    pub element: ElementType,
+    pub len: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Argument,
+    Result,
+    /// It outlives a kernel. Each 32-bit word of an element has a plane of its own, and the first starts here.
+    Scratch {
+        first_word: i64,
+    },
+    /// It belongs to one block.
+    Shared,
+}
+
+/// One kernel, or a few that belong together.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub kind: StepKind,
+    /// 32 or 64.
+    pub index_bits: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum StepKind {
+    /// One kernel, in which each nest has blocks of its own.
+    Nests(Vec<Nest>),
+}
+
+impl Program {
+    pub fn ty(&self, value: Value) -> ElementType {
+        self.types[value.0 as usize]
+    }
+
+    pub fn buffer(&self, buffer: BufferId) -> Buffer {
+        self.buffers[buffer.0 as usize]
+    }
+}
+
+impl StepKind {
+    pub fn nests(&self) -> &[Nest] {
+        match self {
+            Self::Nests(nests) => nests,
+        }
+    }
+
+    pub fn regions(&self) -> Vec<&Region> {
+        match self {
+            Self::Nests(_) => Vec::new(),
+        }
+    }
+
+    /// The largest number that its lowering counts to, apart from the indices in its nests and regions.
+    pub fn largest_counter(&self) -> i64 {
+        match self {
+            Self::Nests(nests) => nests.iter().map(Nest::blocks).sum(),
+        }
+    }
+}
