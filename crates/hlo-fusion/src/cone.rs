@@ -61,10 +61,15 @@ impl<'a> Cone<'a> {
         let start = |value: &Value| (*value, Read { count: 1.0, ..Read::at(function, *value, &position).1 });
         let Some(reads) = self.trace(starts.iter().map(start), &mut variables) else { return f64::INFINITY };
         let each = |value: Value| match function.defining_op(value).filter(|op| self.ops.contains(op)) {
-            Some(op) => instructions(function, op, machine) * Contraction::of(function, op).map_or(1.0, |it| 4.0 * it.term_count() as f64),
+            Some(op) => {
+                instructions(function, op, machine)
+                    * Contraction::of(function, op).map_or(1.0, |it| 4.0 * it.term_count() as f64)
+            }
             None => 1.0,
         };
-        let mut totals = Vec::from_iter(reads.iter().map(|(value, reads)| each(*value) * reads.iter().map(|read| read.count).sum::<f64>()));
+        let mut totals = Vec::from_iter(
+            reads.iter().map(|(value, reads)| each(*value) * reads.iter().map(|read| read.count).sum::<f64>()),
+        );
         totals.sort_by(f64::total_cmp);
         totals.into_iter().sum()
     }

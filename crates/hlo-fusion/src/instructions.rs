@@ -12,7 +12,13 @@ pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f6
             let (operand, result) = (element(function.operands(op)[0]), element(function.result(op)));
             let own = of_elementwise(*elementwise, operand, machine);
             let scale = match operand {
-                _ if operand.is_complex() => if own > 2.0 { 12.0 } else { 4.0 },
+                _ if operand.is_complex() => {
+                    if own > 2.0 {
+                        12.0
+                    } else {
+                        4.0
+                    }
+                }
                 ElementType::F64 if own > 2.0 => 2.0,
                 _ => 1.0,
             };
@@ -21,7 +27,13 @@ pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f6
         OpKind::Compare(_) | OpKind::Iota(_) | OpKind::BitcastConvert(_) => 1.0,
         OpKind::ReducePrecision(_) => 8.0,
         OpKind::Concatenate(_) | OpKind::Pad(_) | OpKind::DynamicUpdateSlice(_) | OpKind::Gather(_) => 3.0,
-        OpKind::DotGeneral(_) => if element(function.result(op)).is_complex() { 8.0 } else { 1.0 },
+        OpKind::DotGeneral(_) => {
+            if element(function.result(op)).is_complex() {
+                8.0
+            } else {
+                1.0
+            }
+        }
         OpKind::Convolution(_) => 2.0,
         _ => function.regions(op).iter().map(inner).sum(),
     }

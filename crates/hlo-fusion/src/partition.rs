@@ -9,8 +9,8 @@ use hlo_ir::{FpMode, Function, Op, OpKind, Region, Value};
 use hlo_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::recompute::{Demand, is_cheaper_to_recompute};
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, element_count, operand_reads, weight};
+use crate::recompute::{Demand, is_cheaper_to_recompute};
 use crate::{Matmul, Role, Surroundings, role};
 
 /// Past this many places, computing an op again at each costs more code than storing it saves.
@@ -26,7 +26,9 @@ pub(crate) struct Fusion {
 pub(crate) fn partition(function: &Function, region: Region, target: Target, fp: FpMode) -> Vec<Fusion> {
     let mut partition = Partition {
         function,
- target, fp, tile_shares: FxHashMap::default(),
+        target,
+        fp,
+        tile_shares: FxHashMap::default(),
         fusions: Vec::new(),
         readers: FxHashMap::default(),
         stored: FxHashSet::default(),
@@ -93,7 +95,8 @@ impl Partition<'_> {
         let (function, root, target, fp) = (self.function, self.fusions[fusion].ops[0], self.target, self.fp);
         let shares = self.tile_shares.entry(root).or_insert_with(|| {
             let is_view = |op| role(function, op).is_ok_and(|role| role == Role::View);
-            let matmul = Matmul::choose(Surroundings { function, is_fused: &is_view, epilogue_bytes: 4, target, fp }, root)?;
+            let matmul =
+                Matmul::choose(Surroundings { function, is_fused: &is_view, epilogue_bytes: 4, target, fp }, root)?;
             let terms = matmul.product.flops() as f64 / 2.0;
             Some(matmul.prologues.map(|it| (it.count * it.lanes as f64 / terms).min(1.0)))
         });
@@ -138,7 +141,9 @@ impl Partition<'_> {
         }
         for read in reads {
             let is_root = self.fusions[fusion].ops.len() == 1;
-            for (place, (operand, mut read)) in operand_reads(function, op, read, &mut self.variables).into_iter().enumerate() {
+            for (place, (operand, mut read)) in
+                operand_reads(function, op, read, &mut self.variables).into_iter().enumerate()
+            {
                 // The two factors of a product are read in loops of their own.
                 read.passes <<= u64::from(is_root && place == 1);
                 read.add_to(self.readers.entry(operand).or_default().entry(fusion).or_default());

@@ -165,7 +165,10 @@ fn moved(function: &Function, op: Op, read: &Read, variables: &mut Variables) ->
             count *= ((reach.max + 1).min(size) - reach.min.max(0)) as f64 / (reach.max - reach.min + 1) as f64;
             source.index[concatenate.dimension] = variables.with_origin(size, Origin::Alias(piece.expr.clone()));
         }
-        reads.push((operand, Read { index: variables.near(source.index, function.tensor_type(operand).shape()), count, ..*read }));
+        reads.push((
+            operand,
+            Read { index: variables.near(source.index, function.tensor_type(operand).shape()), count, ..*read },
+        ));
     }
     Some(reads)
 }
@@ -185,4 +188,3 @@ fn expansion(function: &Function, op: Op) -> usize {
         _ => 1,
     }
 }
-

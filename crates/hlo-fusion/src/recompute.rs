@@ -23,7 +23,8 @@ pub(crate) struct Demand {
 
 pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[Demand], machine: &Machine) -> bool {
     let (result, chain) = (function.result(op), Chain::of(function, op, machine));
-    let (elements, bytes) = (element_count(function, result) as f64, function.tensor_type(result).element().bytes() as f64);
+    let (elements, bytes) =
+        (element_count(function, result) as f64, function.tensor_type(result).element().bytes() as f64);
     let memory = machine.bandwidth(elements * (bytes + chain.source_bytes));
     let lanes = (machine.simd_bytes as f64 / bytes.max(4.0)).max(1.0);
     let compute = chain.instructions / (lanes * machine.issue_rate * machine.hertz * machine.cores as f64);
@@ -39,7 +40,8 @@ pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[De
         true => elements * (chain.source_bytes - bytes) / memory,
         false => machine.launch_seconds + elements * (chain.source_bytes + bytes) / memory,
     };
-    recomputed < making + elements * compute * UNHIDDEN + demands.iter().map(|demand| reading(demand, bytes)).sum::<f64>()
+    recomputed
+        < making + elements * compute * UNHIDDEN + demands.iter().map(|demand| reading(demand, bytes)).sum::<f64>()
 }
 
 /// An op, with those before it that nothing else needs. Figures are for each element of its result.
@@ -55,7 +57,8 @@ impl Chain {
         let elements = element_count(function, function.result(op)).max(1);
         let share = |value: Value| element_count(function, value).min(elements) as f64 / elements as f64;
         let (mut pending, mut seen) = (function.operands(op).to_vec(), Vec::new());
-        let mut chain = Self { source_bytes: 0.0, instructions: instructions(function, op, machine), follows_kernel: false };
+        let mut chain =
+            Self { source_bytes: 0.0, instructions: instructions(function, op, machine), follows_kernel: false };
         while let Some(value) = pending.pop() {
             if seen.contains(&value) {
                 continue;

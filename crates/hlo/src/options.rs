@@ -22,6 +22,8 @@ pub struct Options {
     pub fp: FpMode,
     /// The machine that passes make kernels for.
     pub target: Target,
+    /// The device that an executable is compiled for, which takes the place of `target`.
+    pub(crate) device_target: Option<hlo_target::Target>,
     /// Whether an op with no compiled form is interpreted, as it is by default, or is an error.
     pub fallback: bool,
     /// Whether to verify the module after each pass, which finds the pass that broke it.
@@ -57,6 +59,7 @@ impl Default for Options {
             remarks: false,
             cache: Cache::default(),
             dump: None,
+            device_target: None,
             wgmma: true,
             supply_platform_index: true,
         }
@@ -66,10 +69,10 @@ impl Default for Options {
 impl Options {
     /// What passes make kernels for.
     pub(crate) fn machine(&self) -> hlo_target::Target {
-        match self.target.internal() {
+        self.device_target.unwrap_or_else(|| match self.target.internal() {
             hlo_target::Target::Gpu(GpuArch::Sm90) => hlo_target::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
             other => other,
-        }
+        })
     }
 
     pub(crate) fn allowed_of(&self, arch: GpuArch) -> GpuArch {

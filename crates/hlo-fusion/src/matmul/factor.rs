@@ -120,22 +120,18 @@ fn largest_source(
         let (kind, operands) = (function.kind(op), function.operands(op));
         match kind {
             _ if shape(operands[0]).contains(&0) => sources.push((value, index)),
-            OpKind::Pad(pad) => {
-                let along = |(axis, at): (usize, Expr)| {
-                    let (shifted, step) = (at - pad.edge_padding_low[axis], pad.interior_padding[axis] + 1);
-                    masks.push(shifted.modulo(step));
-                    shifted.floor_div(step)
-                };
-                pending.push((operands[0], index.into_iter().enumerate().map(along).collect()));
-            }
-            // At a start of zero, which gives the same strides as any other.
-            OpKind::DynamicSlice(_) => pending.push((operands[0], index)),
             OpKind::Elementwise(_) | OpKind::Compare(_) => {
                 let whole = operands.iter().filter(|operand| shape(**operand) == shape(value));
                 pending.extend(whole.map(|operand| (*operand, index.clone())));
             }
-            _ => match kind.reads(&index, shape(operands[0]), shape(value)) {
-                Some(read) => pending.push((operands[0], read)),
+            OpKind::Concatenate(_) | OpKind::DynamicUpdateSlice(_) | OpKind::Gather(_) => sources.push((value, index)),
+            // A dynamic start of zero gives the same strides as any other.
+            _ => match function.sources(op, &index, |_, _, _| 0.into()).and_then(|all| all.into_iter().next()) {
+                Some(source) => {
+                    let gaps = source.constraints.into_iter().filter(|it| it.range == Range::exactly(0));
+                    masks.extend(gaps.map(|gap| gap.expr));
+                    pending.push((operands[source.operand], source.index));
+                }
                 None => sources.push((value, index)),
             },
         }

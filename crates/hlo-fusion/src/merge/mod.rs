@@ -34,7 +34,12 @@ impl Step {
 }
 
 /// What the region will hold, in an order in which it can run.
-pub(crate) fn merge(function: &Function, region: Region, fusions: Vec<Fusion>, prices: &Prices) -> (Vec<Step>, Vec<Remark>) {
+pub(crate) fn merge(
+    function: &Function,
+    region: Region,
+    fusions: Vec<Fusion>,
+    prices: &Prices,
+) -> (Vec<Step>, Vec<Remark>) {
     let mut merger = Merger {
         function,
         graph: Graph::default(),
@@ -207,7 +212,8 @@ impl Merger<'_> {
 
     /// What `groups` take as one fusion.
     fn seconds(&self, groups: &[usize]) -> Result<f64, &'static str> {
-        let ordered = |of: fn(&Group) -> &[Op]| self.in_order(groups.iter().flat_map(|it| of(&self.groups[*it])).copied());
+        let ordered =
+            |of: fn(&Group) -> &[Op]| self.in_order(groups.iter().flat_map(|it| of(&self.groups[*it])).copied());
         let is_stored = |value: &Value| {
             let readers = self.readers.get(value).map_or(&[][..], Vec::as_slice);
             readers.is_empty() || readers.iter().any(|node| !groups.contains(&self.graph.group_of(*node)))
@@ -228,7 +234,8 @@ impl Merger<'_> {
         let (earlier, later) = (this.min(that), this.max(that));
         self.graph.join(earlier, later);
         let [a, b] = [earlier, later].map(|group| std::mem::take(&mut self.groups[group]));
-        let (ops, roots) = (self.in_order(a.ops.into_iter().chain(b.ops)), self.in_order(a.roots.into_iter().chain(b.roots)));
+        let (ops, roots) =
+            (self.in_order(a.ops.into_iter().chain(b.ops)), self.in_order(a.roots.into_iter().chain(b.roots)));
         self.groups[earlier] = Group { ops, roots, is_open: true, weight: a.weight + b.weight };
     }
 
@@ -271,7 +278,8 @@ impl Merger<'_> {
 
     fn remarks(&self) -> Vec<Remark> {
         let function = self.function;
-        let standing = self.pairs.iter().filter(|it| self.graph.group_of(it.nodes[0]) != self.graph.group_of(it.nodes[1]));
+        let standing =
+            self.pairs.iter().filter(|it| self.graph.group_of(it.nodes[0]) != self.graph.group_of(it.nodes[1]));
         let remark = |pair: &Pair| {
             let ((value, root), reason) = (pair.edge?, pair.verdict?.1.err()?);
             let producer = function.defining_op(value)?;

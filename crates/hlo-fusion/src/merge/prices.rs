@@ -1,7 +1,7 @@
 //! The estimated times of would-be fusions. The layers of a model repeat, so each is remembered by its structure.
 
-use std::hash::{Hash, Hasher};
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 
 use hlo_ir::{FpMode, Function, Op, Value};
 use hlo_target::Target;

@@ -25,7 +25,16 @@ pub struct Layout {
 impl Layout {
     /// One position in each of `rounds`.
     pub fn serial(rounds: i64) -> Self {
-        Self { rounds, repeats: 1, threads: 1, thread_stride: 1, lanes: 1, rank: 0, is_ordered: false, has_slack: false }
+        Self {
+            rounds,
+            repeats: 1,
+            threads: 1,
+            thread_stride: 1,
+            lanes: 1,
+            rank: 0,
+            is_ordered: false,
+            has_slack: false,
+        }
     }
 
     pub fn tile(self) -> i64 {

@@ -17,12 +17,14 @@ pub(super) fn choose(cone: Cone, results: &[Value], target: Target, fp: FpMode) 
     products.peek()?;
     let position = variables.below(elements);
     let reads = cone.trace(results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
-    let is_in_place = |value| reads.get(&value).is_some_and(|it| it.iter().all(|it| it.position(function, value) == position));
+    let is_in_place =
+        |value| reads.get(&value).is_some_and(|it| it.iter().all(|it| it.position(function, value) == position));
     let op = products.filter(|it| is_in_place(function.result(it.op))).max_by_key(|it| it.size.depth)?.op;
 
     let buffers = [&function.free_values(cone.ops), results].concat();
     let element_bytes = |value: &Value| function.tensor_type(*value).element().bytes() as i64;
-    let epilogue_bytes = buffers.iter().filter(|it| element_count(function, **it) >= elements).map(element_bytes).max()?;
+    let epilogue_bytes =
+        buffers.iter().filter(|it| element_count(function, **it) >= elements).map(element_bytes).max()?;
     let is_fused = |op: Op| cone.ops.contains(&op);
     let mut matmul = Matmul::choose(Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp }, op)?;
 
@@ -35,9 +37,12 @@ pub(super) fn choose(cone: Cone, results: &[Value], target: Target, fp: FpMode) 
         matmul.launches[0].instructions += instructions(&[*operand], runs);
     }
     let counts = |value: &Value| element_count(function, *value) as f64;
-    let touched = |value: &Value| reads.get(value).map_or(0.0, |reads| reads.iter().map(|it| it.count).sum::<f64>().min(counts(value)));
+    let touched = |value: &Value| {
+        reads.get(value).map_or(0.0, |reads| reads.iter().map(|it| it.count).sum::<f64>().min(counts(value)))
+    };
     let bytes: f64 = buffers.iter().map(|value| touched(value) * element_bytes(value) as f64).sum();
-    let (uncounted, epilogue) = ((bytes - matmul.launches[0].footprint).max(0.0), instructions(results, matmul.epilogue));
+    let (uncounted, epilogue) =
+        ((bytes - matmul.launches[0].footprint).max(0.0), instructions(results, matmul.epilogue));
     let last = matmul.launches.last_mut().expect("it has a launch");
     last.instructions += epilogue;
     last.bytes += uncounted;

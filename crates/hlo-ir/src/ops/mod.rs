@@ -42,8 +42,6 @@ mod window;
 
 use std::sync::Arc;
 
-use hlo_index::Expr;
-
 pub use self::accuracy::asks_for_accuracy;
 pub(crate) use self::accuracy::check_accuracy;
 pub use self::annotated::Annotated;
@@ -176,11 +174,6 @@ macro_rules! op_kinds {
                     $(Self::$op(op) => op.reads(at).map(Source::possible),)*
                     Self::Elementwise(_) | Self::Annotated(_) | Self::Unknown(_) => None,
                 }
-            }
-
-            pub fn reads(&self, index: &[Expr], operand: &[i64], result: &[i64]) -> Option<Vec<Expr>> {
-                let mut at = ReadSite { index, operands: &[operand], result, start: &mut |_, _, _| unreachable!() };
-                Some(self.sources(&mut at)?.swap_remove(0).index)
             }
         }
     };

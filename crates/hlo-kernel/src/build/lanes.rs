@@ -38,9 +38,14 @@ impl Builder {
         if picks.iter().zip(picks[0].1..).all(|(pick, lane)| *pick == (first, lane)) {
             return Some(sources[first].extract(picks[0].1, picks.len() as u32));
         }
-        let lane = |&(source, lane): &Pick| (source == first).then_some(lane).or((source == second).then_some(width + lane));
+        let lane =
+            |&(source, lane): &Pick| (source == first).then_some(lane).or((source == second).then_some(width + lane));
         let lanes = picks.iter().map(lane).collect::<Option<_>>()?;
-        Some(self.inst(Inst::Permute(sources[first].id(), sources[second].id(), lanes), sources[0].prim(), picks.len() as u32))
+        Some(self.inst(
+            Inst::Permute(sources[first].id(), sources[second].id(), lanes),
+            sources[0].prim(),
+            picks.len() as u32,
+        ))
     }
 
     /// Packs the wanted lanes of each two neighbouring sources into one vector, where they fit.

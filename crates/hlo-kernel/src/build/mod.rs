@@ -56,7 +56,9 @@ impl State {
 
     fn is_repeatable(&self, inst: &Inst) -> bool {
         match inst {
-            Inst::Load(address) | Inst::MaskedLoad(address, _) => self.buffers[address.buffer.0 as usize].is_read_only(),
+            Inst::Load(address) | Inst::MaskedLoad(address, _) => {
+                self.buffers[address.buffer.0 as usize].is_read_only()
+            }
             Inst::ShuffleXor { .. } => false,
             _ => true,
         }

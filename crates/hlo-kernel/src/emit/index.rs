@@ -70,9 +70,11 @@ impl<'k> Emitter<'k> {
         };
         // Unsigned division is the cheaper, and it floors. Vectors have none of 64 bits.
         let lift = -reach.min.min(0).div_euclid(divisor);
-        let (lifted, reach) = (if lift == 0 { value } else { value + lift * divisor }, reach + Range::exactly(lift * divisor));
+        let (lifted, reach) =
+            (if lift == 0 { value } else { value + lift * divisor }, reach + Range::exactly(lift * divisor));
         self.check_fits(reach);
-        let prim = if Range::I32.covers(reach) && divisor <= Range::I32.max { Prim::U32 } else { self.index_type.unsigned() };
+        let prim =
+            if Range::I32.covers(reach) && divisor <= Range::I32.max { Prim::U32 } else { self.index_type.unsigned() };
         let result = lifted.convert(prim).binary(op, divisor).convert(self.index_type);
         if op == Binary::Div && lift != 0 { result - lift } else { result }
     }

@@ -210,8 +210,8 @@ impl<'k> Emitter<'k> {
                 self.call(self.function.regions(op)[0], &(0..operands.len()).map(exact_operand).collect::<Vec<_>>())[0]
             }
             _ => {
-                let read = kind.reads(index, self.shape(operands[0]), self.shape(result));
-                self.element(operands[0], &read.expect("every other op that fusion admits is a view"))
+                let read = self.function.sources(op, index, |_, _, _| unreachable!());
+                self.element(operands[0], &read.expect("every other op that fusion admits is a view")[0].index)
             }
         }
     }

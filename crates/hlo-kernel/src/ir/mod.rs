@@ -99,9 +99,9 @@ pub enum Stmt {
     },
     /// On the host: the lanes in which `mask` holds. The others may lie outside the buffer.
     MaskedStore {
- address: Address,
- value: Id,
- mask: Id,
+        address: Address,
+        value: Id,
+        mask: Id,
     },
     /// Each of `results` takes the value that the branch taken yields for it. `condition` is a scalar.
     If {

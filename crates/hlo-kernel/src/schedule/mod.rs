@@ -74,7 +74,8 @@ impl Lowering<'_> {
     fn steps(&self, program: &tile::Program) -> Vec<Kernel> {
         let kernels = program.steps.iter().flat_map(|step| {
             let index_type = if step.index_bits == 32 { Prim::I32 } else { Prim::I64 };
-            let kernel = |emit: &dyn Fn(&Site) -> Grid| self.attempt(program, index_type, emit).expect("every index fits");
+            let kernel =
+                |emit: &dyn Fn(&Site) -> Grid| self.attempt(program, index_type, emit).expect("every index fits");
             match &step.kind {
                 StepKind::Nests(nests) => vec![kernel(&|site| site.nests(nests))],
             }
@@ -85,7 +86,8 @@ impl Lowering<'_> {
     /// For the schedules that are not yet on the tile IR.
     fn kernel(&self, emit: impl Fn(&Site) -> Grid) -> Kernel {
         // A GPU has no 64-bit integer unit.
-        let index_types: &[Prim] = if matches!(self.target, Target::Gpu(_)) { &[Prim::I32, Prim::I64] } else { &[Prim::I64] };
+        let index_types: &[Prim] =
+            if matches!(self.target, Target::Gpu(_)) { &[Prim::I32, Prim::I64] } else { &[Prim::I64] };
         let program = tile::Builder::new(self.function, self.fp).finish();
         index_types.iter().find_map(|it| self.attempt(&program, *it, &emit)).expect("64 bits hold every index")
     }

@@ -37,21 +37,25 @@ impl<'k> TileEmitter<'_, 'k> {
         let masks = Vec::from_iter(self.masks.iter().map(|mask| self.span_of(&mask.expr)));
         let span = masks.into_iter().fold(self.span_of(offset) | value.span, |all, span| all | span);
         let (memory, groups) = (self.memory(buffer), self.groups(offset, span));
-        let runs = groups.iter().flat_map(|group| {
-            group.points.chunk_by(|a, b| a.0 + 1 == b.0).map(move |run| (group.base.clone(), run))
-        });
+        let runs = groups
+            .iter()
+            .flat_map(|group| group.points.chunk_by(|a, b| a.0 + 1 == b.0).map(move |run| (group.base.clone(), run)));
         let runs = Vec::from_iter(runs);
-        let lanes = self.widths(runs.iter().map(|run| run.1.len() as i64).min().unwrap_or(1)).max().unwrap_or(1) as usize;
+        let lanes =
+            self.widths(runs.iter().map(|run| run.1.len() as i64).min().unwrap_or(1)).max().unwrap_or(1) as usize;
         // The last vector of a run overlaps the one before it.
         let windows = runs.iter().flat_map(|(base, run)| {
             let starts = (0..run.len()).step_by(lanes).map(|first| first.min(run.len() - lanes));
-            starts.map(|first| (base.clone() + run[first].0, Vec::from_iter(run[first..][..lanes].iter().map(|it| it.1))))
+            starts
+                .map(|first| (base.clone() + run[first].0, Vec::from_iter(run[first..][..lanes].iter().map(|it| it.1))))
         });
         let (starts, points): (Vec<Expr>, Vec<Vec<usize>>) = windows.unzip();
         let in_value = self.lanes.project(span, value.span);
-        let of_window = |points: &Vec<usize>| picks(&value.vectors, &Vec::from_iter(points.iter().map(|it| in_value[*it])));
+        let of_window =
+            |points: &Vec<usize>| picks(&value.vectors, &Vec::from_iter(points.iter().map(|it| in_value[*it])));
         let vectors = self.k.route(&value.vectors, &Vec::from_iter(points.iter().map(of_window)));
-        let masks = Vec::from_iter(self.masks.iter().map(|Constraint { expr, range }| (self.parts(expr, span), *range)));
+        let masks =
+            Vec::from_iter(self.masks.iter().map(|Constraint { expr, range }| (self.parts(expr, span), *range)));
         for ((start, points), vector) in starts.iter().zip(&points).zip(vectors) {
             let inside = masks.iter().filter_map(|(parts, range)| {
                 self.holds(&parts.scalar, &Vec::from_iter(points.iter().map(|it| parts.constants[*it])), *range)
@@ -91,7 +95,8 @@ impl<'k> TileEmitter<'_, 'k> {
             let steps = parts.varying.floor_div(unit);
             let vectors = self.index(&steps).vectors;
             let points = picks(&vectors, &Vec::from_iter(0..self.lanes.points(varies)));
-            let step = |(vector, lane): (usize, u32)| self.emitter.variable(vectors[vector].extract(lane, 1), steps.range());
+            let step =
+                |(vector, lane): (usize, u32)| self.emitter.variable(vectors[vector].extract(lane, 1), steps.range());
             points.into_iter().map(|point| parts.scalar.clone() + step(point) * unit).collect()
         };
         let mut groups = Vec::from_iter(bases.into_iter().map(|base| Group { base, points: Vec::new() }));
@@ -111,7 +116,8 @@ impl Group {
     /// The starts of the fewest vectors of `lanes` that cover the points, each with those that it is the first to cover.
     /// None reaches past the last point.
     fn windows(&self, lanes: i64) -> Vec<(i64, &[(i64, usize)])> {
-        let (mut windows, mut rest, last_start) = (Vec::new(), &self.points[..], self.points[0].0 + self.extent() - lanes);
+        let (mut windows, mut rest, last_start) =
+            (Vec::new(), &self.points[..], self.points[0].0 + self.extent() - lanes);
         while let Some(&(first, _)) = rest.first() {
             let (covered, later) = rest.split_at(rest.partition_point(|(distance, _)| *distance < first + lanes));
             windows.push((first.min(last_start), covered));

@@ -76,7 +76,10 @@ impl<'k> TileEmitter<'_, 'k> {
         self.emitter.check_fits(expr.range());
         let Parts { span, scalar, constants, varying } = self.parts(expr, self.span_of(expr));
         let constants = self.lanes.deal(&constants).into_iter().map(|it| self.k.ints(self.emitter.index_type, &it));
-        let mut terms = vec![Fragment::scalar(self.emitter.wrapping_index(&scalar)), Fragment { span, vectors: constants.collect() }];
+        let mut terms = vec![
+            Fragment::scalar(self.emitter.wrapping_index(&scalar)),
+            Fragment { span, vectors: constants.collect() },
+        ];
         for (atom, factor) in varying.terms() {
             terms.push(self.lanes.map(&[self.atom(atom)], |it| it[0] * *factor));
         }

@@ -72,7 +72,13 @@ impl<'k> TileEmitter<'_, 'k> {
         [(layout.repeats, rank), (layout.lanes, LANE_RANK + rank)].map(|it| self.lanes.axis(Some(var.id), it.0, it.1))
     }
 
-    fn at_tile(&mut self, axis: &Axis, tile: Expr, state: Vec<Val<'k>>, visit: &mut Visit<'_, 'k, Self>) -> Vec<Val<'k>> {
+    fn at_tile(
+        &mut self,
+        axis: &Axis,
+        tile: Expr,
+        state: Vec<Val<'k>>,
+        visit: &mut Visit<'_, 'k, Self>,
+    ) -> Vec<Val<'k>> {
         let (layout, size, outer) = (axis.layout, axis.size(), (self.masks.len(), self.thread_bits));
         let [repeat, lane] = self.lane_axes(axis).map(|span| self.lane_variable(span));
         let thread = self.thread_digits(layout.thread_bits());

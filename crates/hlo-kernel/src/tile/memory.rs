@@ -94,7 +94,8 @@ impl<'k> TileEmitter<'_, 'k> {
             }),
             Some(mask) if mask.lanes() == 1 => self.k.when(mask, || self.write(memory, start, value, None, may_stream)),
             Some(mask) if self.site.machine.has_masked_access => {
-                planes().for_each(|(at, plane)| self.k.store_masked(memory.buffer, self.emitter.index(&at), plane, mask));
+                planes()
+                    .for_each(|(at, plane)| self.k.store_masked(memory.buffer, self.emitter.index(&at), plane, mask));
             }
             Some(mask) => {
                 self.k.either((!mask).any(), |is_partial| {

@@ -47,17 +47,18 @@ impl<'k> TileEmitter<'_, 'k> {
     pub(super) fn reduce(&mut self, stmt: &Stmt, reduce: &Reduce) {
         let reduced = reduce.axes.iter().flat_map(|axis| self.lane_axes(axis)).fold(0, |all, span| all | span);
         let is_serial = reduce.axes.iter().all(|axis| axis.layout.tile() == 1);
-        let it = Reduction { reduce, kept: self.span_of_inputs(stmt), reduced, first_mask: self.masks.len(), is_serial };
-        let starts_from_initial = |fold: &Fold| {
-            it.is_serial && !fold.initial.is_empty() && matches!(fold.combiner, Combiner::Region(_))
-        };
+        let it =
+            Reduction { reduce, kept: self.span_of_inputs(stmt), reduced, first_mask: self.masks.len(), is_serial };
+        let starts_from_initial =
+            |fold: &Fold| it.is_serial && !fold.initial.is_empty() && matches!(fold.combiner, Combiner::Region(_));
         let start = reduce.folds.iter().map(|fold| match starts_from_initial(fold) {
             true => self.initial(fold, it.kept),
             false => self.empty(fold, it.accumulator_span(fold)),
         });
         let partials = self.accumulate(&it, &reduce.axes, Vec::new(), start.collect());
         let pairs = reduce.folds.iter().zip(partials);
-        let partials = pairs.map(|(fold, partial)| self.across_lanes(fold, partial, it.accumulator_span(fold), it.kept));
+        let partials =
+            pairs.map(|(fold, partial)| self.across_lanes(fold, partial, it.accumulator_span(fold), it.kept));
         let threads = reduce.axes.iter().fold(0, |all, axis| all | axis.layout.thread_bits());
         let totals = self.across_threads(&reduce.folds, partials.collect(), it.kept, threads);
         for (fold, mut total) in reduce.folds.iter().zip(totals) {
@@ -92,7 +93,13 @@ impl<'k> TileEmitter<'_, 'k> {
     }
 
     /// Runs the loops of `axes`. `conditions` hold in the lanes that no earlier tile has had.
-    fn accumulate(&mut self, it: &Reduction, axes: &[Axis], conditions: Vec<Constraint>, partials: Vec<Partial<'k>>) -> Vec<Partial<'k>> {
+    fn accumulate(
+        &mut self,
+        it: &Reduction,
+        axes: &[Axis],
+        conditions: Vec<Constraint>,
+        partials: Vec<Partial<'k>>,
+    ) -> Vec<Partial<'k>> {
         let Some(axis) = axes.first() else {
             self.body(&it.reduce.body);
             let inside = self.mask(&[&self.masks[it.first_mask..], &conditions].concat());
@@ -124,7 +131,10 @@ impl<'k> TileEmitter<'_, 'k> {
             let is_block = inner_rounds > 1 && rounds.count > 1 && block_of(rounds.count * inner_rounds).is_some();
             self.fold_rounds(axis, rounds, state, &mut |tiles, is_new, state| {
                 let conditions = conditions.iter().cloned().chain(is_new).collect();
-                let (sum, before) = (|tiles: &mut Self, from| tiles.accumulate(it, inner, conditions, from), regrouped(&state, &partials));
+                let (sum, before) = (
+                    |tiles: &mut Self, from| tiles.accumulate(it, inner, conditions, from),
+                    regrouped(&state, &partials),
+                );
                 if is_block { tiles.in_block(it, before, sum) } else { sum(tiles, before) }.concat().concat()
             })
         };
@@ -139,10 +149,21 @@ impl<'k> TileEmitter<'_, 'k> {
     ) -> Vec<Partial<'k>> {
         let empty = it.reduce.folds.iter().map(|fold| self.empty(fold, it.accumulator_span(fold))).collect();
         let pairs = before.iter().zip(sum(self, empty));
-        it.reduce.folds.iter().zip(pairs).map(|(fold, (before, block))| self.merge_vectors(fold, before, &block)).collect()
+        it.reduce
+            .folds
+            .iter()
+            .zip(pairs)
+            .map(|(fold, (before, block))| self.merge_vectors(fold, before, &block))
+            .collect()
     }
 
-    fn add_terms(&self, it: &Reduction, fold: &Fold, inside: Option<Fragment<'k>>, partial: Partial<'k>) -> Partial<'k> {
+    fn add_terms(
+        &self,
+        it: &Reduction,
+        fold: &Fold,
+        inside: Option<Fragment<'k>>,
+        partial: Partial<'k>,
+    ) -> Partial<'k> {
         let span = it.kept | it.reduced;
         let masks = Vec::from_iter(inside.into_iter().chain(fold.mask.map(|mask| self.values[&mask].clone())));
         let counts = (!masks.is_empty()).then(|| self.lanes.map(&masks, |masks| masks[0] & masks[masks.len() - 1]));
@@ -168,10 +189,14 @@ impl<'k> TileEmitter<'_, 'k> {
         let (count, is_ordered) = (self.lanes.points(kept), matches!(fold.combiner, Combiner::Region(_)));
         // For each term, the point that holds it for each result.
         let mut terms = vec![vec![0; count]; self.lanes.points(span & !kept)];
-        for (point, (result, term)) in self.lanes.project(span, kept).into_iter().zip(self.lanes.project(span, span & !kept)).enumerate() {
+        for (point, (result, term)) in
+            self.lanes.project(span, kept).into_iter().zip(self.lanes.project(span, span & !kept)).enumerate()
+        {
             terms[term][result] = point;
         }
-        let select = |partial: &Partial<'k>, points: &[usize]| Vec::from_iter(partial.iter().map(|it| self.lanes.select(it, points)));
+        let select = |partial: &Partial<'k>, points: &[usize]| {
+            Vec::from_iter(partial.iter().map(|it| self.lanes.select(it, points)))
+        };
         let mut odd = Vec::new();
         while terms.len() > 1 {
             if terms.len() % 2 == 1 {
@@ -182,7 +207,8 @@ impl<'k> TileEmitter<'_, 'k> {
             // The halves keep the order of the lanes, so that each draws on few vectors.
             let mut order = Vec::from_iter((0..half).flat_map(|number| (0..count).map(move |result| (number, result))));
             order.sort_by_key(|(number, result)| terms[pair(*number)[0]][*result]);
-            let side = |side: usize| Vec::from_iter(order.iter().map(|(number, result)| terms[pair(*number)[side]][*result]));
+            let side =
+                |side: usize| Vec::from_iter(order.iter().map(|(number, result)| terms[pair(*number)[side]][*result]));
             partial = self.merge_vectors(fold, &select(&partial, &side(0)), &select(&partial, &side(1)));
             terms.truncate(half);
             order.iter().enumerate().for_each(|(point, (number, result))| terms[*number][*result] = point);

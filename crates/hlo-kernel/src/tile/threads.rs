@@ -15,7 +15,13 @@ type Scalars<'a, 'k> = (&'a Fold, Vec<Val<'k>>);
 
 impl<'k> TileEmitter<'_, 'k> {
     /// Gives each thread the totals over all that differ from it only in `bits`.
-    pub(super) fn across_threads(&self, folds: &[Fold], partials: Vec<Partial<'k>>, span: Span, bits: i64) -> Vec<Partial<'k>> {
+    pub(super) fn across_threads(
+        &self,
+        folds: &[Fold],
+        partials: Vec<Partial<'k>>,
+        span: Span,
+        bits: i64,
+    ) -> Vec<Partial<'k>> {
         if bits == 0 {
             return partials;
         }
@@ -45,7 +51,8 @@ impl<'k> TileEmitter<'_, 'k> {
                 return self.merge(fold, &own, &other);
             }
             let is_lower = (self.k.thread(Prim::I32) & bit).eq(0);
-            let pick = |a: &[Val<'k>], b: &[Val<'k>]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| is_lower.select(*a, *b)));
+            let pick =
+                |a: &[Val<'k>], b: &[Val<'k>]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| is_lower.select(*a, *b)));
             self.merge(fold, &pick(&own, &other), &pick(&other, &own))
         })
     }

@@ -83,13 +83,16 @@ impl Builder<'_> {
                 Op::Compare(ir::ops::Compare::clone(compare), [operands[0], operands[1]])
             }
             OpKind::BitcastConvert(_) => self.bitcast(function.operands(op)[0], index),
-            OpKind::ReducePrecision(reduce) => Op::ReducePrecision(ir::ops::ReducePrecision::clone(reduce), self.operands(op, index)[0]),
+            OpKind::ReducePrecision(reduce) => {
+                Op::ReducePrecision(ir::ops::ReducePrecision::clone(reduce), self.operands(op, index)[0])
+            }
             OpKind::Constant(constant) => Op::Constant(constant.value.as_splat().expect("fusion admits splats")),
             OpKind::Iota(iota) => Op::Index(index[iota.iota_dimension].clone()),
             OpKind::Map(_) => {
                 let operands = self.operands(op, index);
                 // A body sees its arguments rounded.
-                let rounded = Vec::from_iter(operands.iter().map(|it| self.apply(Elementwise::Convert, &[*it], self.ty(*it))));
+                let rounded =
+                    Vec::from_iter(operands.iter().map(|it| self.apply(Elementwise::Convert, &[*it], self.ty(*it))));
                 return self.call(function.regions(op)[0], &rounded)[0];
             }
             _ => return self.moved(op, index),
@@ -125,7 +128,9 @@ impl Builder<'_> {
             }
             [] => true,
         };
-        self.may_skip_rounding && matches!(self.element_type(value), ElementType::F16 | ElementType::BF16) && is_read_once()
+        self.may_skip_rounding
+            && matches!(self.element_type(value), ElementType::F16 | ElementType::BF16)
+            && is_read_once()
     }
 
     /// Between widths, the narrow side has a last axis that holds the pieces.

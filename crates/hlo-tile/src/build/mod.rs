@@ -7,9 +7,9 @@ mod nest;
 
 use hlo_analysis::Ranges;
 use hlo_fusion::{Contraction, Schedule, Section, element_count};
-use hlo_target::Target;
 use hlo_index::{Expr, Range, Var, delinearize};
 use hlo_ir::{self as ir, ElementType, FpMode, Function};
+use hlo_target::Target;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Buffer, BufferId, Op, Program, Region, Space, Step, StepKind, Stmt, Value};
@@ -65,8 +65,10 @@ impl<'f> Builder<'f> {
     /// `function` has passed [`check_kernel`](hlo_fusion::check_kernel).
     pub fn new(function: &'f Function, fp: FpMode) -> Self {
         let declare = |space: Space| {
-            move |value: &ir::Value| {
-                Buffer { space, element: function.tensor_type(*value).element(), len: element_count(function, *value) }
+            move |value: &ir::Value| Buffer {
+                space,
+                element: function.tensor_type(*value).element(),
+                len: element_count(function, *value),
             }
         };
         let arguments = function.arguments(function.body()).iter().map(declare(Space::Argument));

@@ -37,7 +37,8 @@ impl Builder<'_> {
     /// `inside` where all of `constraints` hold, and `outside` elsewhere.
     pub fn masked(&mut self, constraints: Vec<Constraint>, inside: Value, outside: Value) -> Value {
         let Some(mask) = self.mask(constraints) else { return inside };
-        let select = Op::Elementwise { op: Elementwise::Select, operands: vec![mask, inside, outside], is_rounded: true };
+        let select =
+            Op::Elementwise { op: Elementwise::Select, operands: vec![mask, inside, outside], is_rounded: true };
         self.op(select, self.ty(inside))
     }
 

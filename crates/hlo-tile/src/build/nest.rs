@@ -39,17 +39,32 @@ impl Builder<'_> {
         let first = self.nest(schedule, |builder, loops| {
             for partial in builder.pass(pass, places, loops, &mut Vec::new(), false) {
                 scratch.push(builder.scratch(builder.ty(partial), parts * kept));
-                builder.store(scratch[scratch.len() - 1], loops.part.clone() * kept + loops.kept_position.clone(), partial);
+                builder.store(
+                    scratch[scratch.len() - 1],
+                    loops.part.clone() * kept + loops.kept_position.clone(),
+                    partial,
+                );
             }
         });
         let second = self.nest(join, |builder, loops| {
             let mut scratch = scratch.iter();
-            let totals = builder.reduce(&pass.anchors, loops, true, |builder, anchor| {
-                let types = Vec::from_iter(builder.function.results(anchor.op()).map(|it| builder.element_type(it)));
-                let terms = scratch.by_ref().take(types.len()).map(|it| builder.load(*it, loops.position.clone())).collect();
-                let results = types.into_iter().map(|element| builder.value(element)).collect();
-                Fold { combiner: builder.combiner(anchor), terms, mask: None, initial: Vec::new(), results }
-            }, |_| ());
+            let totals = builder.reduce(
+                &pass.anchors,
+                loops,
+                true,
+                |builder, anchor| {
+                    let types =
+                        Vec::from_iter(builder.function.results(anchor.op()).map(|it| builder.element_type(it)));
+                    let terms = scratch
+                        .by_ref()
+                        .take(types.len())
+                        .map(|it| builder.load(*it, loops.position.clone()))
+                        .collect();
+                    let results = types.into_iter().map(|element| builder.value(element)).collect();
+                    Fold { combiner: builder.combiner(anchor), terms, mask: None, initial: Vec::new(), results }
+                },
+                |_| (),
+            );
             builder.supply_totals(pass, &loops.kept_position, &totals);
             builder.store_results(&narrow, &loops.kept_position);
         });
@@ -75,7 +90,8 @@ impl Builder<'_> {
         }));
         let chosen = |reduced: Option<bool>| axes.iter().filter(move |axis| reduced.is_none_or(|it| it == axis.2));
         let row_major = |vars: Vec<Var>| {
-            let (index, sizes): (Vec<_>, Vec<_>) = vars.into_iter().map(|it| (Expr::from(it), it.range.max + 1)).unzip();
+            let (index, sizes): (Vec<_>, Vec<_>) =
+                vars.into_iter().map(|it| (Expr::from(it), it.range.max + 1)).unzip();
             linearize(&index, &sizes)
         };
         let position = |reduced| row_major(chosen(reduced).map(|axis| axis.0.var).collect());
@@ -103,7 +119,8 @@ impl Builder<'_> {
         let prologue = |builder: &mut Self| {
             for value in &pass.cached {
                 let (element, len) = (builder.element_at(*value, &loops.position), loops.term.range().max + 1);
-                cached.push((*value, builder.buffer(Buffer { space: Space::Shared, element: builder.ty(element), len })));
+                cached
+                    .push((*value, builder.buffer(Buffer { space: Space::Shared, element: builder.ty(element), len })));
                 builder.store(cached[cached.len() - 1].1, loops.term.clone(), element);
             }
             for (value, buffer) in cached.iter() {
@@ -132,10 +149,13 @@ impl Builder<'_> {
         prologue: impl FnOnce(&mut Self),
     ) -> Vec<Value> {
         let anchors = Vec::from_iter(anchors.iter().filter_map(|op| Contraction::of(self.function, *op)));
-        let initial = Vec::from_iter(anchors.iter().map(|it| if has_initial { self.initial_values(it) } else { Vec::new() }));
+        let initial =
+            Vec::from_iter(anchors.iter().map(|it| if has_initial { self.initial_values(it) } else { Vec::new() }));
         let (body, folds) = self.scoped(|builder| {
             prologue(builder);
-            Vec::from_iter(anchors.iter().zip(initial).map(|(anchor, initial)| Fold { initial, ..fold(builder, anchor) }))
+            Vec::from_iter(
+                anchors.iter().zip(initial).map(|(anchor, initial)| Fold { initial, ..fold(builder, anchor) }),
+            )
         });
         let (results, axes) = (folds.iter().flat_map(|fold| fold.results.clone()).collect(), loops.reduced.clone());
         self.push(if folds.is_empty() { Stmt::For { axes, body } } else { Stmt::Reduce(Reduce { axes, body, folds }) });

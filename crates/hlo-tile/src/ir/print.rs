@@ -122,9 +122,8 @@ impl Printer<'_, '_> {
                 let known = known.map(|it| format!(" known in [{}, {}]", it.min, it.max)).unwrap_or_default();
                 self.line(format_args!("v{} = clamp {value} to [0, {}]{known}", var.id, var.range.max))
             }
-            Stmt::Store { buffer, offset, value, is_streaming } => {
-                self.line(format_args!("{} {buffer}[{offset}], {value}", if *is_streaming { "stream" } else { "store" }))
-            }
+            Stmt::Store { buffer, offset, value, is_streaming } => self
+                .line(format_args!("{} {buffer}[{offset}], {value}", if *is_streaming { "stream" } else { "store" })),
             Stmt::Prefetch { buffer, offset } => self.line(format_args!("prefetch {buffer}[{offset}]")),
             Stmt::Choose { result, position, arms } => {
                 self.block(format_args!("{} = choose {position} ", self.typed(*result)), |printer| {

@@ -39,15 +39,34 @@ pub enum Stmt {
     Let(Value, Op),
     /// Makes a position of the integer `value`, clamped to the range of `var`. `known` bounds the value, unless some
     /// axis is outside its size.
-    Position { var: Var, value: Value, known: Option<Range> },
+    Position {
+        var: Var,
+        value: Value,
+        known: Option<Range>,
+    },
     /// `is_streaming` says that the data will have left the cache before it is read.
-    Store { buffer: BufferId, offset: Expr, value: Value, is_streaming: bool },
+    Store {
+        buffer: BufferId,
+        offset: Expr,
+        value: Value,
+        is_streaming: bool,
+    },
     /// Asks for the lines that a load at `offset` would read.
-    Prefetch { buffer: BufferId, offset: Expr },
+    Prefetch {
+        buffer: BufferId,
+        offset: Expr,
+    },
     /// `result` is that of the arm which `position` lies in. The arms ascend, and leave no gap.
-    Choose { result: Value, position: Expr, arms: Vec<Arm> },
+    Choose {
+        result: Value,
+        position: Expr,
+        arms: Vec<Arm>,
+    },
     /// Runs `body` on each tile of `axes`, in any order.
-    For { axes: Vec<Axis>, body: Vec<Stmt> },
+    For {
+        axes: Vec<Axis>,
+        body: Vec<Stmt>,
+    },
     Reduce(Reduce),
 }
 
@@ -95,9 +114,16 @@ pub enum Op {
     Index(Expr),
     /// Whether all of them hold.
     Mask(Vec<Constraint>),
-    Load { buffer: BufferId, offset: Expr },
+    Load {
+        buffer: BufferId,
+        offset: Expr,
+    },
     /// A narrow float that is not `is_rounded` may keep the precision of `f32`.
-    Elementwise { op: Elementwise, operands: Vec<Value>, is_rounded: bool },
+    Elementwise {
+        op: Elementwise,
+        operands: Vec<Value>,
+        is_rounded: bool,
+    },
     /// An integer quotient or remainder, whose dividend is not negative and whose divisor is positive, unless some axis
     /// is outside its size.
     NaturalDivision(Elementwise, [Value; 2]),

@@ -23,7 +23,8 @@ pub(super) fn run(nest: &mut Nest, program: &Program, machine: &Machine) {
         let moves = offset.mentions(&|var| var == row.var) && offset.mentions(&|var| vars.contains(&var));
         let step = |var| if var == row.var { row.layout.tile() } else { 0 };
         let offset = offset.substitute(&mut |var| hlo_index::Expr::from(var) + step(var));
-        (is_far && moves && !offset.mentions(&|var| !is_axis(var))).then_some(Stmt::Prefetch { buffer: *buffer, offset })
+        (is_far && moves && !offset.mentions(&|var| !is_axis(var)))
+            .then_some(Stmt::Prefetch { buffer: *buffer, offset })
     });
     let ahead = Vec::from_iter(ahead);
     second.bodies_mut().swap_remove(0).splice(0..0, ahead);

@@ -58,7 +58,8 @@ impl<'a> Compilation<'a> {
         };
         Pipeline::parse(FLATTEN)?.then(optimizer).run_as_stage(&mut module, options)?;
         stored.forget_all_but(&module.ir);
-        Pipeline::parse("fuse")?.run_as_stage(&mut module, options)?;
+        Pipeline::parse("fuse")?
+            .run_as_stage(&mut module, &Options { device_target: Some(target), ..options.clone() })?;
         Ok(Self { module, stored, target, options })
     }
 

@@ -38,19 +38,26 @@ impl Estimate {
             instructions += work.instructions * vectors * it.runs(work.axes, work.passes);
             code += work.code * vectors * it.copies(work.passes);
         }
-        let footprint = it.by_buffer(|access| it.touched_bytes(access), |access| (access.len * access.element_bytes) as f64);
+        let footprint =
+            it.by_buffer(|access| it.touched_bytes(access), |access| (access.len * access.element_bytes) as f64);
         for access in &space.accesses {
             let each = it.access_instructions(access);
             instructions += each * access.count * it.runs(access.axes(), access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
         let penalty = |access: &Access| it.times_read(access, footprint) * it.waste(access);
-        let bytes = it.by_buffer(|it2| it.touched_bytes(it2) * penalty(it2), |it2| (it2.len * it2.element_bytes) as f64 * penalty(it2));
-        let (blocks, parts) = (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
+        let bytes = it.by_buffer(
+            |it2| it.touched_bytes(it2) * penalty(it2),
+            |it2| (it2.len * it2.element_bytes) as f64 * penalty(it2),
+        );
+        let (blocks, parts) =
+            (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
         let words: i64 = space.accumulators.iter().map(|accumulator| accumulator.words).sum();
         let kept = it.product(!space.reduced, |size, _| size);
         let scratch_bytes = if parts > 1 { 4.0 * (words * parts) as f64 * kept as f64 } else { 0.0 };
-        let loads = space.accesses.iter().filter(|access| !access.is_store && 4 * access.len * access.element_bytes > footprint as i64 / space.accesses.len() as i64);
+        let loads = space.accesses.iter().filter(|access| {
+            !access.is_store && 4 * access.len * access.element_bytes > footprint as i64 / space.accesses.len() as i64
+        });
         let serial = space.accesses.iter().map(|access| access.count).fold(1.0, f64::max);
         let launch = Launch {
             blocks,
@@ -58,7 +65,10 @@ impl Estimate {
             bytes: bytes + scratch_bytes,
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * (blocks * tiling.threads) as f64,
-            bytes_per_wait: loads.map(|access| (it.points(access.axes()) * access.element_bytes) as f64).sum::<f64>().max(if tiling.points() > 1 { 16.0 } else { 4.0 }),
+            bytes_per_wait: loads
+                .map(|access| (it.points(access.axes()) * access.element_bytes) as f64)
+                .sum::<f64>()
+                .max(if tiling.points() > 1 { 16.0 } else { 4.0 }),
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
             ..Launch::default()
         };
@@ -68,7 +78,8 @@ impl Estimate {
     /// With about what it takes to join the parts.
     pub fn seconds(&self, machine: &Machine) -> f64 {
         let join = machine.launch_seconds + 2.0 * self.scratch_bytes / machine.bandwidth(self.launch.footprint);
-        let seconds = self.launch.seconds(machine) + if self.parts > 1 { join + machine.memory_latency_seconds } else { 0.0 };
+        let seconds =
+            self.launch.seconds(machine) + if self.parts > 1 { join + machine.memory_latency_seconds } else { 0.0 };
         if self.fits { seconds } else { f64::INFINITY }
     }
 }
@@ -107,7 +118,8 @@ impl<'a> Tiled<'a> {
 
     fn product(&self, axes: Axes, of: impl Fn(i64, Layout) -> i64) -> i64 {
         let each = self.space.sizes.iter().zip(&self.tiling.layouts).enumerate();
-        each.filter(|(axis, _)| axes >> axis & 1 == 1).fold(1, |all, (_, (size, it))| all.saturating_mul(of(*size, *it)))
+        each.filter(|(axis, _)| axes >> axis & 1 == 1)
+            .fold(1, |all, (_, (size, it))| all.saturating_mul(of(*size, *it)))
     }
 
     fn points(&self, axes: Axes) -> i64 {
@@ -141,7 +153,8 @@ impl<'a> Tiled<'a> {
         let is_ragged = self.product(space.reduced, |size, layout| 1 + i64::from(size % layout.tile() != 0)) > 1;
         let (mut each_round, mut each_row, mut chain) = (0.0, 0.0, 0.0f64);
         for accumulator in &space.accumulators {
-            let own = accumulator.instructions + if accumulator.is_ordered { 2.0 * accumulator.words as f64 } else { 0.0 };
+            let own =
+                accumulator.instructions + if accumulator.is_ordered { 2.0 * accumulator.words as f64 } else { 0.0 };
             let permutes = if self.simd > 1 { 2.0 * accumulator.words as f64 } else { 0.0 };
             let tree = (own + permutes) * (vectors - kept + if self.simd > 1 { steps(lanes) } else { 0.0 });
             let shuffles = (own + 4.0 * accumulator.words as f64) * kept * steps(threads);
@@ -167,7 +180,8 @@ impl<'a> Tiled<'a> {
     /// The runs that `access` covers over so many positions of each axis. Shorter gaps than `gap` do not part them.
     fn cover(&self, access: &Access, gap: i64, digits: impl Fn(usize, Layout) -> [(i64, i64); 2]) -> Runs {
         let mut steps = SmallVec::<[(i64, i64); 8]>::new();
-        for (axis, layout) in self.tiling.layouts.iter().enumerate().filter(|(axis, _)| access.axes() >> axis & 1 == 1) {
+        for (axis, layout) in self.tiling.layouts.iter().enumerate().filter(|(axis, _)| access.axes() >> axis & 1 == 1)
+        {
             let stride = match access.gathered >> axis & 1 {
                 1 => access.len,
                 _ => access.strides[axis].abs().max(1),
@@ -178,7 +192,11 @@ impl<'a> Tiled<'a> {
         steps.sort_unstable();
         steps.into_iter().fold(Runs { count: 1, extent: 1, used: 1 }, |runs, (stride, count)| {
             match runs.count == 1 && stride <= runs.extent + gap {
-                true => Runs { extent: runs.extent.saturating_add(stride.saturating_mul(count - 1)), used: runs.used * count, ..runs },
+                true => Runs {
+                    extent: runs.extent.saturating_add(stride.saturating_mul(count - 1)),
+                    used: runs.used * count,
+                    ..runs
+                },
                 false => Runs { count: runs.count * count, ..runs },
             }
         })
@@ -195,13 +213,21 @@ impl<'a> Tiled<'a> {
         let divisions = if access.divided == 0 { 0.0 } else { DIVISION };
         let runs = match (0..sizes.len()).any(|axis| is_computed(&axis)) {
             true => return (GATHER + 1.0) * points + divisions * vectors * if self.simd > 1 { 6.0 } else { 1.0 },
-            false => self.cover(access, if access.is_store { 0 } else { width / 2 }, |_, it| [(it.lanes, 1), (it.repeats, it.lanes * it.threads)]),
+            false => self.cover(access, if access.is_store { 0 } else { width / 2 }, |_, it| {
+                [(it.lanes, 1), (it.repeats, it.lanes * it.threads)]
+            }),
         };
         let bases = if self.points(access.gathered) > 1 { GATHER * self.points(access.gathered) as f64 } else { 0.0 };
         let (lanes, whole) = (self.aligned_lanes(access, runs), width.min(1 << runs.extent.ilog2()));
         if self.simd == 1 {
             let in_warp = |_, it: Layout| {
-                [(it.lanes.min(lanes), 1), (it.threads.min(self.machine.warp / it.thread_stride.min(self.machine.warp)), it.lanes * if it.is_ordered { it.rounds } else { 1 })]
+                [
+                    (it.lanes.min(lanes), 1),
+                    (
+                        it.threads.min(self.machine.warp / it.thread_stride.min(self.machine.warp)),
+                        it.lanes * if it.is_ordered { it.rounds } else { 1 },
+                    ),
+                ]
             };
             let request = self.cover(access, REQUEST_BYTES / access.element_bytes, in_warp);
             let lines = request.count * ceil_div(request.extent * access.element_bytes, REQUEST_BYTES);
@@ -211,11 +237,18 @@ impl<'a> Tiled<'a> {
         // An unaligned vector spans two lines, and a store takes the place of two loads.
         let moves = (runs.count * ceil_div(runs.extent, whole)) as f64;
         let each = if lanes < whole { 1.5 } else { 1.0 } * if access.is_store { 2.0 } else { 1.0 };
-        let fastest = (0..sizes.len()).filter(|it| layouts[*it].lanes > 1 && access.axes() >> it & 1 == 1).max_by_key(|it| layouts[*it].rank);
+        let fastest = (0..sizes.len())
+            .filter(|it| layouts[*it].lanes > 1 && access.axes() >> it & 1 == 1)
+            .max_by_key(|it| layouts[*it].rank);
         let permutes = match fastest {
             None => 0.0,
-            Some(axis) if access.strides[axis] != 1 || access.divided != 0 => moves.max(vectors) * (runs.count.min(width).max(2) as f64).log2().min(if whole == 1 { 2.0 } else { 4.0 }),
-            Some(_) if runs.used == runs.extent && (runs.extent % width == 0 || runs.count == 1) => f64::from(u8::from(runs.extent % width != 0)),
+            Some(axis) if access.strides[axis] != 1 || access.divided != 0 => {
+                moves.max(vectors)
+                    * (runs.count.min(width).max(2) as f64).log2().min(if whole == 1 { 2.0 } else { 4.0 })
+            }
+            Some(_) if runs.used == runs.extent && (runs.extent % width == 0 || runs.count == 1) => {
+                f64::from(u8::from(runs.extent % width != 0))
+            }
             Some(_) => moves.max(vectors) * (moves / vectors).max(2.0).log2(),
         };
         moves * each + permutes + bases + divisions + if access.is_store { 0.0 } else { self.broadcast(access.axes()) }
@@ -258,9 +291,12 @@ impl<'a> Tiled<'a> {
         let Some(cache) = machine.caches.iter().rfind(|cache| (cache.bytes as f64) < footprint) else { return 1.0 };
         let mut bytes = (self.product(access.axes(), |_, it| it.tile()) * access.element_bytes) as f64 * access.count;
         let (mut times, mut passes) = (1.0, self.copies(access.passes));
-        let at_once = self.product(!0, |size, it| it.blocks(size)).min(machine.cores * machine.resident_threads / self.tiling.threads);
+        let at_once = self
+            .product(!0, |size, it| it.blocks(size))
+            .min(machine.cores * machine.resident_threads / self.tiling.threads);
         let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds, at_once as f64));
-        let across_blocks = (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis]), 1.0));
+        let across_blocks =
+            (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis]), 1.0));
         for (axis, trips, sharers) in in_block.chain(across_blocks) {
             let is_evicted = bytes.min((access.len * access.element_bytes) as f64) * sharers > cache.bytes as f64;
             if !self.space.is_reduced(axis) || sharers == 1.0 && layouts[axis].rounds == 1 {
@@ -310,7 +346,8 @@ impl<'a> Tiled<'a> {
         let bits = reduced.fold(0, |bits, (_, layout)| bits | layout.thread_bits());
         let slots = self.tiling.threads >> (bits & (warp - 1)).count_ones();
         let arrays = (words + self.space.accumulators.len() as i64) * kept;
-        let has_registers = warp == 1 || words * self.tiling.points() <= 2 * self.machine.registers || self.tiling.points() == 1;
+        let has_registers =
+            warp == 1 || words * self.tiling.points() <= 2 * self.machine.registers || self.tiling.points() == 1;
         has_registers && (bits < warp || 3 * arrays * (4 * slots).max(64) <= self.machine.shared_bytes)
     }
 }

@@ -66,7 +66,8 @@ impl Nest {
         let machine = target.reference_machine();
         let space = Space::new(cone, results, lead, &machine)?;
         let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened());
-        let priced = [Some(&space), flat.as_ref()].into_iter().flatten().map(|space| (space, cheapest(space, &machine)));
+        let priced =
+            [Some(&space), flat.as_ref()].into_iter().flatten().map(|space| (space, cheapest(space, &machine)));
         let (space, (_, tiling)) = priced.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
         Some(Self::tiled(space, tiling, &machine))
     }

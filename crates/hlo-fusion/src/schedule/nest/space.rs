@@ -80,7 +80,18 @@ impl Access {
         for axis in (0..sizes.len()).rev().filter(|axis| axes >> axis & 1 == 1) {
             (strides[axis], len) = (len, len * sizes[axis]);
         }
-        Self { buffer, len, element_bytes, strides, divided: 0, gathered: 0, period: 1, count: 1.0, passes: 1, is_store: true }
+        Self {
+            buffer,
+            len,
+            element_bytes,
+            strides,
+            divided: 0,
+            gathered: 0,
+            period: 1,
+            count: 1.0,
+            passes: 1,
+            is_store: true,
+        }
     }
 }
 
@@ -139,7 +150,8 @@ impl Space {
         (1..self.sizes.len()).rev().fold(self, |space, inner| {
             let pair = 3 << (inner - 1);
             let is_whole = |axes: Axes| axes & pair == 0 || axes & pair == pair;
-            let is_regular = |it: &Access| it.divided & pair == 0 && is_whole(it.gathered) && space.continues(it, inner);
+            let is_regular =
+                |it: &Access| it.divided & pair == 0 && is_whole(it.gathered) && space.continues(it, inner);
             let joins = is_whole(space.reduced)
                 && space.accesses.iter().all(is_regular)
                 && space.work.iter().all(|work| is_whole(work.axes));
@@ -220,7 +232,11 @@ impl<'a> Tracer<'a> {
                     Some(anchor) => {
                         self.anchors.push(op);
                         let term = Read { index: delinearize(&self.term, &anchor.shape), count: 1.0, passes: 0 };
-                        anchor.reads(&Read { count: 1.0, passes: 1 << self.anchors.len(), ..read }, &term, &mut self.variables)
+                        anchor.reads(
+                            &Read { count: 1.0, passes: 1 << self.anchors.len(), ..read },
+                            &term,
+                            &mut self.variables,
+                        )
                     }
                     None => {
                         let operands = operand_reads(function, op, &read, &mut self.variables);
@@ -269,7 +285,8 @@ impl<'a> Tracer<'a> {
         // The passes that make a read, as bits.
         let passes = |read: &Read| {
             let own = self.anchors.iter().zip(1..).filter(|(_, bit)| read.passes >> bit & 1 == 1);
-            let of_results = results.iter().filter(|it| read.passes & 1 == 1 && self.is_wide(**it)).map(|it| waits[*it]);
+            let of_results =
+                results.iter().filter(|it| read.passes & 1 == 1 && self.is_wide(**it)).map(|it| waits[*it]);
             own.map(|(op, _)| waits[function.result(*op)] - 1).chain(of_results).fold(0u64, |all, pass| all | 1 << pass)
         };
         let mut work: Vec<Work> = Vec::new();
@@ -279,7 +296,11 @@ impl<'a> Tracer<'a> {
             let value = function.result(*op);
             // A store and a load cost less than computing it again.
             let is_whole = || self.is_wide(value) && read.position(function, value) == self.position;
-            if passes.count_ones() > 1 && code >= 8.0 && element_count(function, value) == self.position.range().max + 1 && is_whole() {
+            if passes.count_ones() > 1
+                && code >= 8.0
+                && element_count(function, value) == self.position.range().max + 1
+                && is_whole()
+            {
                 stages.passes[passes.trailing_zeros() as usize].cached.insert(0, value);
                 passes = if self.machine.warp == 1 { 1 } else { passes };
             }

@@ -73,7 +73,10 @@ fn tiles_of_vectors(space: &Space, none: &Tiling, orders: &[Order], offer: &mut 
                 [width / 2, width].into_iter().for_each(|lanes| offer(row.with_lanes(space, other, lanes)));
             }
             let shares = |axis: &usize| space.accesses.iter().any(|it| it.len > width && it.axes() >> axis & 1 == 0);
-            axes.clone().filter(|it| !space.is_reduced(*it)).filter(shares).for_each(|axis| offer(row.with_lanes(space, &[axis], 4)));
+            axes.clone()
+                .filter(|it| !space.is_reduced(*it))
+                .filter(shares)
+                .for_each(|axis| offer(row.with_lanes(space, &[axis], 4)));
         }
     }
     for axis in axes {
@@ -105,7 +108,9 @@ fn tiles_of_threads(space: &Space, none: &Tiling, orders: &[Order], machine: &Ma
         vectors.dedup();
         for (tile, order) in vectors {
             let most = (tile.layouts[first].tiles(size) as u64).next_power_of_two().min(machine.block_threads as u64);
-            let counts = (0..=most.ilog2()).map(|power| 1 << power).filter(|it| *it >= 4 || *it == most as i64 || space.is_reduced(first));
+            let counts = (0..=most.ilog2())
+                .map(|power| 1 << power)
+                .filter(|it| *it >= 4 || *it == most as i64 || space.is_reduced(first));
             for threads in counts.filter(|threads| *threads <= BLOCK_THREADS || space.is_reduced(first)) {
                 let along = tile.with_threads(space, &[first], threads);
                 let kept = Order::from_iter(order[1..].iter().copied().filter(|axis| !space.is_reduced(*axis)));

@@ -63,7 +63,9 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Store { address, value, is_streaming } => self.store(*address, self.value(*value), *is_streaming),
                 Stmt::If { condition, then, otherwise, results } => self.branch(*condition, [then, otherwise], results),
                 Stmt::Loop { carried, body, again } => self.repeat(carried, body, *again),
-                Stmt::MaskedStore { address, value, mask } => self.store_masked(*address, self.value(*value), self.value(*mask)),
+                Stmt::MaskedStore { address, value, mask } => {
+                    self.store_masked(*address, self.value(*value), self.value(*mask))
+                }
                 Stmt::Prefetch(address) => self.prefetch(*address),
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
@@ -77,7 +79,11 @@ impl<'c> Emitter<'_, 'c> {
         match inst {
             Inst::Const(bits) => self.constant(ty, *bits),
             Inst::Ints(lanes) => {
-                let lanes = Vec::from_iter(lanes.iter().map(|it| self.constant(scalar(ty.prim), *it as u64 & u64::MAX >> (64 - ty.prim.bits())).raw));
+                let lanes = Vec::from_iter(
+                    lanes
+                        .iter()
+                        .map(|it| self.constant(scalar(ty.prim), *it as u64 & u64::MAX >> (64 - ty.prim.bits())).raw),
+                );
                 Value { raw: VectorType::const_vector(&lanes).into(), ty }
             }
             Inst::LaneNumbers => self.convert(self.lane_numbers(0..ty.lanes), ty.prim),
