@@ -83,7 +83,11 @@ impl Partition<'_> {
         // In `fast`, a narrow float that two kernels compute could be rounded in just one.
         let element = function.tensor_type(function.result(op)).element();
         let may_differ = self.fp == FpMode::Fast && element.is_float() && element.bits() < 32;
+        // Such a pad was split off its convolution to be stored.
+        let is_convolution =
+            |fusion: &usize| matches!(function.kind(self.fusions[*fusion].ops[0]), OpKind::Convolution(_));
         match demands[..] {
+            _ if matches!(function.kind(op), OpKind::Pad(_)) && readers.keys().any(is_convolution) => false,
             [Demand { count, is_factor: false }] if count <= elements => true,
             [_, _, ..] if may_differ && demands.iter().any(|demand| !demand.is_factor) => false,
             _ => is_cheaper_to_recompute(function, op, &demands, &self.target.reference_machine()),

@@ -45,6 +45,7 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         ref cache,
         ref dump,
         supply_platform_index: _,
+        device_target: _,
     } = *options;
     let compile = || {
         // An executable with open sizes holds its options, and must not keep itself alive through them.
