@@ -7,6 +7,7 @@ use crate::{Contraction, Product, Role, Side, role};
 
 /// How many values back the sources of a factor are sought.
 const MAX_STEPS: usize = 32;
+const STREAM_BYTES: i64 = 2048;
 
 /// The direction in which a factor is read in vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,11 @@ impl Factor {
 
     pub fn major(&self) -> Major {
         if self.run(Major::K).min(2) > self.run(Major::Mn).min(2) { Major::K } else { Major::Mn }
+    }
+
+    /// Whether steps along `axis` are too long for a prefetcher to see them as one stream.
+    pub fn is_far(&self, axis: &Axis) -> bool {
+        axis.stride.saturating_abs() >= STREAM_BYTES / self.element.bytes() as i64
     }
 
     pub fn is_masked(&self) -> bool {

@@ -16,9 +16,10 @@ const MAX_DEPTH: i64 = 256;
 const MAX_PART_BLOCKS: i64 = 128;
 /// Each row of a tile may need a register for its address.
 const MAX_TILE_ROWS: i64 = 12;
-/// The prefetcher follows about this many streams, and accesses this far apart are different ones.
-const STREAMS: i64 = 8;
-const STREAM_BYTES: i64 = 2048;
+/// The prefetcher follows about this many streams.
+const STREAMS: i64 = 16;
+/// With more strips than this, a right factor that is not packed would leave the cache between them.
+const MAX_STREAMED_STRIPS: i64 = 3;
 /// What a task should take at least, in clocks, to hide the cost of handing it out.
 const TASK_CLOCKS: f64 = 20_000.0;
 
@@ -39,7 +40,10 @@ pub(super) fn choose(
     let tiled = problems.iter().flat_map(|problem| problem.tiles().into_iter().map(move |it| (problem, it)));
     let (problem, mut blocking) = cheapest(tiled, |(problem, it)| problem.clocks(it).total(it, problem.product));
     // The parts fix the order of the sum, so they do not depend on the cores at hand.
-    blocking.parts = cheapest(problem.parts(&blocking), |parts| problem.tasks(&blocking, *parts).1);
+    blocking.parts = cheapest(problem.parts(&blocking), |parts| {
+        // With fewer cores than the reference has, parts are only a cost.
+        problem.tasks(&blocking, *parts).1 * (1.0 + 0.05 * f64::from(parts.ilog2()))
+    });
     let problem = Problem { machine: &target.machine(), ..*problem };
     blocking.block = problem.tasks(&blocking, blocking.parts).0;
     let price = problem.price(&blocking, &problem.clocks(&blocking));
@@ -99,7 +103,7 @@ impl Problem<'_> {
             runs
         });
         let is_transposed = self.product.result_run(Side::Left) > 1;
-        let k_blocks = [false, true].map(|is_streamed| self.k_blocks(is_streamed));
+        let [packed, streamed] = [false, true].map(|is_streamed| self.k_blocks(is_streamed));
         for (&row_run, &column_run) in row_runs.iter().flat_map(|rows| column_runs.iter().map(move |it| (rows, it))) {
             // If neither the rows nor the columns are neighbours in the result, each element is stored alone.
             let is_scattered = !is_transposed && self.product.result_run(Side::Right) == 1;
@@ -107,9 +111,8 @@ impl Problem<'_> {
             for tile_vectors in 1..=vectors.count().min(4) {
                 let most_rows = ((self.machine.registers - 1) / tile_vectors - 1).min(MAX_TILE_ROWS);
                 let strips = Pieces::new(size.rows, row_run, balanced(row_run, most_rows));
-                let is_streamed = strips.count() == 1 && self.factors[1].major() == Major::Mn;
-                let (k_blocks, k_shape) = k_blocks[usize::from(is_streamed)].clone();
-                let mut it = HostBlocking {
+                let (k_blocks, k_shape) = packed.clone();
+                let it = HostBlocking {
                     accumulator: self.accumulator(),
                     has_fma: self.machine.has_fma,
                     strips,
@@ -117,30 +120,35 @@ impl Problem<'_> {
                     tile_vectors,
                     k_blocks,
                     k_shape,
-                    packing: [Packing::AlongMn, Packing::None],
+                    packing: [Packing::AlongMn; 2],
                     is_transposed,
                     block: [1; 3],
                     parts: 1,
                 };
-                let best = |side: Side| {
-                    let dense = self.factors[side as usize].run(Major::K).max(1);
-                    let run = if dense % k_blocks.run == 0 { k_blocks.size } else { gcd(dense, k_blocks.size) };
-                    let lanes = run.min(if side == Side::Left { self.lanes() } else { it.lanes() });
-                    cheapest([Packing::AlongMn, Packing::AlongK { run, lanes }], |packing| {
-                        self.pack_clocks(&it, side, *packing)
-                    })
-                };
-                it.packing = [best(Side::Left), if is_streamed { Packing::None } else { best(Side::Right) }];
-                it.block[2] = self.most_tiles(&it);
-                it.block[1] = self.most_strips(&it);
-                let left = self.factors[0];
-                if left.is_view && left.element == it.accumulator && !left.is_masked() {
-                    all.push(HostBlocking { packing: [Packing::None, it.packing[1]], ..it.clone() });
+                if strips.count() <= MAX_STREAMED_STRIPS && self.factors[1].major() == Major::Mn {
+                    let ((k_blocks, k_shape), packing) = (streamed.clone(), [Packing::AlongMn, Packing::None]);
+                    all.extend(self.packings(HostBlocking { k_blocks, k_shape, packing, ..it.clone() }));
                 }
-                all.push(it);
+                all.extend(self.packings(it));
             }
         }
         all
+    }
+
+    /// `it` with the best way to pack each factor that it packs; and if it can be, with the left factor read in place.
+    fn packings(&self, mut it: HostBlocking) -> impl Iterator<Item = HostBlocking> + use<> {
+        let best = |side: Side| {
+            let (dense, k_blocks) = (self.factors[side as usize].run(Major::K).max(1), it.k_blocks);
+            let run = if dense % k_blocks.run == 0 { k_blocks.size } else { gcd(dense, k_blocks.size) };
+            let lanes = run.min(if side == Side::Left { self.lanes() } else { it.lanes() });
+            cheapest([Packing::AlongMn, Packing::AlongK { run, lanes }], |way| self.pack_clocks(&it, side, *way))
+        };
+        it.packing = [best(Side::Left), if it.packing[1] == Packing::None { Packing::None } else { best(Side::Right) }];
+        it.block[2] = self.most_tiles(&it);
+        it.block[1] = self.most_strips(&it);
+        let left = self.factors[0];
+        let is_plain = left.is_view && left.element == it.accumulator && !left.is_masked();
+        is_plain.then(|| HostBlocking { packing: [Packing::None, it.packing[1]], ..it.clone() }).into_iter().chain([it])
     }
 
     /// A K block is whole inner axes and a share of the next. If the right factor `is_streamed` from memory without
@@ -152,7 +160,7 @@ impl Problem<'_> {
         seams.sort_unstable();
         let is_far = |inner: i64| {
             let axis = (0..right.terms.len()).rfind(|at| span(&right.terms[*at..]) > inner).map(|at| right.terms[at]);
-            axis.is_some_and(|axis| axis.stride.saturating_abs() >= STREAM_BYTES / right.element.bytes() as i64)
+            axis.is_some_and(|axis| right.is_far(&axis))
         };
         let is_streamed = is_streamed && right.bytes > self.machine.cache_share(1) as f64;
         let (mut shape, mut inner, mut streams) = (Vec::new(), 1, STREAMS);
@@ -174,13 +182,10 @@ impl Problem<'_> {
         (Pieces::new(depth, depth, depth), if shape.is_empty() { vec![1] } else { shape })
     }
 
-    /// A packed block of the right factor takes half of L2. If it is not packed, a strip of accumulators stays in L1.
+    /// A packed block of the right factor takes half of L2. If it is not packed, the accumulators do.
     fn most_tiles(&self, it: &HostBlocking) -> i64 {
-        let columns = match it.packing[1] {
-            Packing::None => self.machine.cache_share(0) / it.strips.size,
-            _ => self.machine.cache_share(1) / 2 / it.k_blocks.size.max(64),
-        };
-        balanced(it.tiles(), columns / self.bytes() / (it.tile_vectors * it.lanes()))
+        let height = if it.packing[1] == Packing::None { it.strips.extent + STREAMS } else { it.k_blocks.size.max(64) };
+        balanced(it.tiles(), self.machine.cache_share(1) / 2 / (height * it.tile_vectors * it.lanes() * self.bytes()))
     }
 
     /// Accumulators that outlast a K block are kept on the stack.
@@ -244,6 +249,19 @@ impl Problem<'_> {
         }
     }
 
+    /// Nothing hides the wait for memory while one batch is packed, least of all across many streams.
+    fn stall_clocks(&self, side: Side, packing: Packing) -> f64 {
+        let (factor, machine) = (self.factors[side as usize], self.machine);
+        let bytes_in_a_clock = machine.bandwidth(factor.bytes) / machine.hertz / machine.cores as f64;
+        let share = match packing {
+            _ if side == Side::Left => 0.0,
+            Packing::None => 0.0,
+            Packing::AlongMn if factor.terms.last().is_some_and(|axis| factor.is_far(axis)) => 1.5,
+            _ => 0.5,
+        };
+        share * factor.bytes / self.product.size.batches as f64 / bytes_in_a_clock
+    }
+
     /// To read one term of a piece of `factor` into a vector.
     fn load_clocks(&self, factor: &Factor, pieces: Pieces) -> f64 {
         match factor.lines.last() {
@@ -261,16 +279,18 @@ impl Problem<'_> {
             ty if ty.is_float() && it.has_fma => 1.0,
             _ => 2.0,
         };
-        let right_load =
-            if it.packing[1] == Packing::None { self.load_clocks(self.factors[1], it.vectors) } else { 0.5 };
+        let right_load = match it.packing[1] {
+            Packing::None if self.factors[1].element == it.accumulator => self.load_clocks(self.factors[1], it.vectors),
+            Packing::None => self.load_clocks(self.factors[1], it.vectors) + 1.0,
+            _ => 0.5,
+        };
         // A multiplication has a latency of four clocks.
         let busiest = (rows * vectors * arithmetic / rate).max(rows / rate + vectors * right_load).max(4.0);
         let mut step = busiest + 0.1 * (rows + vectors);
         let mut loop_start = 4.0;
         if it.packing[0] == Packing::None {
             let is_even = left.lines.last().is_none_or(|axis| axis.size % it.strips.run == 0);
-            let is_far =
-                left.terms.last().is_some_and(|axis| axis.stride.saturating_abs() >= STREAM_BYTES / self.bytes());
+            let is_far = left.terms.last().is_some_and(|axis| left.is_far(axis));
             step += if is_even { 0.0 } else { 0.1 * rows } + if is_far { 1.0 } else { 0.2 };
             loop_start += if is_even { 0.0 } else { rows };
         }
@@ -279,8 +299,11 @@ impl Problem<'_> {
         let tile = depth * (step + loop_start / innermost) + it.k_blocks.count() as f64 * (rows * vectors + 16.0);
         let counts = [it.strips.count() as f64, it.tiles() as f64 * vectors];
         let packed_depth = (it.k_blocks.count() * it.k_blocks.size) as f64;
-        let pack =
-            |side: Side| counts[side as usize] * packed_depth * self.pack_clocks(it, side, it.packing[side as usize]);
+        let pack = |side: Side| {
+            let packing = it.packing[side as usize];
+            counts[side as usize] * packed_depth * self.pack_clocks(it, side, packing)
+                + self.stall_clocks(side, packing)
+        };
         let written = self.epilogue(it);
         let write = f64::from(written.lanes.count_ones()) + 1.0 + if it.is_transposed { 0.7 * rows } else { 0.0 };
         Clocks {
@@ -327,7 +350,8 @@ impl Problem<'_> {
             let elements = batches * (pieces.count() * pieces.size) as f64 * size.depth as f64 * times;
             Evaluations { count: elements / lanes as f64, lanes }
         };
-        let prologues = [prologue(it.strips, it.packing[0], across), prologue(it.vectors, it.packing[1], down)];
+        let rereads = if it.packing[1] == Packing::None { it.strips.count() as f64 } else { down };
+        let prologues = [prologue(it.strips, it.packing[0], across), prologue(it.vectors, it.packing[1], rereads)];
         let epilogue = self.epilogue(it);
         Price { launch, join, prologues, epilogue: Evaluations { count: batches * epilogue.count, ..epilogue } }
     }
