@@ -15,6 +15,7 @@
 mod array;
 mod error;
 mod graphs;
+mod library;
 mod loaded;
 mod place;
 mod program;
@@ -23,6 +24,7 @@ mod run;
 
 pub use array::Array;
 pub use error::{Error, Result, check_room};
+pub use library::LibraryCall;
 pub use loaded::LoadedKernel;
 pub use program::Program;
 pub use queue::Timing;

@@ -5,6 +5,7 @@ use hlo_plan::{Layout, Plan, Slot};
 use hlo_runtime::{Device, Kernel};
 
 use crate::array::Array;
+use crate::library::PreparedCall;
 use crate::place::Place;
 
 /// A fusion on a device. Each launch takes its operands, its results, and then scratch memory if there is any.
@@ -22,14 +23,15 @@ pub(crate) struct Loaded {
     pub scratch_offset: usize,
     /// By routine.
     pub constants: Vec<Vec<(Slot, Array)>>,
-    /// One for each of the plan's.
+    /// These two have one for each of the plan's.
     pub kernels: Vec<LoadedKernel>,
+    pub library_calls: Vec<PreparedCall>,
     /// What interpreted ops call.
     pub module: Module,
 }
 
 impl Loaded {
     pub fn scratch(&self, bytes: usize) -> Place {
-        Place { array: 0, offset: self.scratch_offset, bytes }
+        Place { array: 0, offset: if bytes == 0 { 0 } else { self.scratch_offset }, bytes }
     }
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::array::{Array, Spare};
 use crate::error::Result;
+use crate::library::LibraryCall;
 use crate::loaded::{Loaded, LoadedKernel};
 use crate::queue::Timing;
 use crate::run::{Run, Workspace};
@@ -43,11 +44,13 @@ impl Program {
         let constants = constants.collect::<Result<_>>()?;
         let arena = &mut layouts[0].allocations[0];
         let scratch_offset = arena.checked_next_multiple_of(Layout::ALIGN).unwrap_or(usize::MAX);
-        if let Some(scratch @ 1..) = kernels.iter().map(|kernel| kernel.scratch_bytes).max() {
+        let library_calls = Vec::from_iter(LibraryCall::all_in(&plan).map(LibraryCall::prepare));
+        let scratch = kernels.iter().map(|it| it.scratch_bytes).chain(library_calls.iter().map(|it| it.scratch_bytes));
+        if let Some(scratch @ 1..) = scratch.max() {
             *arena = scratch_offset.saturating_add(scratch);
         }
         let spares = layouts[0].allocations.iter().map(|_| Arc::default()).collect();
-        let loaded = Loaded { device, plan, layouts, scratch_offset, constants, kernels, module };
+        let loaded = Loaded { device, plan, layouts, scratch_offset, constants, kernels, library_calls, module };
         Ok(Self { loaded, idle: Mutex::default(), spares })
     }
 

@@ -125,7 +125,9 @@ impl<'a> Run<'a> {
                 Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap(..) => {
                     self.queue(steps, places)?
                 }
-                Step::Run { task: Task::Library(_), .. } => unreachable!("no back end has a library"),
+                Step::Run { task: Task::Library(call), operands, results } => {
+                    self.library(*call, places[operands[0]], places[results[0]])?
+                }
                 Step::Run { task: Task::Interpret { function, .. }, operands, results } => {
                     self.interpret(function, operands, results, places)?;
                 }
@@ -168,6 +170,15 @@ impl<'a> Run<'a> {
             Some(timings) => Ok(queue.time(places, timings)?),
             None => Ok(queue.run(places, &mut self.workspace.graphs)?),
         }
+    }
+
+    fn library(&self, call: usize, operand: Place, result: Place) -> Result<()> {
+        let _span = tracing::info_span!("library call").entered();
+        let call = &self.program.library_calls[call];
+        let [operand, result, scratch] =
+            [operand, result, self.program.scratch(call.scratch_bytes)].map(|it| span(&self.arrays, it));
+        // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
+        Ok(unsafe { call.run(operand, result, scratch) }?)
     }
 
     fn call(&mut self, routine: usize, operands: &[Slot], results: &[Slot], caller: &[Place]) -> Result<()> {

@@ -194,6 +194,10 @@ impl<'a> From<&'a Buffer> for Span<'a> {
 }
 
 impl Span<'_> {
+    pub fn bytes(self) -> usize {
+        self.bytes
+    }
+
     /// In the memory of its device.
     pub fn address(self) -> u64 {
         match self.memory {

@@ -8,6 +8,7 @@ mod summary;
 
 use std::sync::{Mutex, PoisonError};
 
+use hlo_exec::LibraryCall;
 use hlo_fusion::{Refusal, check_kernel, role};
 use hlo_ir::{Function, Op, Type};
 use hlo_plan::{Alias, Backend, Plan};
@@ -96,7 +97,10 @@ impl Backend for Compilation<'_> {
     }
 
     fn library_call(&self, function: &Function, op: Op) -> Result<(), String> {
-        Err(role(function, op).err().unwrap_or(Refusal::TooLarge).to_string())
+        match self.target {
+            Target::Cpu(_) if LibraryCall::of(function, op).is_some() => Ok(()),
+            _ => Err(role(function, op).err().unwrap_or(Refusal::TooLarge).to_string()),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What one run of a plan comes to. Every total counts a step as often as [`Plan::runs`] does.
 
+use hlo_exec::LibraryCall;
 use hlo_fusion::Product;
 use hlo_plan::{Layout, Plan, Step, Task};
 use hlo_target::Target;
@@ -52,22 +53,26 @@ pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Tar
     let flops = units.iter().map(|Unit { function, .. }| {
         sum(function.ops(function.body()).filter_map(|op| Product::of(function, op)).map(|product| product.flops()))
     });
-    let scratch = lowered.iter().map(|it| it.program.scratch_bytes as u64).max();
-    let copies = plan.runs().into_iter().filter(|(step, _)| matches!(step, Step::Copy { .. }));
+    let scratch = lowered.iter().map(|it| it.program.scratch_bytes);
+    let scratch =
+        scratch.chain(LibraryCall::all_in(plan).map(|call| call.scratch_bytes)).max().map(|bytes| bytes as u64);
+    let count =
+        |is_counted: fn(&Step) -> bool| sum(plan.runs().into_iter().filter(|it| is_counted(it.0)).map(|it| it.1));
     let interpreted = plan.steps().filter_map(|step| match step {
         Step::Run { task: Task::Interpret { refusal, .. }, .. } => refusal.as_ref(),
         _ => None,
     });
     let summary = json!({
-        "launches": totals.launches,
-        "bytes": totals.bytes,
-        "estimated_s": total_seconds,
-        "matmul_flops": weighted(flops, &runs),
-        "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
-        "kernels": kernels,
-        "copies": sum(copies.map(|(_, times)| times)),
-        "interpreted": Vec::from_iter(interpreted),
-    });
+           "launches": totals.launches,
+           "bytes": totals.bytes,
+           "estimated_s": total_seconds,
+           "matmul_flops": weighted(flops, &runs),
+           "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
+           "kernels": kernels,
+           "copies": count(|step| matches!(step, Step::Copy { .. })),
+    "fft_calls": count(|step| matches!(step, Step::Run { task: Task::Library(_), .. })),
+           "interpreted": Vec::from_iter(interpreted),
+       });
     format!("{summary:#}\n")
 }
 
