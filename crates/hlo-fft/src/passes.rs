@@ -67,11 +67,14 @@ impl<T: FftNum> Axis<T> {
                 let tile = &mut buffers.rows[..count * length];
                 for (place, row) in rows.iter().enumerate() {
                     let row = source.map_or(&**row, |source| &source[start + place * stride..]);
-                    tile.chunks_exact_mut(length).zip(&row[column..]).for_each(|(line, value)| line[place] = *value);
+                    row[column..][..count].iter().enumerate().for_each(|(line, it)| tile[line * length + place] = *it);
                 }
                 self.fft.process_with_scratch(tile, &mut buffers.scratch);
                 for (place, row) in rows.iter_mut().enumerate() {
-                    tile.chunks_exact(length).zip(&mut row[column..]).for_each(|(line, value)| *value = line[place]);
+                    row[column..][..count]
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(line, it)| *it = tile[line * length + place]);
                 }
             }
         };

@@ -25,6 +25,7 @@ const STATED: &[(&str, &str, &str)] = &[
     ("stablehlo.reduce_scatter", "on a mesh", "no"),
     ("stablehlo.composite", "yes", "inlined"),
     ("stablehlo.custom_call", "some targets", "some targets"),
+    ("stablehlo.fft", "yes", "on the CPU"),
     ("stablehlo.uniform_", "yes", "physicalized"),
     ("stablehlo.while", "yes", "yes"),
     ("stablehlo.if", "yes", "yes"),

@@ -5,50 +5,53 @@
 //! A convolution of a dilated input is first split into [phases](super::phases).
 
 use hlo_ir::ops::{Convolution, Pad, Padding, WindowAxis};
-use hlo_ir::{OpKind, Scalar, TensorType, Value};
+use hlo_ir::{Builder, Op, OpKind, Scalar, TensorType, Value};
 
-use super::Writer;
+use super::Result;
 use super::phases::Phases;
 use crate::role;
 
 /// A shorter last axis would leave most of a vector idle.
 const MIN_RUN: i64 = 8;
 
-pub(super) fn expand(mut writer: Writer) {
-    let (function, op) = (&*writer.function, writer.op);
+pub(super) fn expand(builder: &mut Builder, op: Op) -> Result {
+    let function = &*builder.function;
     let (OpKind::Convolution(convolution), &[input, kernel]) = (function.kind(op), function.operands(op)) else {
-        return;
+        return Ok(());
     };
-    let (Ok(window), Ok(_)) = (convolution.window(function.tensor_type(kernel)), role(function, op)) else { return };
-    let (convolution, result) = (Convolution::clone(convolution), writer.ty(function.result(op)));
-    let phases = Phases::of(&convolution, &window, [&writer.ty(input), &writer.ty(kernel), &result]);
+    let (Ok(window), Ok(_)) = (convolution.window(function.tensor_type(kernel)), role(function, op)) else {
+        return Ok(());
+    };
+    let (convolution, result) = (Convolution::clone(convolution), builder.ty(function.result(op))?);
+    let phases = Phases::of(&convolution, &window, [&builder.ty(input)?, &builder.ty(kernel)?, &result]);
     let hull = phases.as_ref().map_or(window.clone(), Phases::hull);
-    let padded = padded(&mut writer, &convolution, &hull, input, &result);
-    let convolve = |writer: &mut Writer, window: &[WindowAxis], kernel: Value, result: TensorType| {
+    let padded = padded(builder, &convolution, &hull, input, &result)?;
+    let convolve = |builder: &mut Builder, window: &[WindowAxis], kernel: Value, result: TensorType| {
         let left = |(own, all): (&WindowAxis, &WindowAxis)| match padded {
             Some(_) => ([own.low - all.low, own.high - all.high], 1),
             None => ([own.low, own.high], own.base_dilation),
         };
         let (padding, dilation) = window.iter().zip(&hull).map(left).unzip();
         let op = Convolution { padding: Some(Padding(padding)), lhs_dilation: Some(dilation), ..convolution.clone() };
-        writer.write(op, &[padded.unwrap_or(input), kernel], result)
+        builder.write(op, &[padded.unwrap_or(input), kernel], Some(result))
     };
     let replacement = match phases {
-        Some(phases) => phases.write(&mut writer, kernel, &result, &convolve),
-        None if padded.is_some() => convolve(&mut writer, &window, kernel, result),
-        None => return,
+        Some(phases) => phases.write(builder, kernel, &result, &convolve)?,
+        None if padded.is_some() => convolve(builder, &window, kernel, result)?,
+        None => return Ok(()),
     };
-    writer.function.replace_op(op, [replacement]);
+    builder.function.replace_op(op, [replacement]);
+    Ok(())
 }
 
 fn padded(
-    writer: &mut Writer,
+    builder: &mut Builder,
     op: &Convolution,
     window: &[WindowAxis],
     input: Value,
     result: &TensorType,
-) -> Option<Value> {
-    let ty = writer.ty(input);
+) -> Result<Option<Value>> {
+    let ty = builder.ty(input)?;
     let ([mut low, mut high, mut interior], mut shape) = ([(); 3].map(|()| vec![0; ty.rank()]), ty.shape().to_vec());
     for (&axis, along) in op.dimension_numbers.input_spatial_dimensions.iter().zip(window) {
         (low[axis], high[axis], interior[axis]) = (along.low, along.high, along.base_dilation - 1);
@@ -58,9 +61,11 @@ fn padded(
     let count = |shape: &[i64]| shape.iter().map(|size| *size as f64).product::<f64>();
     let is_modest = count(&shape) <= 4.0 * count(ty.shape()).max(count(result.shape()));
     let splits_lanes = shape.last() > ty.shape().last() || shape != ty.shape() && shape.last() < Some(&MIN_RUN);
-    (splits_lanes && shape.iter().all(|size| *size > 0) && is_modest).then(|| {
-        let zero = writer.splat(&[], Scalar::zero(ty.element()));
-        let pad = Pad { edge_padding_low: low, edge_padding_high: high, interior_padding: interior };
-        writer.write(pad, &[input, zero], ty.with_shape(shape))
-    })
+    (splits_lanes && shape.iter().all(|size| *size > 0) && is_modest)
+        .then(|| {
+            let zero = builder.splat(&[], Scalar::zero(ty.element()))?;
+            let pad = Pad { edge_padding_low: low, edge_padding_high: high, interior_padding: interior };
+            builder.write(pad, &[input, zero], Some(ty.with_shape(shape)))
+        })
+        .transpose()
 }

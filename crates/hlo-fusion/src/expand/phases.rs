@@ -4,17 +4,17 @@
 //! plain convolution with those taps, and the phases are interleaved.
 
 use hlo_index::ceil_div;
-use hlo_ir::ops::{Compare, Concatenate, ConvDimensions, Convolution, Direction, Iota, Reshape, Slice, WindowAxis};
-use hlo_ir::{ElementType, Elementwise, Scalar, TensorType, Value};
+use hlo_ir::ops::{Concatenate, ConvDimensions, Convolution, Direction, Iota, Reshape, Slice, WindowAxis};
+use hlo_ir::{Builder, ElementType, Elementwise, Scalar, TensorType, Value};
 
-use super::Writer;
+use super::Result;
 
 /// Each phase is a kernel to compile and to launch, which only this many multiplications pay for.
 const MAX_PHASES: i64 = 9;
 const MIN_TERMS: f64 = (1 << 22) as f64;
 
 /// Writes a convolution of the input under a window, with a kernel, that has a type.
-type Convolve<'a> = dyn Fn(&mut Writer, &[WindowAxis], Value, TensorType) -> Value + 'a;
+type Convolve<'a> = dyn Fn(&mut Builder, &[WindowAxis], Value, TensorType) -> Result<Value> + 'a;
 
 pub(super) struct Phases {
     numbers: ConvDimensions,
@@ -73,11 +73,21 @@ impl Phases {
         self.axes.iter().map(of_axis).collect()
     }
 
-    pub fn write(&self, writer: &mut Writer, kernel: Value, result: &TensorType, convolve: &Convolve) -> Value {
-        let skipped =
-            result.element().integer_bounds().is_none().then(|| self.skipped_terms(writer, kernel, result.element()));
-        self.interleave(writer, &[], result, &|writer, phase, ty| {
-            let (numbers, weights) = (&self.numbers, writer.ty(kernel));
+    pub fn write(
+        &self,
+        builder: &mut Builder,
+        kernel: Value,
+        result: &TensorType,
+        convolve: &Convolve,
+    ) -> Result<Value> {
+        let skipped = result
+            .element()
+            .integer_bounds()
+            .is_none()
+            .then(|| self.skipped_terms(builder, kernel, result.element()))
+            .transpose()?;
+        self.interleave(builder, &[], result, &|builder, phase, ty| {
+            let (numbers, weights) = (&self.numbers, builder.ty(kernel)?);
             let (mut taps, mut window) = (whole(&weights), Vec::new());
             for ((axis, along), phase) in self.axes.iter().zip(&numbers.kernel_spatial_dimensions).zip(phase) {
                 let (own, start) = axis.phase(*phase);
@@ -86,78 +96,82 @@ impl Phases {
             }
             let sum = match window.iter().all(|axis| axis.size > 0) {
                 true => {
-                    let taps = slice(writer, kernel, taps);
-                    convolve(writer, &window, taps, ty.clone())
+                    let taps = slice(builder, kernel, taps)?;
+                    convolve(builder, &window, taps, ty.clone())?
                 }
-                false => writer.splat(ty.shape(), Scalar::zero(ty.element())),
+                false => builder.splat(ty.shape(), Scalar::zero(ty.element()))?,
             };
-            let Some(skipped) = skipped else { return sum };
-            let (mut own, features) = (whole(&writer.ty(skipped)), ty.dim(numbers.output_feature_dimension));
+            let Some(skipped) = skipped else { return Ok(sum) };
+            let (mut own, features) = (whole(&builder.ty(skipped)?), ty.dim(numbers.output_feature_dimension));
             for (axis, phase) in phase.iter().enumerate() {
                 (own.start_indices[axis], own.limit_indices[axis]) = (*phase, phase + 1);
             }
-            let own = slice(writer, skipped, own);
-            let own = writer.write(Reshape {}, &[own], ty.with_shape([features]));
-            let own = writer.broadcast(own, &[numbers.output_feature_dimension], ty.shape());
-            writer.apply(Elementwise::Add, &[sum, own])
+            let own = slice(builder, skipped, own)?;
+            let own = builder.write(Reshape {}, &[own], Some(ty.with_shape([features])))?;
+            let own = builder.broadcast(own, &[numbers.output_feature_dimension], ty.shape())?;
+            builder.apply(Elementwise::Add, &[sum, own])
         })
     }
 
     /// The part of the result that has the phases `outer` along its first spatial axes.
     fn interleave(
         &self,
-        writer: &mut Writer,
+        builder: &mut Builder,
         outer: &[i64],
         ty: &TensorType,
-        of_phase: &dyn Fn(&mut Writer, &[i64], &TensorType) -> Value,
-    ) -> Value {
-        let Some(axis) = self.axes.get(outer.len()) else { return of_phase(writer, outer, ty) };
+        of_phase: &dyn Fn(&mut Builder, &[i64], &TensorType) -> Result<Value>,
+    ) -> Result<Value> {
+        let Some(axis) = self.axes.get(outer.len()) else { return of_phase(builder, outer, ty) };
         let (along, phases) = (self.numbers.output_spatial_dimensions[outer.len()], axis.window.base_dilation);
         if phases == 1 {
-            return self.interleave(writer, &[outer, &[0]].concat(), ty, of_phase);
+            return self.interleave(builder, &[outer, &[0]].concat(), ty, of_phase);
         }
         let with = |sizes: &[i64]| ty.with_shape([&ty.shape()[..along], sizes, &ty.shape()[along + 1..]].concat());
         let pieces = (0..phases).map(|phase| {
-            let piece = self.interleave(writer, &[outer, &[phase]].concat(), &with(&[axis.results]), of_phase);
-            writer.write(Reshape {}, &[piece], with(&[axis.results, 1]))
+            let piece = self.interleave(builder, &[outer, &[phase]].concat(), &with(&[axis.results]), of_phase)?;
+            builder.write(Reshape {}, &[piece], Some(with(&[axis.results, 1])))
         });
-        let pieces: Vec<Value> = pieces.collect();
-        let stacked = writer.write(Concatenate { dimension: along + 1 }, &pieces, with(&[axis.results, phases]));
-        let merged = writer.write(Reshape {}, &[stacked], with(&[axis.results * phases]));
-        slice(writer, merged, whole(ty))
+        let pieces: Vec<Value> = pieces.collect::<Result<_>>()?;
+        let stacked =
+            builder.write(Concatenate { dimension: along + 1 }, &pieces, Some(with(&[axis.results, phases])))?;
+        let merged = builder.write(Reshape {}, &[stacked], Some(with(&[axis.results * phases])))?;
+        slice(builder, merged, whole(ty))
     }
 
     /// For each phase and feature, the sum of the terms that it skips: NaN if one of their weights is not finite, and
     /// otherwise zero.
-    fn skipped_terms(&self, writer: &mut Writer, kernel: Value, element: ElementType) -> Value {
-        let (rank, weights) = (self.axes.len(), writer.convert(kernel, element));
+    fn skipped_terms(&self, builder: &mut Builder, kernel: Value, element: ElementType) -> Result<Value> {
+        let (rank, weights) = (self.axes.len(), builder.convert(kernel, element)?);
         let phases = self.axes.iter().map(|axis| axis.window.base_dilation);
-        let shape: Vec<i64> = phases.chain(writer.ty(kernel).shape().iter().copied()).collect();
-        let weights = writer.broadcast(weights, &Vec::from_iter(rank..shape.len()), &shape);
-        let (zeros, ty) = (writer.splat(&shape, Scalar::zero(element)), writer.ty(weights));
-        let number =
-            |writer: &mut Writer, number: i64| writer.splat(&shape, Scalar::from_int(ElementType::I32, number.into()));
-        let mut gaps = number(writer, 0);
+        let shape: Vec<i64> = phases.chain(builder.ty(kernel)?.shape().iter().copied()).collect();
+        let weights = builder.broadcast(weights, &Vec::from_iter(rank..shape.len()), &shape)?;
+        let (zeros, ty) = (builder.splat(&shape, Scalar::zero(element))?, builder.ty(weights)?);
+        let number = |builder: &mut Builder, number: i64| {
+            builder.splat(&shape, Scalar::from_int(ElementType::I32, number.into()))
+        };
+        let mut gaps = number(builder, 0)?;
         for (place, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.window.base_dilation > 1) {
             let WindowAxis { size, low, base_dilation, .. } = axis.window;
-            let [phase, mut tap] = [place, rank + self.numbers.kernel_spatial_dimensions[place]]
-                .map(|iota_dimension| writer.write(Iota { iota_dimension }, &[], ty.with_element(ElementType::I32)));
-            let [last, shift, step] =
-                [size - 1, (-low).rem_euclid(base_dilation), base_dilation].map(|it| number(writer, it));
+            let mut iota =
+                |iota_dimension| builder.write(Iota { iota_dimension }, &[], Some(ty.with_element(ElementType::I32)));
+            let (phase, mut tap) = (iota(place)?, iota(rank + self.numbers.kernel_spatial_dimensions[place])?);
+            let (last, step) = (number(builder, size - 1)?, number(builder, base_dilation)?);
+            let shift = number(builder, (-low).rem_euclid(base_dilation))?;
             if axis.is_reversed {
-                tap = writer.apply(Elementwise::Subtract, &[last, tap]);
+                tap = builder.apply(Elementwise::Subtract, &[last, tap])?;
             }
             let position =
-                [phase, shift].into_iter().fold(tap, |sum, term| writer.apply(Elementwise::Add, &[sum, term]));
-            let gap = writer.apply(Elementwise::Remainder, &[position, step]);
-            gaps = writer.apply(Elementwise::Or, &[gaps, gap]);
+                [phase, shift].into_iter().try_fold(tap, |sum, term| builder.apply(Elementwise::Add, &[sum, term]))?;
+            let gap = builder.apply(Elementwise::Remainder, &[position, step])?;
+            gaps = builder.apply(Elementwise::Or, &[gaps, gap])?;
         }
-        let (differs, zero) = (Compare { comparison_direction: Direction::Ne, compare_type: None }, number(writer, 0));
-        let is_skipped = writer.write(differs, &[gaps, zero], ty.with_element(ElementType::Bool));
-        let weights = writer.apply(Elementwise::Select, &[is_skipped, weights, zeros]);
-        let terms = writer.apply(Elementwise::Multiply, &[weights, zeros]);
+        let zero = number(builder, 0)?;
+        let is_skipped = builder.compare(Direction::Ne, gaps, zero)?;
+        let weights = builder.apply(Elementwise::Select, &[is_skipped, weights, zeros])?;
+        let terms = builder.apply(Elementwise::Multiply, &[weights, zeros])?;
         let summed = (rank..shape.len()).filter(|axis| axis - rank != self.numbers.kernel_output_feature_dimension);
-        writer.reduce(Elementwise::Add, terms, Scalar::zero(element), &summed.collect::<Vec<_>>())
+        let zero = builder.constant(Scalar::zero(element))?;
+        builder.reduce(Elementwise::Add, terms, zero, &summed.collect::<Vec<_>>())
     }
 }
 
@@ -165,8 +179,8 @@ fn whole(ty: &TensorType) -> Slice {
     Slice { start_indices: vec![0; ty.rank()], limit_indices: ty.shape().to_vec(), strides: vec![1; ty.rank()] }
 }
 
-fn slice(writer: &mut Writer, value: Value, slice: Slice) -> Value {
+fn slice(builder: &mut Builder, value: Value, slice: Slice) -> Result<Value> {
     let size = |axis: usize| ceil_div(slice.limit_indices[axis] - slice.start_indices[axis], slice.strides[axis]);
-    let ty = writer.ty(value).with_shape((0..slice.strides.len()).map(size));
-    writer.write(slice, &[value], ty)
+    let ty = builder.ty(value)?.with_shape((0..slice.strides.len()).map(size));
+    builder.write(slice, &[value], Some(ty))
 }
