@@ -23,6 +23,31 @@ pub struct Combiner {
 }
 
 impl Combiner {
+    /// That of a dot, or of an op whose body is one such op.
+    pub fn of(function: &Function, op: Op) -> Option<Self> {
+        let element = function.tensor_type(function.result(op)).element();
+        let Some(body) = function.regions(op).first() else {
+            return Some(Self { op: Elementwise::Add, identity: Scalar::zero(element) });
+        };
+        let op = function.combiner(*body)?;
+        if element.is_complex() {
+            // No other op has an identity that leaves infinite parts as they are.
+            return (op == Elementwise::Add).then(|| Self { op, identity: Scalar::from_parts(element, -0.0, -0.0) });
+        }
+        // The smallest floats may have no infinity and no negative zero.
+        let element = if element.is_float() && element.bits() <= 8 { ElementType::F32 } else { element };
+        let identity = match op {
+            Elementwise::Add | Elementwise::Or | Elementwise::Xor => -0.0,
+            Elementwise::Multiply => 1.0,
+            Elementwise::Maximum if element == ElementType::Bool => 0.0,
+            Elementwise::Maximum => f64::NEG_INFINITY,
+            Elementwise::Minimum => f64::INFINITY,
+            Elementwise::And => return Some(Self { op, identity: Scalar::from_int(element, -1) }),
+            _ => return None,
+        };
+        Some(Self { op, identity: Scalar::from_f64(element, identity) })
+    }
+
     /// Whether the order of the terms bears on the rounding error.
     pub fn is_float_sum(self) -> bool {
         self.op == Elementwise::Add && self.identity.ty().integer_bounds().is_none()
@@ -126,28 +151,7 @@ impl<'a> Contraction<'a> {
 
     /// `None` for a reduce whose body must be run term by term.
     pub fn combiner(&self) -> Option<Combiner> {
-        let element = self.function.tensor_type(self.function.result(self.op)).element();
-        let Some(body) = self.function.regions(self.op).first() else {
-            return Some(Combiner { op: Elementwise::Add, identity: Scalar::zero(element) });
-        };
-        let op = self.function.combiner(*body)?;
-        if element.is_complex() {
-            // No other op has an identity that leaves infinite parts as they are.
-            return (op == Elementwise::Add)
-                .then(|| Combiner { op, identity: Scalar::from_parts(element, -0.0, -0.0) });
-        }
-        // The smallest floats may have no infinity and no negative zero.
-        let element = if element.is_float() && element.bits() <= 8 { ElementType::F32 } else { element };
-        let identity = match op {
-            Elementwise::Add | Elementwise::Or | Elementwise::Xor => -0.0,
-            Elementwise::Multiply => 1.0,
-            Elementwise::Maximum if element == ElementType::Bool => 0.0,
-            Elementwise::Maximum => f64::NEG_INFINITY,
-            Elementwise::Minimum => f64::INFINITY,
-            Elementwise::And => return Some(Combiner { op, identity: Scalar::from_int(element, -1) }),
-            _ => return None,
-        };
-        Some(Combiner { op, identity: Scalar::from_f64(element, identity) })
+        Combiner::of(self.function, self.op)
     }
 
     pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {

@@ -6,8 +6,8 @@ use hlo_index::Range;
 use hlo_ir::ops::{RngAlgorithm, WindowAxis};
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Type};
 
-use crate::Standalone;
 use crate::cone::Cone;
+use crate::standalone::Standalone;
 use crate::window::is_countable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

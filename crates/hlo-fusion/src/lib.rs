@@ -25,12 +25,15 @@ mod legality;
 mod matmul;
 mod merge;
 mod outline;
+mod overwrite;
 mod partition;
 mod product;
 mod reads;
 mod recompute;
 mod schedule;
+mod sort_key;
 mod standalone;
+mod updates;
 mod window;
 
 pub use anchor::{describe_products, split_around_anchors};
@@ -43,8 +46,13 @@ pub use matmul::{
     Tiling,
 };
 pub use outline::{Remark, fuse};
+pub use overwrite::Overwrite;
 pub use product::{Extents, Product, Side};
 pub use reads::{element_count, is_near};
-pub use schedule::{Layout, Loop, Nest, NestAxis, Pass, Schedule, Section, Stages};
-pub use standalone::Standalone;
+pub use schedule::{
+    Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section, SliceUpdate,
+    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types,
+};
+pub use sort_key::{SortKey, compared_operands};
+pub use updates::{UpdateShape, Updates};
 pub use window::Tap;

@@ -5,7 +5,8 @@ use hlo_ir::Elementwise::{Digamma, Lgamma, Polygamma, Zeta};
 use hlo_ir::{Function, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
 
-use crate::{Contraction, Role, Standalone, role};
+use crate::standalone::Standalone;
+use crate::{Contraction, Role, role};
 
 pub(crate) type Index = Vec<Expr>;
 

@@ -3,14 +3,14 @@
 use hlo_ir::ops::{RngAlgorithm, WindowAxis};
 use hlo_ir::{Function, Op, OpKind};
 
-use crate::Contraction;
+use crate::associative::is_associative;
 
 /// Up to this length, a running total costs less to add up afresh for each element.
 const SHORT_SCAN: i64 = 4;
 
 /// Such an op is the last of its fusion, and its results are the fusion's.
 #[derive(Clone, Copy, Debug)]
-pub enum Standalone {
+pub(crate) enum Standalone {
     Scatter,
     SelectAndScatter,
     Sort {
@@ -41,21 +41,20 @@ impl Standalone {
             OpKind::TopK(_) => Some(Self::TopK),
             OpKind::RngBitGenerator(generator) => Some(Self::RandomBits(generator.rng_algorithm)),
             OpKind::ReduceWindow(reduce) => {
-                // Going backwards changes the order of the terms.
-                let commutes = Contraction::of(function, op)?.combiner().is_some();
-                Self::scan(&reduce.window().ok()?, shape(), commutes)
+                Self::scan(&reduce.window().ok()?, shape(), || is_associative(function, function.regions(op)[0]))
             }
             _ => None,
         }
     }
 
-    fn scan(window: &[WindowAxis], shape: &[i64], may_reverse: bool) -> Option<Self> {
+    fn scan(window: &[WindowAxis], shape: &[i64], is_associative: impl FnOnce() -> bool) -> Option<Self> {
         let still = WindowAxis { size: 1, stride: 1, low: 0, high: 0, base_dilation: 1, window_dilation: 1 };
         let mut moving = window.iter().enumerate().filter(|(_, axis)| **axis != still);
         let ((axis, &found), None) = (moving.next()?, moving.next()) else { return None };
-        let (size, is_reversed) = (found.size, may_reverse && found.low == 0);
+        let (size, is_reversed) = (found.size, found.low == 0);
         let [low, high] = if is_reversed { [0, size - 1] } else { [size - 1, 0] };
         let is_scan = found == WindowAxis { size, low, high, ..still } && size >= shape[axis] && size > SHORT_SCAN;
-        is_scan.then_some(Self::Scan { axis, is_reversed })
+        // Going backwards changes which terms are combined first.
+        (is_scan && (!is_reversed || is_associative())).then_some(Self::Scan { axis, is_reversed })
     }
 }

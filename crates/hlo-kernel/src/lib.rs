@@ -17,4 +17,5 @@ mod schedule;
 mod tile;
 
 pub use build::{Builder, Operand, Val};
-pub use schedule::{Overwrite, Program, lower, lower_in_place, lower_sections};
+pub use hlo_fusion::Overwrite;
+pub use schedule::{Program, lower, lower_in_place, lower_sections};

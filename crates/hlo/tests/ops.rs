@@ -4,8 +4,12 @@ use hlo::{Device, Executable, Module, Options, Verdict};
 use rayon::prelude::*;
 
 /// Each case is a function, after a line such as `// name | $N $E = 3 f32; 0 i8`, which lists the values to try.
-const CASES: &[&str] =
-    &[include_str!("ops/scatter.mlir.in"), include_str!("ops/window.mlir.in"), include_str!("ops/order.mlir.in")];
+const CASES: &[&str] = &[
+    include_str!("ops/scatter.mlir.in"),
+    include_str!("ops/window.mlir.in"),
+    include_str!("ops/order.mlir.in"),
+    include_str!("ops/spread.mlir.in"),
+];
 
 #[test]
 fn every_op_is_right_on_the_cpu() {

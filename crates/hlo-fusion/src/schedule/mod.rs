@@ -3,14 +3,26 @@
 mod layout;
 mod matmul;
 mod nest;
+mod scan;
+mod scatter;
+mod sort;
+mod spread;
+mod standalone;
 
-use hlo_ir::{FpMode, Function, Value};
+use hlo_ir::{FpMode, Function, Op, Value};
 use hlo_target::{Launch, Machine, Target};
 
 pub use self::layout::Layout;
 pub use self::nest::{Nest, NestAxis, Pass, Stages};
+pub use self::scan::{Scan, ScanLevel};
+pub use self::scatter::{Scatter, ScatterMethod};
+pub use self::sort::{Network, Sort, SortPass};
+pub use self::spread::Spread;
+pub use self::standalone::{SliceUpdate, StandaloneSchedule, carry_types};
 use crate::cone::Cone;
+use crate::overwrite::Overwrite;
 use crate::reads::element_count;
+use crate::standalone::Standalone;
 use crate::{Contraction, Matmul};
 
 /// Some results of a fusion that are computed together.
@@ -25,29 +37,36 @@ pub struct Section {
 pub enum Schedule {
     Nest(Nest),
     Matmul(Box<Matmul>),
-}
-
-/// Lanes and threads take neighbouring elements, and each contracts by itself.
-#[derive(Clone, Copy, Debug)]
-pub struct Loop {
-    pub elements: i64,
-    pub lanes: u32,
-    /// How many elements at the end of the shape make one run, along which the lanes lie.
-    pub run: i64,
-    /// How many terms make one element.
-    pub terms: i64,
+    Standalone(Op, Box<StandaloneSchedule>, Vec<Launch>),
+    /// They overwrite what other sections read, and so come last.
+    SliceUpdates(Vec<SliceUpdate>, Vec<Launch>),
 }
 
 impl Section {
     /// `function` has passed [`check_kernel`](crate::check_kernel). A result with no elements is in no section.
     pub fn all(function: &Function, target: Target, fp: FpMode) -> Vec<Self> {
+        Self::in_place(function, &[], target, fp)
+    }
+
+    /// For a caller that passes one buffer as the argument and the result of each of `overwrites`.
+    pub fn in_place(function: &Function, overwrites: &[Overwrite], target: Target, fp: FpMode) -> Vec<Self> {
+        if let Some((op, kind)) = Standalone::root(function) {
+            let (schedule, launches) = StandaloneSchedule::choose(function, op, kind, !overwrites.is_empty(), target);
+            let results = (0..function.results(op).count()).collect();
+            return vec![Self { results, schedule: Schedule::Standalone(op, Box::new(schedule), launches) }];
+        }
         let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
         let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
-        let mut sections = Vec::new();
+        let (mut sections, overwritten) = (Vec::new(), Vec::from_iter(overwrites.iter().map(|it| it.result)));
+        left.retain(|place| !overwritten.contains(place));
         while !left.is_empty() {
             let section = Self::first(Cone::of(function, &ops[..ops.len() - 1]), results, &left, target, fp);
             left.retain(|place| !section.results.contains(place));
             sections.push(section);
+        }
+        if !overwrites.is_empty() {
+            let (slices, launches) = SliceUpdate::all(function, overwrites, &target.machine());
+            sections.push(Self { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) });
         }
         sections
     }
@@ -81,6 +100,7 @@ impl Section {
         match &self.schedule {
             Schedule::Nest(nest) => nest.launches().collect(),
             Schedule::Matmul(matmul) => matmul.launches.clone(),
+            Schedule::Standalone(_, _, launches) | Schedule::SliceUpdates(_, launches) => launches.clone(),
         }
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
-use crate::ir::{Address, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type};
+use crate::ir::{Address, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type};
 
 /// Appends to the innermost open list of statements. An instruction that is already in scope is not repeated.
 pub struct Builder(RefCell<State>);
@@ -59,7 +59,7 @@ impl State {
             Inst::Load(address) | Inst::MaskedLoad(address, _) => {
                 self.buffers[address.buffer.0 as usize].is_read_only()
             }
-            Inst::ShuffleXor { .. } => false,
+            Inst::ShuffleXor { .. } | Inst::Shuffle { .. } => false,
             _ => true,
         }
     }
@@ -185,6 +185,11 @@ impl Builder {
     pub fn store_masked(&self, buffer: BufferId, offset: Val<'_>, value: Val<'_>, mask: Val<'_>) {
         let (address, _) = self.address(buffer, offset, 1);
         self.0.borrow_mut().push(Stmt::MaskedStore { address, value: value.id(), mask: mask.id() });
+    }
+
+    pub fn atomic(&self, op: Binary, buffer: BufferId, offset: Val<'_>, value: Val<'_>) {
+        let (address, _) = self.address(buffer, offset, 1);
+        self.0.borrow_mut().push(Stmt::Atomic { op, address, value: value.id() });
     }
 
     pub fn prefetch(&self, buffer: BufferId, offset: Val<'_>) {

@@ -101,6 +101,10 @@ impl<'k> Val<'k> {
         self.builder.inst(Inst::ShuffleXor { value: self.id, mask }, self.prim(), 1)
     }
 
+    pub fn shuffle(self, lane: Self) -> Self {
+        self.builder.inst(Inst::Shuffle { value: self.id, lane: lane.id }, self.prim(), 1)
+    }
+
     pub fn unary(self, op: Unary) -> Self {
         self.builder.inst(Inst::Unary(op, self.id), self.prim(), self.lanes())
     }

@@ -25,7 +25,6 @@ use self::ahead::Tape;
 pub(crate) use self::contract::{add, multiply_add};
 pub(crate) use self::convert::{convert, convert_lazily, exact, widen};
 pub(crate) use self::elementwise::compare;
-pub(crate) use self::encoding::low_bits;
 pub(crate) use self::movement::{all, mask};
 pub(crate) use self::summation::block_rounds;
 use crate::ir::{Buffer, BufferId, Id, Prim, Space};
@@ -149,11 +148,6 @@ impl<'k> Emitter<'k> {
         let line = i64::from(Buffer::ALIGN / stored.prim().bytes());
         let is_streaming = may_stream && start.known_divisor() % line == 0 && i64::from(lanes) % line == 0;
         self.k.store(self.output(place), self.index(start), stored, start.known_divisor(), is_streaming);
-    }
-
-    /// What has been written to the result at `place`.
-    pub fn load_result(&self, place: usize, position: &Expr) -> Val<'k> {
-        self.load_element(self.results()[place], self.output(place), position)
     }
 
     fn output(&self, place: usize) -> BufferId {

@@ -116,6 +116,12 @@ pub enum Stmt {
         body: Vec<Stmt>,
         again: Id,
     },
+    /// Combines an integer of 32 or 64 bits with the scalar `value`, in one step that no other thread can come between.
+    Atomic {
+        op: Binary,
+        address: Address,
+        value: Id,
+    },
     /// Asks the host to bring a line into its cache.
     Prefetch(Address),
     /// Waits for every thread of the block, and makes their writes to shared buffers visible.
@@ -197,6 +203,11 @@ pub enum Inst {
     ShuffleXor {
         value: Id,
         mask: u32,
+    },
+    /// As that, from the thread of this warp whose place in it is the low bits of the `U32` `lane`.
+    Shuffle {
+        value: Id,
+        lane: Id,
     },
 }
 

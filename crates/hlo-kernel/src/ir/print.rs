@@ -89,6 +89,9 @@ impl Kernel {
                     writeln!(f, "{indent}}} while {again}")?;
                 }
                 Stmt::MaskedStore { address, value, mask } => writeln!(f, "store {address}, {value} where {mask}")?,
+                Stmt::Atomic { op, address, value } => {
+                    writeln!(f, "atomic {} {address}, {value}", format!("{op:?}").to_lowercase())?
+                }
                 Stmt::Prefetch(address) => writeln!(f, "prefetch {address}")?,
                 Stmt::Barrier => writeln!(f, "barrier")?,
                 Stmt::Fence => writeln!(f, "fence")?,
@@ -130,6 +133,7 @@ fn spell(inst: &Inst, prim: Prim) -> String {
         Inst::Load(address) => format!("load {address}"),
         Inst::Block => "block".to_owned(),
         Inst::Thread => "thread".to_owned(),
+        Inst::Shuffle { value, lane } => format!("shuffle {value} from {lane}"),
         Inst::ShuffleXor { value, mask } => format!("shuffle {value} xor {mask}"),
     }
 }

@@ -1,25 +1,20 @@
 //! Spreads the elements of a fusion over lanes, threads and blocks.
 
-mod elements;
 mod gpu_matmul;
 mod host_matmul;
 mod split_k;
 mod standalone;
 pub(crate) mod words;
 
-use hlo_fusion::{Pieces, Schedule, Section, Standalone, Tiling};
-use hlo_index::{Expr, Range, ceil_div};
+use hlo_fusion::{Overwrite, Pieces, Schedule, Section, Tiling};
+use hlo_index::{Expr, Range};
 use hlo_ir::{FpMode, Function};
 use hlo_target::{Machine, Target};
 use hlo_tile::{self as tile, StepKind};
 
-pub use self::standalone::{Overwrite, lower_in_place};
 use crate::Builder;
 use crate::emit::Emitter;
 use crate::ir::{BufferId, Kernel, Prim, Space};
-
-/// About how many terms a task of the host takes on: enough to hide the cost of handing it to a thread.
-const TASK_WORK: i64 = 1 << 15;
 
 /// The kernels of one fusion, in order. Each takes its arguments, its results, and then scratch memory if there is any.
 pub struct Program {
@@ -42,22 +37,24 @@ struct Lowering<'a> {
 
 /// `function` has passed [`check_kernel`](hlo_fusion::check_kernel).
 pub fn lower(function: &Function, target: Target, fp: FpMode) -> Program {
-    match Standalone::root(function) {
-        Some((op, kind)) => standalone::lower(Lowering { function, target, fp, scratch_words: 0 }, op, kind),
-        None => lower_sections(function, &Section::all(function, target, fp), target, fp),
-    }
+    lower_in_place(function, &[], target, fp)
+}
+
+/// As [`lower`], for a caller that passes one buffer as the argument and the result of each of `overwrites`.
+pub fn lower_in_place(function: &Function, overwrites: &[Overwrite], target: Target, fp: FpMode) -> Program {
+    lower_sections(function, &Section::in_place(function, overwrites, target, fp), target, fp)
 }
 
 /// As [`lower`], on the schedules of `sections`.
 pub fn lower_sections(function: &Function, sections: &[Section], target: Target, fp: FpMode) -> Program {
     let matmuls = sections.iter().filter_map(|section| match &section.schedule {
         Schedule::Matmul(matmul) => Some((matmul, &section.results)),
-        Schedule::Nest(_) => None,
+        _ => None,
     });
     let tiles = tile::build(function, sections, target, fp);
     let scratch_words = matmuls.clone().filter_map(|(matmul, _)| Some(matmul.join?.scratch_bytes() as i64 / 4));
     let lowering = Lowering { function, target, fp, scratch_words: scratch_words.fold(tiles.scratch_words, i64::max) };
-    let mut launches = lowering.steps(&tiles);
+    let mut launches = Vec::new();
     for (matmul, results) in matmuls {
         let product = &matmul.product;
         launches.push(lowering.kernel(|site| match &matmul.tiling {
@@ -66,6 +63,7 @@ pub fn lower_sections(function: &Function, sections: &[Section], target: Target,
         }));
         launches.extend(matmul.join.map(|join| lowering.kernel(|site| split_k::join(site, product, join, results))));
     }
+    launches.extend(lowering.steps(&tiles));
     Program { launches, scratch_bytes: lowering.scratch_words as usize * size_of::<u32>() }
 }
 
@@ -78,6 +76,15 @@ impl Lowering<'_> {
                 |emit: &dyn Fn(&Site) -> Grid| self.attempt(program, index_type, emit).expect("every index fits");
             match &step.kind {
                 StepKind::Nests(nests) => vec![kernel(&|site| site.nests(nests))],
+                StepKind::Scan(it) => {
+                    (0..it.kernels()).map(|n| kernel(&|site| standalone::scan(site, it, n))).collect()
+                }
+                StepKind::Sort(it) => {
+                    (0..it.kernels()).map(|n| kernel(&|site| standalone::sort(site, it, n))).collect()
+                }
+                StepKind::Scatter(it) => {
+                    (0..it.kernels()).map(|n| kernel(&|site| standalone::scatter(site, it, n))).collect()
+                }
             }
         });
         kernels.collect()
@@ -93,10 +100,10 @@ impl Lowering<'_> {
     }
 
     fn attempt(&self, program: &tile::Program, index_type: Prim, emit: &dyn Fn(&Site) -> Grid) -> Option<Kernel> {
-        let (builder, is_gpu) = (Builder::default(), matches!(self.target, Target::Gpu(_)));
+        let builder = Builder::default();
         let emitter = Emitter::new(&builder, self.function, self.fp, index_type);
         let scratch = (self.scratch_words > 0).then(|| builder.buffer(Space::Output, Prim::U32, self.scratch_words));
-        let grid = emit(&Site { emitter: &emitter, program, machine: self.target.machine(), is_gpu, scratch });
+        let grid = emit(&Site { emitter: &emitter, program, machine: self.target.machine(), scratch });
         (!emitter.has_overflowed()).then(|| builder.finish(grid.blocks, grid.threads))
     }
 }
@@ -106,7 +113,6 @@ pub(crate) struct Site<'a, 'k> {
     pub emitter: &'a Emitter<'k>,
     pub program: &'a tile::Program,
     pub machine: Machine,
-    is_gpu: bool,
     pub scratch: Option<BufferId>,
 }
 
@@ -148,38 +154,5 @@ impl Site<'_, '_> {
         let unmoved = piece.modulo(in_run) * (pieces.size / unit);
         let moved = self.emitter.confine(&unmoved, Range::new(0, (pieces.run - pieces.size) / unit)).1;
         (piece.floor_div(in_run) * pieces.run + moved.clone() * unit, (unmoved - moved) * unit)
-    }
-}
-
-/// An axis that tasks of the host take in chunks of whole vectors. The last chunk also has what is left over.
-#[derive(Clone, Copy)]
-struct Chunks {
-    size: i64,
-    lanes: u32,
-    /// In each chunk.
-    vectors: i64,
-}
-
-impl Chunks {
-    fn of_about(elements: i64, size: i64, lanes: u32) -> Self {
-        Self { size, lanes, vectors: (elements.min(size) / i64::from(lanes)).max(1) }
-    }
-
-    fn count(self) -> i64 {
-        ceil_div(self.size / i64::from(self.lanes), self.vectors).max(1)
-    }
-
-    /// Gives `visit` the start and the lanes of each vector of chunk number `chunk`.
-    fn for_each_vector(self, site: &Site, chunk: &Expr, mut visit: impl FnMut(Expr, u32)) {
-        let width = i64::from(self.lanes);
-        let (vectors, leftovers) = (self.size / width, self.size % width);
-        if vectors > 0 {
-            site.for_each_in_chunk(chunk.clone(), self.vectors, vectors, |vector| visit(vector * width, self.lanes));
-        }
-        if leftovers > 0 {
-            site.when_within(chunk, Range::exactly(self.count() - 1), |_| {
-                visit((vectors * width).into(), leftovers as u32)
-            });
-        }
     }
 }

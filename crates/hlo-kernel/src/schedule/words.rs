@@ -36,6 +36,11 @@ pub(crate) fn shuffle(x: Val<'_>, mask: u32) -> Val<'_> {
     from_words(&to_words(x).into_iter().map(|word| word.shuffle_xor(mask)).collect::<Vec<_>>(), x.prim())
 }
 
+/// What the thread at `lane` of this warp has for `x`.
+pub(crate) fn shuffle_from<'k>(x: Val<'k>, lane: Val<'k>) -> Val<'k> {
+    from_words(&Vec::from_iter(to_words(x).into_iter().map(|word| word.shuffle(lane.convert(Prim::U32)))), x.prim())
+}
+
 /// An array of `len` values in a buffer of words: all the low words, then any high ones.
 #[derive(Clone, Copy)]
 pub(crate) struct Array {

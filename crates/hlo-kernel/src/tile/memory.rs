@@ -4,12 +4,14 @@ use hlo_index::{Expr, Range};
 use hlo_tile::{self as tile, Space};
 
 use super::TileEmitter;
-use crate::Val;
-use crate::ir::{self, Buffer, BufferId, Prim};
+use crate::emit::Emitter;
+use crate::ir::{self, Binary, Buffer, BufferId, Prim};
+use crate::schedule::Site;
 use crate::schedule::words::{from_words, to_words, words_in};
+use crate::{Builder, Val};
 
 #[derive(Clone, Copy)]
-pub(super) struct Memory {
+pub(crate) struct Memory {
     buffer: BufferId,
     pub prim: Prim,
     pub len: i64,
@@ -18,6 +20,27 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    pub fn shared(k: &Builder, prim: Prim, len: i64) -> Self {
+        Self { buffer: k.buffer(ir::Space::Shared, prim.stored(), len), prim, len, first_word: None }
+    }
+
+    /// All the lanes lie inside the buffer.
+    pub fn load<'k>(self, emitter: &Emitter<'k>, start: &Expr, lanes: u32) -> Val<'k> {
+        let load = |at: &Expr| emitter.k.load_run(self.buffer, emitter.index(at), lanes, alignment(at));
+        self.decode(&Vec::from_iter(self.planes(start).iter().map(load)))
+    }
+
+    pub fn store<'k>(self, emitter: &Emitter<'k>, start: &Expr, value: Val<'k>) {
+        for (at, plane) in self.planes(start).iter().zip(self.encode(value)) {
+            emitter.k.store(self.buffer, emitter.index(at), plane, alignment(at), false);
+        }
+    }
+
+    /// Atomically, on an integer that is not in scratch memory.
+    pub fn update<'k>(self, emitter: &Emitter<'k>, offset: &Expr, op: Binary, value: Val<'k>) {
+        emitter.k.atomic(op, self.buffer, emitter.index(offset), value);
+    }
+
     /// The offset of `start` in each plane.
     fn planes(self, start: &Expr) -> Vec<Expr> {
         let Some(first) = self.first_word else { return vec![start.clone()] };
@@ -37,29 +60,30 @@ impl Memory {
     }
 }
 
-impl<'k> TileEmitter<'_, 'k> {
-    pub(super) fn memory(&mut self, id: tile::BufferId) -> Memory {
-        let tile::Buffer { space, element, len } = self.site.program.buffer(id);
+impl Site<'_, '_> {
+    /// A shared buffer is declared anew.
+    pub(crate) fn memory(&self, id: tile::BufferId) -> Memory {
+        let tile::Buffer { space, element, len } = self.program.buffer(id);
         let memory = Memory { buffer: BufferId(id.0), prim: Prim::of(element), len, first_word: None };
         match space {
             Space::Argument | Space::Result => memory,
             Space::Scratch { first_word } => {
-                Memory { buffer: self.site.scratch.expect("it was declared"), first_word: Some(first_word), ..memory }
+                Memory { buffer: self.scratch.expect("it was declared"), first_word: Some(first_word), ..memory }
             }
-            Space::Shared => *self.shared.entry(id).or_insert_with(|| Memory {
-                buffer: self.k.buffer(ir::Space::Shared, memory.prim.stored(), len),
-                ..memory
-            }),
+            Space::Shared => Memory::shared(self.emitter.k, memory.prim, len),
         }
+    }
+}
+
+impl<'k> TileEmitter<'_, 'k> {
+    pub(super) fn memory(&mut self, id: tile::BufferId) -> Memory {
+        *self.shared.entry(id).or_insert_with(|| self.site.memory(id))
     }
 
     /// The lanes that lie outside the buffer are unspecified.
     pub(super) fn read(&self, memory: Memory, start: &Expr, lanes: u32) -> Val<'k> {
         let (emitter, width) = (self.emitter, i64::from(lanes));
-        let whole = |start: &Expr| {
-            let load = |at: &Expr| self.k.load_run(memory.buffer, emitter.index(at), lanes, alignment(at));
-            memory.decode(&Vec::from_iter(memory.planes(start).iter().map(load)))
-        };
+        let whole = |start: &Expr| memory.load(emitter, start, lanes);
         let starts = Range::new(0, memory.len - width);
         if starts.covers(start.range()) {
             return whole(start);

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::fragment::{Fragment, Lanes};
 use self::index::Variable;
-use self::memory::Memory;
+pub(crate) use self::memory::Memory;
 use crate::emit::{self, Emitter, complex, convert, convert_lazily, elementwise, encoding, exact, widen};
 use crate::ir::{Binary, Prim};
 use crate::schedule::{Grid, Site};

@@ -4,6 +4,7 @@ mod element;
 mod fold;
 mod movement;
 mod nest;
+mod standalone;
 
 use hlo_analysis::Ranges;
 use hlo_fusion::{Contraction, Schedule, Section, element_count};
@@ -26,12 +27,16 @@ pub fn build(function: &Function, sections: &[Section], target: Target, fp: FpMo
             Schedule::Nest(nest) => {
                 builder.nests(nest, results).into_iter().for_each(|nest| builder.push_step(StepKind::Nests(vec![nest])))
             }
-            Schedule::Matmul(_) => {}
+            Schedule::Standalone(op, schedule, _) => builder.standalone(*op, (**schedule).clone()),
+            Schedule::Matmul(_) | Schedule::SliceUpdates(..) => {}
         }
     }
     // Plain loops share a launch.
     if !loops.is_empty() {
         builder.push_step(StepKind::Nests(loops));
+    }
+    if let Some(Section { schedule: Schedule::SliceUpdates(slices, _), .. }) = sections.last() {
+        builder.update_slices(slices);
     }
     let mut program = builder.finish();
     crate::run_passes(&mut program, &target.machine());

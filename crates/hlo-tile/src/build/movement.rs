@@ -57,15 +57,20 @@ impl Builder<'_> {
         if shape.contains(&0) {
             return self.zero(value);
         }
-        let near = Vec::from_iter(index.iter().zip(shape).map(|(position, &size)| match position.range() {
+        let near = self.index_near(index, shape);
+        self.element(value, &near)
+    }
+
+    /// `index` where it is inside `shape`, and elsewhere one that cannot overflow.
+    pub fn index_near(&mut self, index: &[Expr], shape: &[i64]) -> Vec<Expr> {
+        Vec::from_iter(index.iter().zip(shape).map(|(position, &size)| match position.range() {
             _ if size == 1 => 0.into(),
             _ if is_near(position, size) => position.clone(),
             reach => {
                 let number = self.op(Op::Index(position.clone()), ElementType::I64);
                 self.clamped(number, Some(reach), size - 1)
             }
-        }));
-        self.element(value, &near)
+        }))
     }
 
     pub fn zero(&mut self, like: ir::Value) -> Value {

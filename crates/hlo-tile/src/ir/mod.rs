@@ -2,12 +2,18 @@
 
 mod axis;
 mod print;
+mod scan;
+mod scatter;
+mod sort;
 mod stmt;
 mod verify;
 
 use hlo_ir::{ElementType, FpMode};
 
 pub use self::axis::{Axis, Edge};
+pub use self::scan::Scan;
+pub use self::scatter::Scatter;
+pub use self::sort::Sort;
 pub use self::stmt::{Arm, BufferId, Combiner, Fold, Nest, Op, Reduce, Region, Stmt, Value};
 
 /// One fusion. Each of its kernels takes the arguments, the results, and then scratch memory if there is any.
@@ -53,6 +59,9 @@ pub struct Step {
 pub enum StepKind {
     /// One kernel, in which each nest has blocks of its own.
     Nests(Vec<Nest>),
+    Scan(Box<Scan>),
+    Sort(Box<Sort>),
+    Scatter(Box<Scatter>),
 }
 
 impl Program {
@@ -69,12 +78,16 @@ impl StepKind {
     pub fn nests(&self) -> &[Nest] {
         match self {
             Self::Nests(nests) => nests,
+            _ => &[],
         }
     }
 
     pub fn regions(&self) -> Vec<&Region> {
         match self {
             Self::Nests(_) => Vec::new(),
+            Self::Scan(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
+            Self::Sort(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
+            Self::Scatter(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
         }
     }
 
@@ -82,6 +95,9 @@ impl StepKind {
     pub fn largest_counter(&self) -> i64 {
         match self {
             Self::Nests(nests) => nests.iter().map(Nest::blocks).sum(),
+            Self::Scan(it) => it.largest_counter(),
+            Self::Sort(it) => it.largest_counter(),
+            Self::Scatter(it) => it.largest_counter(),
         }
     }
 }

@@ -76,6 +76,9 @@ impl Display for Program {
             self.steps.iter().try_for_each(|step| {
                 printer.block(format_args!("step with i{} indices ", step.index_bits), |printer| match &step.kind {
                     StepKind::Nests(nests) => nests.iter().try_for_each(|nest| printer.nest(nest)),
+                    StepKind::Scan(it) => printer.with_regions(&it.heading(), &it.regions()),
+                    StepKind::Sort(it) => printer.with_regions(&it.heading(), &it.regions()),
+                    StepKind::Scatter(it) => printer.with_regions(&it.heading(), &it.regions()),
                 })
             })
         })
@@ -107,6 +110,14 @@ impl Printer<'_, '_> {
         self.block(format_args!("{name}({parameters}) "), |printer| {
             printer.body(&region.body)?;
             if region.yields.is_empty() { Ok(()) } else { printer.line(format_args!("yield {}", list(&region.yields))) }
+        })
+    }
+
+    /// An op with an algorithm of its own. The lines of `heading` after the first give its schedule.
+    fn with_regions(&mut self, heading: &[String], regions: &[(&str, &Region)]) -> fmt::Result {
+        self.block(format_args!("{} ", heading[0]), |printer| {
+            heading[1..].iter().try_for_each(|line| printer.line(line))?;
+            regions.iter().try_for_each(|(name, region)| printer.region(name, region))
         })
     }
 

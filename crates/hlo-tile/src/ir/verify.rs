@@ -3,7 +3,7 @@
 use hlo_index::{Expr, Var};
 use hlo_ir::ElementType;
 
-use super::{Axis, Combiner, Edge, Fold, Op, Program, Region, Space, Stmt, Value};
+use super::{Axis, Combiner, Edge, Fold, Op, Program, Region, Space, StepKind, Stmt, Value};
 
 type Verdict = Result<(), String>;
 
@@ -15,6 +15,13 @@ impl Program {
                 Scope { vars, threads: nest.threads, ..Scope::new(self) }.body(&nest.body)?;
             }
             step.kind.regions().into_iter().try_for_each(|region| Scope::new(self).region(region))?;
+            let is_consistent = match &step.kind {
+                StepKind::Scan(it) => it.is_consistent(),
+                StepKind::Sort(it) => it.is_consistent(),
+                StepKind::Scatter(it) => it.is_consistent(),
+                _ => true,
+            };
+            ensure(is_consistent, || "a step's regions and buffers do not fit its schedule".to_owned())?;
         }
         Ok(())
     }

@@ -15,7 +15,6 @@ use crate::ir::{Program, StepKind};
 pub fn run_passes(program: &mut Program, machine: &Machine) {
     let mut steps = std::mem::take(&mut program.steps);
     for step in &mut steps {
-        #[allow(irrefutable_let_patterns)]
         if let StepKind::Nests(nests) = &mut step.kind {
             for nest in nests.iter_mut() {
                 align::run(nest, program);

@@ -1,61 +1,72 @@
-//! The total that a scan carries along a line.
-//!
-//! A long sum is carried in twice the precision of its elements. Unlike a sum in blocks, it then never falls where the
-//! terms are not negative, which a search in a cumulative distribution relies on.
+//! The total that a scan carries along a line: how terms become one, how two are joined, and what is stored of one.
 
-use hlo_fusion::Combiner;
+use hlo_tile::{Combiner, Scan};
 
+use super::spread::{choose, splat};
 use crate::Val;
-use crate::emit::{Emitter, convert};
+use crate::emit::{convert, elementwise};
 use crate::ir::Prim;
+use crate::schedule::Site;
 
-/// Up to this many terms, the error of a plain sum stays in the last bits.
-const SHORT_SUM: i64 = 32;
-
-#[derive(Clone, Copy)]
-pub(super) struct Carry {
-    combiner: Combiner,
-    /// The type of the terms, and of the totals that are read.
-    prim: Prim,
-    is_precise: bool,
+pub(super) struct Carry<'a, 'k> {
+    pub site: &'a Site<'a, 'k>,
+    pub scan: &'a Scan,
 }
 
-impl Carry {
-    pub fn new(combiner: Combiner, prim: Prim, terms: i64) -> Self {
-        Self { combiner, prim, is_precise: combiner.is_float_sum() && terms > SHORT_SUM }
+impl<'k> Carry<'_, 'k> {
+    /// Whether the initial values are the total before the first term. Otherwise they are joined to each result, since a
+    /// scan that goes backwards puts each term in front of its total.
+    pub fn starts_from_initial(&self) -> bool {
+        !self.scan.schedule.is_reversed || matches!(self.scan.combiner, Combiner::Op { .. })
     }
 
-    /// The state before any term: the total, and for a precise sum of `F64` its rounding error.
-    pub fn start<'k>(self, emitter: &Emitter<'k>, lanes: u32) -> Vec<Val<'k>> {
-        let is_compensated = self.is_precise && self.sum_type() == self.prim;
-        vec![convert(emitter.identity(self.combiner, lanes), self.sum_type()); 1 + usize::from(is_compensated)]
+    pub fn initial(&self, lanes: u32) -> Vec<Val<'k>> {
+        self.of_terms(&self.site.run(&self.scan.initial, &[], &[]), lanes)
     }
 
-    pub fn add<'k>(self, state: &[Val<'k>], term: Val<'k>) -> Vec<Val<'k>> {
-        let term = convert(term, self.sum_type());
-        let sum = Emitter::combine(self.combiner, state[0], term);
-        let Some(error) = state.get(1) else { return vec![sum] };
+    pub fn of_terms(&self, terms: &[Val<'k>], lanes: u32) -> Vec<Val<'k>> {
+        let field = |(number, element): (usize, _)| match terms.get(number) {
+            Some(term) => convert(*term, Prim::of(element)).splat(lanes),
+            None => self.site.emitter.k.int(Prim::of(element), 0).splat(lanes),
+        };
+        self.scan.carry.iter().copied().enumerate().map(field).collect()
+    }
+
+    /// `earlier` is the total of the terms that the scan meets first.
+    pub fn join(&self, earlier: &[Val<'k>], later: &[Val<'k>]) -> Vec<Val<'k>> {
+        let op = match &self.scan.combiner {
+            Combiner::Op { op, .. } => *op,
+            Combiner::Region(region) => {
+                let sides = if self.scan.schedule.is_reversed { [later, earlier] } else { [earlier, later] };
+                return splat(&self.site.run(region, &[], &sides.concat()), later[0].lanes());
+            }
+        };
+        let total = elementwise::apply(op, &[earlier[0], later[0]]);
+        let (&[a, a_error], &[b, b_error]) = (earlier, later) else { return vec![total] };
         // Knuth's two-sum.
-        let error = by_parts([state[0], term, sum, *error], |[before, term, sum, error]| {
-            let taken = sum - before;
-            error + ((before - (sum - taken)) + (term - taken))
+        let error = by_parts([a, b, total, a_error, b_error], |[a, b, sum, a_error, b_error]| {
+            let taken = sum - a;
+            a_error + (b_error + ((a - (sum - taken)) + (b - taken)))
         });
-        vec![sum, error]
+        vec![total, error]
     }
 
-    pub fn total<'k>(self, state: &[Val<'k>]) -> Val<'k> {
-        match *state {
+    /// As [`Self::join`], where `earlier` counts only if `has_terms`. A body need have no identity.
+    pub fn join_if(&self, has_terms: Option<Val<'k>>, earlier: &[Val<'k>], later: &[Val<'k>]) -> Vec<Val<'k>> {
+        let joined = self.join(earlier, later);
+        has_terms.map_or(joined.clone(), |has_terms| choose(has_terms, &joined, later))
+    }
+
+    pub fn results(&self, total: &[Val<'k>]) -> Vec<Val<'k>> {
+        let prim = Prim::of(self.site.program.buffer(self.scan.results[0]).element);
+        match (&self.scan.combiner, total) {
             // The error is NaN once the sum is infinite, and adding a zero could change a zero's sign.
-            [sum, error] => by_parts([sum, error], |[sum, error]| error.abs().gt(0).select(sum + error, sum)),
-            _ => convert(state[0], self.prim),
-        }
-    }
-
-    fn sum_type(self) -> Prim {
-        match self.prim {
-            Prim::F32 if self.is_precise => Prim::F64,
-            Prim::C64 if self.is_precise => Prim::C128,
-            prim => prim,
+            (Combiner::Op { .. }, &[sum, error]) => {
+                vec![by_parts([sum, error], |[sum, error]| error.abs().gt(0).select(sum + error, sum))]
+            }
+            (Combiner::Op { .. }, _) => vec![convert(total[0], prim)],
+            _ if self.starts_from_initial() => total.to_vec(),
+            _ => self.join(total, &self.initial(total[0].lanes())),
         }
     }
 }

@@ -1,138 +1,197 @@
-//! Running totals along one axis, in linear work.
+//! Scans: within a thread's tile by permutes, across a warp by shuffles, and along a part by a carry.
 //!
-//! A lane carries the total along its line. Where a GPU could not read neighbouring lines together, a warp shares each;
-//! where it has too few lines, they are cut into parts, whose totals an earlier launch finds.
+//! What lies past the end of a line comes after every real term, so it is read from nearby and needs no mask.
 
-use hlo_fusion::{Combiner, Contraction};
-use hlo_index::{Expr, Range, delinearize};
-use hlo_ir::{Op, Value};
-use hlo_target::GpuArch;
+use hlo_fusion::ScanLevel;
+use hlo_index::{Expr, Range};
+use hlo_tile::Scan;
 
 use super::carry::Carry;
-use super::{GPU_THREADS, Lowering, Site, store_all};
+use super::spread::{choose, permute};
 use crate::Val;
-use crate::emit::{Emitter, mask, widen};
-use crate::ir::{Kernel, Prim};
-use crate::schedule::ceil_div;
-use crate::schedule::words::shuffle;
+use crate::emit::all;
+use crate::ir::Prim;
+use crate::schedule::words::shuffle_from;
+use crate::schedule::{Grid, Site};
 
-/// A line that takes fewer rounds than this is not worth a second launch.
-const LONG_LINE: i64 = 64;
-
-struct Scan<'a> {
-    contraction: Contraction<'a>,
-    combiner: Combiner,
-    carry: Carry,
-    is_reversed: bool,
-    length: i64,
-    /// From one element of a line to the next.
-    stride: i64,
-    team: i64,
-    parts: i64,
-    /// In each part. A team takes an element for each of its members in a round.
-    rounds: i64,
-}
-
-pub(super) fn lower(lowering: &mut Lowering, op: Op, axis: usize, is_reversed: bool) -> Vec<Kernel> {
-    let contraction = Contraction::of(lowering.function, op).expect("a scan is a window");
-    let Some(combiner) = contraction.combiner() else { return vec![in_order(lowering, &contraction, axis)] };
-    let (result, warp) = (lowering.function.result(op), i64::from(GpuArch::WARP));
-    let shape = lowering.shape(result);
-    let (length, stride) = (shape[axis], shape[axis + 1..].iter().product::<i64>());
-    let lines = contraction.element_count() / length;
-    let team = if lowering.is_for_gpu() && stride < warp && length >= warp { warp } else { 1 };
-    let all_rounds = ceil_div(length, team);
-    let is_cut = lowering.is_for_gpu() && all_rounds >= LONG_LINE;
-    let parts = if is_cut { (GPU_THREADS / (lines * team)).clamp(1, all_rounds.isqrt()) } else { 1 };
-    let (prim, rounds) = (lowering.prim(result).widened(), ceil_div(all_rounds, parts));
-    let carry = Carry::new(combiner, prim, all_rounds);
-    let scan = Scan { contraction, combiner, carry, is_reversed, length, stride, team, parts, rounds };
-
-    let totals = (parts > 1).then(|| lowering.reserve(prim, lines * parts));
-    let spread =
-        lowering.loop_over(lines * parts * team, if team == 1 && stride > 1 { stride } else { 1 }, scan.rounds);
-    let sum_parts = totals.map(|totals| {
-        lowering.each(spread, |site, number, lanes| {
-            let total = scan.walk(site, &number, &carry.start(site.emitter, lanes), &|_, _| ());
-            site.when_within(&number.modulo(team), Range::exactly(0), |_| {
-                totals.open(site).store(site.emitter, &number.floor_div(team), total);
-            });
-        })
-    });
-    let finish = lowering.each(spread, |site, number, lanes| {
-        let (emitter, (outer, part, inner)) = (site.emitter, scan.locate(&number));
-        let nothing = carry.start(emitter, lanes);
-        let before = totals.map_or(nothing.clone(), |totals| {
-            emitter.k.count((emitter.number(0), emitter.index(&part), 1), &nothing, |earlier, total| {
-                let line = outer.clone() * parts + emitter.variable(earlier, Range::below(parts));
-                let slot = line * stride + inner.clone() + emitter.lane(lanes);
-                carry.add(total, totals.open(site).load(emitter, &slot))
-            })
-        });
-        scan.walk(site, &number, &before, &|start, total| {
-            emitter.store_result(0, start, emitter.conclude(&scan.contraction, combiner, total), false);
-        });
-    });
-    sum_parts.into_iter().chain([finish]).collect()
-}
-
-/// With any other body, each lane runs forwards through a whole line.
-fn in_order(lowering: &Lowering, contraction: &Contraction, axis: usize) -> Kernel {
-    let (op, initial) = (contraction.op(), contraction.initial_values());
-    let inputs = &lowering.function.operands(op)[..initial.len()];
-    let shape = lowering.shape(inputs[0]);
-    let (length, stride) = (shape[axis], shape[axis + 1..].iter().product::<i64>());
-    lowering.each(lowering.loop_over(contraction.element_count() / length, stride, length), |site, line, lanes| {
-        let emitter = site.emitter;
-        let read = |values: &[Value], index: &[Expr]| {
-            values.iter().map(|it| emitter.exact_element(*it, index)).collect::<Vec<_>>()
+/// Launch `number`. The totals of each level come first, and then the scans, from the last level back.
+pub(crate) fn emit(site: &Site, scan: &Scan, number: usize) -> Grid {
+    let (schedule, last) = (&scan.schedule, scan.parts.len());
+    let (depth, finds_totals) = (number.min(2 * last - number), number < last);
+    let (level, emitter) = (schedule.levels[depth], site.emitter);
+    site.each_vector(level.spread, |row, column, columns| {
+        let lane = row.modulo(site.machine.warp);
+        let (is_real, part, member, column, columns) = if level.threads == 1 {
+            (None, row, 0.into(), column, columns)
+        } else {
+            // Every thread of a warp takes part in its shuffles, so one with no work repeats another's.
+            let (in_line, vector) = (row.floor_div(level.thread_stride), row.modulo(level.thread_stride));
+            let (has_part, part) =
+                emitter.confine(&in_line.floor_div(level.threads), Range::below(schedule.outer * level.parts));
+            let (has_columns, vector) = emitter.confine(&vector, Range::below(schedule.stride / level.columns));
+            let is_real = all(has_part.into_iter().chain(has_columns));
+            (is_real, part, in_line.modulo(level.threads), vector * level.columns, level.columns as u32)
         };
-        emitter.fold_terms(&[length], &[], &emitter.as_results(op, &read(initial, &[]), lanes), &|along, totals| {
-            let start = (line.floor_div(stride) * length + along[0].clone()) * stride + line.modulo(stride);
-            let totals =
-                emitter.update(op, totals, &read(inputs, &delinearize(&(start.clone() + emitter.lane(lanes)), shape)));
-            store_all(site, &start, &totals);
-            totals
-        });
+        let (carry, is_real) = (Carry { site, scan }, is_real.unwrap_or_else(|| emitter.k.int(Prim::Bool, 1)));
+        Part { site, scan, carry, depth, level, part, member, lane, column, columns, is_real }.walk(finds_totals);
     })
 }
 
-impl Scan<'_> {
-    /// For one lane of the launch: its position before the axis, its part, and its position after the axis.
-    fn locate(&self, number: &Expr) -> (Expr, Expr, Expr) {
-        let (team, line) = (number.floor_div(self.team), number.floor_div(self.team * self.stride));
-        (line.floor_div(self.parts), line.modulo(self.parts), team.modulo(self.stride))
+/// One thread's share of a part.
+struct Part<'a, 'k> {
+    site: &'a Site<'a, 'k>,
+    scan: &'a Scan,
+    carry: Carry<'a, 'k>,
+    depth: usize,
+    level: ScanLevel,
+    /// Counted over all lines.
+    part: Expr,
+    /// Which of the threads that share the part this is, and which of its warp.
+    member: Expr,
+    lane: Expr,
+    column: Expr,
+    columns: u32,
+    is_real: Val<'k>,
+}
+
+impl<'k> Part<'_, 'k> {
+    fn walk(&self, finds_totals: bool) {
+        let (site, emitter, level) = (self.site, self.site.emitter, self.level);
+        let in_line = self.part.modulo(level.parts);
+        let of_part = |part: Expr| part * self.scan.schedule.stride + self.column.clone();
+        let (mut start, follows) = (self.carry.initial(self.columns), emitter.index(&in_line).gt(0));
+        if level.parts > 1 && !finds_totals {
+            let before = emitter.confine(&(self.part.clone() - 1), self.part.range()).1;
+            let total = site.fields(&self.scan.parts[self.depth][1]).load(site, &of_part(before), self.columns);
+            start = choose(follows, &total, &start);
+        }
+        let total = site.fold(level.rounds, &start, |round, carry| {
+            let has_terms = match emitter.index(&round).gt(0) {
+                is_later if finds_totals => Some(is_later),
+                is_later => (!self.carry.starts_from_initial()).then(|| is_later | follows),
+            };
+            let tile = (in_line.clone() * level.rounds + round) * level.threads + self.member.clone();
+            let own = self.within_tile(self.load(&tile));
+            let (has_terms, before) = self.before_tile(has_terms, carry, &self.last_step(&own));
+            let totals = self.carry.join_if(has_terms, &self.steps(&before, level.steps, |_| 0), &own);
+            if !finds_totals {
+                emitter.k.when(self.is_real, || self.store(&tile, &totals));
+            }
+            match level.threads {
+                1 => self.last_step(&totals),
+                _ => shuffled(
+                    &self.last_step(&totals),
+                    emitter.index(&self.lane) | ((level.threads - 1) * level.thread_stride),
+                ),
+            }
+        });
+        if finds_totals {
+            emitter.k.when(self.is_real & emitter.index(&self.member).eq(0), || {
+                site.fields(&self.scan.parts[self.depth][0]).store(site, &of_part(self.part.clone()), &total);
+            });
+        }
     }
 
-    /// Gives `visit` each position of one part with the total up to it, and returns the last total.
-    fn walk<'k>(
-        &self,
-        site: &Site<'_, 'k>,
-        number: &Expr,
-        before: &[Val<'k>],
-        visit: &dyn Fn(&Expr, Val<'k>),
-    ) -> Val<'k> {
-        let (emitter, op, lanes) = (site.emitter, self.contraction.op(), before[0].lanes());
-        let ((outer, part, inner), member) = (self.locate(number), number.modulo(self.team));
-        let (input, combine) = (emitter.function.operands(op)[0], |a, b| Emitter::combine(self.combiner, a, b));
-        let after = emitter.fold_terms(&[self.rounds], &[], before, &|round, before| {
-            let step = (part.clone() * self.rounds + round[0].clone()) * self.team + member.clone();
-            let (is_inside, step) = emitter.confine(&step, Range::below(self.length));
-            let along = if self.is_reversed { Expr::from(self.length - 1) - step } else { step };
-            let start = (outer.clone() * self.length + along) * self.stride + inner.clone();
-            let index = delinearize(&(start.clone() + emitter.lane(lanes)), emitter.shape(input));
-            let element = widen(emitter.as_results(op, &[emitter.exact_element(input, &index)], lanes)[0]);
-            let mut total = mask(is_inside, element, emitter.identity(self.combiner, lanes));
-            let mut prefix = total;
-            for bit in (0..self.team.ilog2()).map(|bit| 1 << bit) {
-                let other = shuffle(total, bit);
-                prefix = (emitter.index(&member) & i64::from(bit)).ne(0).select(combine(other, prefix), prefix);
-                total = combine(total, other);
-            }
-            let is_inside = is_inside.unwrap_or_else(|| emitter.k.int(Prim::Bool, 1));
-            emitter.k.when(is_inside, || visit(&start, self.carry.total(&self.carry.add(before, prefix))));
-            self.carry.add(before, total)
-        });
-        self.carry.total(&after)
+    /// Sklansky's network: in ever larger groups of steps, the upper half takes the total of the lower.
+    fn within_tile(&self, terms: Vec<Val<'k>>) -> Vec<Val<'k>> {
+        let (steps, bits) = (self.level.steps, (0..).map(|place| 1 << place));
+        bits.take_while(|bit| *bit < steps).fold(terms, |totals, bit: i64| {
+            let lower = self.steps(&totals, steps, |step| (step & !bit | (bit - 1)).min(steps - 1));
+            let lanes = 0..totals[0].lanes();
+            let picks = lanes.map(|lane| (usize::from(i64::from(lane / self.columns) & bit != 0), lane));
+            permute(&[&totals, &self.carry.join(&lower, &totals)], picks)
+        })
     }
+
+    /// The total of all that comes before this thread's tile, whose total is `own`, and whether there is any.
+    fn before_tile(
+        &self,
+        has_terms: Option<Val<'k>>,
+        carry: &[Val<'k>],
+        own: &[Val<'k>],
+    ) -> (Option<Val<'k>>, Vec<Val<'k>>) {
+        let (emitter, ScanLevel { threads, thread_stride, .. }) = (self.site.emitter, self.level);
+        if threads == 1 {
+            return (has_terms, carry.to_vec());
+        }
+        let (member, lane) = (emitter.index(&self.member), emitter.index(&self.lane));
+        let scanned = emitter.k.repeat(&[&[emitter.number(1)], own].concat(), |state| {
+            let (distance, total) = (state[0], &state[1..]);
+            let total =
+                self.carry.join_if(Some(member.ge(distance)), &shuffled(total, lane - distance * thread_stride), total);
+            ([vec![distance * 2], total].concat(), distance.lt(threads / 2))
+        });
+        let (follows, neighbours) = (member.gt(0), shuffled(&scanned[1..], lane - thread_stride));
+        (has_terms.map(|it| it | follows), choose(follows, &self.carry.join_if(has_terms, carry, &neighbours), carry))
+    }
+
+    fn load(&self, tile: &Expr) -> Vec<Val<'k>> {
+        let (site, ScanLevel { length, steps, .. }) = (self.site, self.level);
+        let read = |first: Expr, count: i64| {
+            let (start, lanes) = (self.start(first, count), count as u32 * self.columns);
+            let terms = match self.depth {
+                0 => self.carry.of_terms(&site.run(&self.scan.terms, &[start + site.emitter.lane(lanes)], &[]), lanes),
+                depth => site.fields(&self.scan.parts[depth - 1][0]).load(site, &start, lanes),
+            };
+            self.steps(&terms, steps, |step| self.in_memory(step.min(count - 1), count))
+        };
+        let (is_full, tile) = site.emitter.confine(tile, Range::below(length / steps));
+        match is_full.filter(|_| length % steps > 0) {
+            Some(is_full) => site.emitter.k.either(is_full, |is_full| match is_full {
+                true => read(tile.clone() * steps, steps),
+                false => read((length - length % steps).into(), length % steps),
+            }),
+            None => read(tile * steps, steps),
+        }
+    }
+
+    fn store(&self, tile: &Expr, totals: &[Val<'k>]) {
+        let (site, ScanLevel { length, steps, .. }) = (self.site, self.level);
+        let (buffers, values) = match self.depth {
+            0 => (&self.scan.results, self.carry.results(totals)),
+            depth => (&self.scan.parts[depth - 1][1], totals.to_vec()),
+        };
+        let write = |first: Expr, count: i64| {
+            let values = self.steps(&values, count, |step| self.in_memory(step, count));
+            site.fields(buffers).store(site, &self.start(first, count), &values);
+        };
+        site.when_within(tile, Range::below(length / steps), |tile| write(tile * steps, steps));
+        if length % steps > 0 {
+            site.when_within(tile, Range::exactly(length / steps), |_| {
+                write((length - length % steps).into(), length % steps)
+            });
+        }
+    }
+
+    /// The totals of parts lie in the order of the scan.
+    fn is_reversed(&self) -> bool {
+        self.scan.schedule.is_reversed && self.depth == 0
+    }
+
+    /// Where `count` steps from `first` on start in memory.
+    fn start(&self, first: Expr, count: i64) -> Expr {
+        let ScanLevel { length, parts, .. } = self.level;
+        let along = if self.is_reversed() { Expr::from(length - count) - first } else { first };
+        (self.part.floor_div(parts) * length + along) * self.scan.schedule.stride + self.column.clone()
+    }
+
+    fn in_memory(&self, step: i64, count: i64) -> i64 {
+        if self.is_reversed() { count - 1 - step } else { step }
+    }
+
+    /// A tile of `count` steps, each of which is the `source` step of `tile`.
+    fn steps(&self, tile: &[Val<'k>], count: i64, source: impl Fn(i64) -> i64) -> Vec<Val<'k>> {
+        let lanes = |step: i64| (0..self.columns).map(move |column| (0, step as u32 * self.columns + column));
+        permute(&[tile], (0..count).map(source).flat_map(lanes))
+    }
+
+    fn last_step(&self, tile: &[Val<'k>]) -> Vec<Val<'k>> {
+        self.steps(tile, 1, |_| self.level.steps - 1)
+    }
+}
+
+/// What the thread at `lane` of this warp has for `values`.
+fn shuffled<'k>(values: &[Val<'k>], lane: Val<'k>) -> Vec<Val<'k>> {
+    let each = |value: &Val<'k>| Vec::from_iter((0..value.lanes()).map(|it| shuffle_from(value.extract(it, 1), lane)));
+    values.iter().map(|value| lane.builder().pack(&each(value))).collect()
 }

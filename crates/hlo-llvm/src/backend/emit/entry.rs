@@ -83,11 +83,12 @@ impl<'c> Emitter<'_, 'c> {
         self.word(0)
     }
 
-    pub(super) fn shuffle_xor(&self, value: Value<'c>, mask: u32) -> Value<'c> {
+    pub(super) fn warp_shuffle(&self, mode: &str, value: Value<'c>, lane: Value<'c>) -> Value<'c> {
         assert!(self.machine.is_gpu(), "a task of the host has no warp");
-        let [members, mask, last_lane] = [u32::MAX, mask, GpuArch::WARP - 1].map(|word| self.word(word));
-        let operands = [members, self.bitcast(value, Prim::U32), mask, last_lane];
-        let raw = self.call("llvm.nvvm.shfl.sync.bfly.i32", &[], &operands).try_as_basic_value().unwrap_basic();
+        let [members, last_lane] = [u32::MAX, GpuArch::WARP - 1].map(|word| self.word(word));
+        let operands = [members, self.bitcast(value, Prim::U32), lane, last_lane];
+        let raw =
+            self.call(&format!("llvm.nvvm.shfl.sync.{mode}.i32"), &[], &operands).try_as_basic_value().unwrap_basic();
         self.bitcast(Value { raw, ty: scalar(Prim::U32) }, value.ty.prim)
     }
 

@@ -1,10 +1,11 @@
 //! Buffers, loads and stores.
 
-use hlo_kernel::ir::{Address, Buffer, BufferId, Prim, Space, Type};
+use hlo_kernel::ir::{Address, Binary, Buffer, BufferId, Prim, Space, Type};
 use hlo_target::GpuArch;
-use inkwell::AddressSpace;
+use inkwell::llvm_sys::core::{LLVMGetSyncScopeID, LLVMSetAtomicSyncScopeID};
 use inkwell::module::Linkage;
-use inkwell::values::{BasicMetadataValueEnum, BasicValue, InstructionValue, PointerValue};
+use inkwell::values::{AsValueRef, BasicMetadataValueEnum, BasicValue, InstructionValue, PointerValue};
+use inkwell::{AddressSpace, AtomicOrdering, AtomicRMWBinOp};
 
 use super::{Emitter, Value, built, scalar};
 
@@ -118,6 +119,36 @@ impl<'c> Emitter<'_, 'c> {
         // SAFETY: inkwell asks that the indices fit the type, and a single index fits any.
         let raw = unsafe { self.builder.build_gep(element, base, &[self.value(offset).raw.into_int_value()], "") };
         Value { raw: built(raw).into(), ty: scalar(Prim::U64) }
+    }
+
+    #[expect(unsafe_code, reason = "inkwell does not wrap the scope of an atomic")]
+    pub(super) fn atomic(&self, op: Binary, address: Address, value: Value<'c>) {
+        let is_shared = self.kernel.buffer(address.buffer).space == Space::Shared;
+        if is_shared && self.kernel.threads == 1 {
+            return self.store(address, self.binary(op, self.load(address, value.ty), value), false);
+        }
+        let op = match (op, value.ty.prim.is_signed()) {
+            (Binary::Add, _) => AtomicRMWBinOp::Add,
+            (Binary::And, _) => AtomicRMWBinOp::And,
+            (Binary::Or, _) => AtomicRMWBinOp::Or,
+            (Binary::Xor, _) => AtomicRMWBinOp::Xor,
+            (Binary::Min, true) => AtomicRMWBinOp::Min,
+            (Binary::Min, false) => AtomicRMWBinOp::UMin,
+            (Binary::Max, true) => AtomicRMWBinOp::Max,
+            (Binary::Max, false) => AtomicRMWBinOp::UMax,
+            _ => unreachable!("{op:?} has no atomic form"),
+        };
+        let place = self.advance(self.buffers[address.buffer.0 as usize], value.ty.prim, self.value(address.offset));
+        let old = built(self.builder.build_atomicrmw(op, place, value.raw.into_int_value(), AtomicOrdering::Monotonic));
+        if self.machine.is_gpu() {
+            // By default it would also be atomic to the host, which costs more.
+            let scope = if is_shared { "block" } else { "device" };
+            // SAFETY: the name outlives the call, and `old` is an atomic instruction of this context.
+            unsafe {
+                let id = LLVMGetSyncScopeID(self.context.raw(), scope.as_ptr().cast(), scope.len());
+                LLVMSetAtomicSyncScopeID(old.as_value_ref(), id);
+            }
+        }
     }
 
     pub(super) fn prefetch(&self, address: Address) {

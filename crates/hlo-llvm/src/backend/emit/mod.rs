@@ -66,6 +66,7 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::MaskedStore { address, value, mask } => {
                     self.store_masked(*address, self.value(*value), self.value(*mask))
                 }
+                Stmt::Atomic { op, address, value } => self.atomic(*op, *address, self.value(*value)),
                 Stmt::Prefetch(address) => self.prefetch(*address),
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
@@ -105,7 +106,8 @@ impl<'c> Emitter<'_, 'c> {
             Inst::MaskedLoad(address, mask) => self.load_masked(*address, value(mask), ty),
             Inst::Block => self.convert(self.block_number(), ty.prim),
             Inst::Thread => self.convert(self.thread_number(), ty.prim),
-            Inst::ShuffleXor { value: a, mask } => self.shuffle_xor(value(a), *mask),
+            Inst::ShuffleXor { value: a, mask } => self.warp_shuffle("bfly", value(a), self.word(*mask)),
+            Inst::Shuffle { value: a, lane } => self.warp_shuffle("idx", value(a), value(lane)),
         }
     }
 

@@ -1,0 +1,42 @@
+//! A `dynamic_update_slice` into the buffer of its operand, as a loop over its update.
+//!
+//! Everything that reads the old contents runs first, so the last step reads no buffer that it writes.
+
+use hlo_fusion::SliceUpdate;
+use hlo_index::{delinearize, linearize};
+
+use crate::build::Builder;
+use crate::ir::StepKind;
+
+impl Builder<'_> {
+    /// Comes after the steps of all other results.
+    pub fn update_slices(&mut self, slices: &[SliceUpdate]) {
+        let (mut staging, mut writing) = (Vec::new(), Vec::new());
+        for slice in slices {
+            let operands = self.function.operands(slice.op);
+            let (update, shape, sizes) = (operands[1], self.shape(operands[0]), self.shape(operands[1]));
+            let aside = slice.is_staged.then(|| self.scratch(self.element_type(update), sizes.iter().product()));
+            staging.extend(aside.map(|aside| {
+                self.each(slice.spread, |builder, position| {
+                    let element = builder.element_at(update, &position);
+                    builder.store(aside, position, element);
+                })
+            }));
+            writing.push(self.each(slice.spread, |builder, position| {
+                let index =
+                    Vec::from_iter(delinearize(&position, sizes).into_iter().enumerate().map(|(axis, offset)| {
+                        builder.start(operands[2 + axis], &[], shape[axis] - sizes[axis]) + offset
+                    }));
+                let element = match aside {
+                    Some(aside) => builder.load(aside, position),
+                    None => builder.element_at(update, &position),
+                };
+                builder.store(builder.result_buffer(slice.result), linearize(&index, shape), element);
+            }));
+        }
+        [staging, writing]
+            .into_iter()
+            .filter(|nests| !nests.is_empty())
+            .for_each(|it| self.push_step(StepKind::Nests(it)));
+    }
+}
