@@ -115,7 +115,7 @@ def cycles(root: Module) -> Iterator[str]:
 
 
 def main() -> int:
-    found = []
+    found: list[str] = []
     for crate in sys.argv[1:] or sorted(folder.name for folder in CRATES.iterdir()):
         source = CRATES / crate / "src"
         if not source.is_dir():

@@ -54,7 +54,7 @@ fn read(tensor: &DeviceTensor) -> Vec<i32> {
 
 /// Marks the driver's log before and after `work`.
 fn watched<T>(work: impl FnOnce() -> T) -> T {
-    let mark = || writeln!(std::io::stderr(), "watched").unwrap();
+    let mark = || std::io::stderr().write_all(b"watched\n").unwrap();
     mark();
     let outcome = work();
     mark();

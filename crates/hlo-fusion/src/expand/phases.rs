@@ -16,6 +16,9 @@ const MIN_TERMS: f64 = (1 << 22) as f64;
 /// Writes a convolution of the input under a window, with a kernel, that has a type.
 type Convolve<'a> = dyn Fn(&mut Builder, &[WindowAxis], Value, TensorType) -> Result<Value> + 'a;
 
+/// Writes the part of the result that has these phases, and that type.
+type OfPhase<'a> = dyn Fn(&mut Builder, &[i64], &TensorType) -> Result<Value> + 'a;
+
 pub(super) struct Phases {
     numbers: ConvDimensions,
     axes: Vec<Axis>,
@@ -114,13 +117,7 @@ impl Phases {
     }
 
     /// The part of the result that has the phases `outer` along its first spatial axes.
-    fn interleave(
-        &self,
-        builder: &mut Builder,
-        outer: &[i64],
-        ty: &TensorType,
-        of_phase: &dyn Fn(&mut Builder, &[i64], &TensorType) -> Result<Value>,
-    ) -> Result<Value> {
+    fn interleave(&self, builder: &mut Builder, outer: &[i64], ty: &TensorType, of_phase: &OfPhase) -> Result<Value> {
         let Some(axis) = self.axes.get(outer.len()) else { return of_phase(builder, outer, ty) };
         let (along, phases) = (self.numbers.output_spatial_dimensions[outer.len()], axis.window.base_dilation);
         if phases == 1 {

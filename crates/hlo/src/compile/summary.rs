@@ -63,16 +63,16 @@ pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Tar
         _ => None,
     });
     let summary = json!({
-           "launches": totals.launches,
-           "bytes": totals.bytes,
-           "estimated_s": total_seconds,
-           "matmul_flops": weighted(flops, &runs),
-           "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
-           "kernels": kernels,
-           "copies": count(|step| matches!(step, Step::Copy { .. })),
-    "fft_calls": count(|step| matches!(step, Step::Run { task: Task::Library(_), .. })),
-           "interpreted": Vec::from_iter(interpreted),
-       });
+        "launches": totals.launches,
+        "bytes": totals.bytes,
+        "estimated_s": total_seconds,
+        "matmul_flops": weighted(flops, &runs),
+        "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
+        "kernels": kernels,
+        "copies": count(|step| matches!(step, Step::Copy { .. })),
+        "fft_calls": count(|step| matches!(step, Step::Run { task: Task::Library(_), .. })),
+        "interpreted": Vec::from_iter(interpreted),
+    });
     format!("{summary:#}\n")
 }
 
