@@ -12,6 +12,8 @@ use crate::{Error, ErrorKind, Module, Options, Pipeline, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Form {
+    /// The tile IR, for people to read. Its spelling may change.
+    Tile,
     /// The kernel IR, for people to read. Its spelling may change.
     Kernel,
     /// Optimized LLVM IR, one module for each kernel.
@@ -58,6 +60,10 @@ impl Module {
                 }
                 None => Err(Error::new(ErrorKind::Compile, "there is no public function to plan")),
             },
+            (Form::Tile, _) => Ok(String::from_iter(units.iter().map(|unit| {
+                let sections = hlo_fusion::Section::all(unit.function, target, options.fp.internal());
+                format!("{} {}", unit.symbol(), hlo_tile::build(unit.function, &sections, target, options.fp.internal()))
+            }))),
             (Form::Kernel, _) => Ok(Lowered::text(&compilation.lower(&units)?)),
             (Form::Llvm, _) => {
                 hlo_llvm::llvm_ir(&Lowered::named(&compilation.lower(&units)?), target).map_err(internal_error)

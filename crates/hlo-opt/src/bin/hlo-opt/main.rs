@@ -78,6 +78,8 @@ enum Emit {
     Cost,
     /// Its graph, for Graphviz
     Dot,
+    /// The tile IR of each fusion
+    Tile,
     /// Each kernel, in the kernel IR
     Kernel,
     /// Each kernel, as optimized LLVM IR
@@ -212,6 +214,7 @@ fn emit(args: &Args, module: &Module, cost_before: Option<&[LineCost]>, options:
         Emit::Mlir => return Ok(module.print(&args.printing(module))),
         Emit::Cost => return Ok(cost::table(cost_before, &module.cost())),
         Emit::Dot => return Ok(module.to_dot()),
+        Emit::Tile => Form::Tile,
         Emit::Kernel => Form::Kernel,
         Emit::Llvm => Form::Llvm,
         Emit::Ptx => Form::Ptx,
