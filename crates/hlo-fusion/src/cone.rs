@@ -8,6 +8,9 @@ use crate::Contraction;
 use crate::instructions::instructions;
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, element_count, operand_reads, weight};
 
+/// A term that each lane loads and adds by itself takes this many times the instructions of its arithmetic.
+const SERIAL_TERM: f64 = 4.0;
+
 pub(crate) type Reads = FxHashMap<Value, Vec<Read>>;
 
 /// Some ops of one region, in program order.
@@ -54,23 +57,27 @@ impl<'a> Cone<'a> {
         self.trace(starts, &mut variables).is_some()
     }
 
-    /// The instructions of one vector of each of `starts`, loads included.
+    /// The instructions of one vector of each of `starts`. A load of a whole tensor from L2 counts as those that it
+    /// takes as long as, except that of the largest.
     pub fn instructions(self, starts: &[Value], machine: &Machine) -> f64 {
         let (function, mut variables) = (self.function, Variables::default());
-        let position = variables.below(element_count(function, starts[0]));
+        let elements = element_count(function, starts[0]);
+        let position = variables.below(elements);
         let start = |value: &Value| (*value, Read { count: 1.0, ..Read::at(function, *value, &position).1 });
         let Some(reads) = self.trace(starts.iter().map(start), &mut variables) else { return f64::INFINITY };
-        let each = |value: Value| match function.defining_op(value).filter(|op| self.ops.contains(op)) {
-            Some(op) => {
-                instructions(function, op, machine)
-                    * Contraction::of(function, op).map_or(1.0, |it| 4.0 * it.term_count() as f64)
-            }
-            None => 1.0,
-        };
-        let mut totals = Vec::from_iter(
-            reads.iter().map(|(value, reads)| each(*value) * reads.iter().map(|read| read.count).sum::<f64>()),
-        );
-        totals.sort_by(f64::total_cmp);
-        totals.into_iter().sum()
+        let count = |value: Value| reads.get(&value).into_iter().flatten().map(|read| read.count).sum::<f64>();
+        let computed = self.ops.iter().map(|op| {
+            let terms = Contraction::of(function, *op).map_or(1.0, |it| SERIAL_TERM * it.term_count() as f64);
+            instructions(function, *op, machine) * terms * function.results(*op).map(count).fold(0.0, f64::max)
+        });
+        let per_byte = machine.issue_rate * machine.hertz * machine.cores as f64 / machine.caches[1].bytes_per_second;
+        let is_loaded = |value: &Value| function.defining_op(*value).is_none_or(|op| !self.ops.contains(&op));
+        let mut loads = Vec::from_iter(reads.keys().copied().filter(is_loaded).map(|value| {
+            let bytes = function.tensor_type(value).element().bytes() as f64 * machine.simd_bytes as f64 / 4.0;
+            count(value) * if element_count(function, value) >= elements { bytes * per_byte } else { 1.0 }
+        }));
+        loads.sort_by(f64::total_cmp);
+        loads.pop();
+        computed.chain(loads).sum()
     }
 }

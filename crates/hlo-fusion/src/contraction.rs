@@ -157,6 +157,9 @@ impl<'a> Contraction<'a> {
     pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
         let count = result.count * terms.count;
         let mut of_terms = self.term(&result.index, &terms.index);
+        let shape = self.function.tensor_type(of_terms[0].0).shape();
+        let constraints = self.tap(&result.index, &terms.index).into_iter().flat_map(|tap| tap.constraints(shape));
+        variables.numbers.extend(constraints.filter(|it| !it.always_holds()).map(|it| it.expr));
         for (value, index) in of_terms.iter_mut().filter(|_| !self.window.is_empty()) {
             *index = variables.near(std::mem::take(index), self.function.tensor_type(*value).shape());
         }

@@ -22,6 +22,8 @@ const MAX_STRAY: i64 = 64;
 pub(crate) struct Variables {
     count: u32,
     origins: FxHashMap<u32, Origin>,
+    /// The positions that ops have used as numbers, in a mask or an iota.
+    pub numbers: Vec<Expr>,
 }
 
 enum Origin {
@@ -136,6 +138,10 @@ pub(crate) fn operand_reads(function: &Function, op: Op, read: &Read, variables:
     let same = |value: &Value| at(*value, if shape(*value).is_empty() { Vec::new() } else { index.clone() });
     match function.kind(op) {
         OpKind::Elementwise(_) => operands.iter().map(same).collect(),
+        OpKind::Iota(iota) => {
+            variables.numbers.push(index[iota.iota_dimension].clone());
+            Vec::new()
+        }
         OpKind::BitcastConvert(_) => match shape(operands[0]).get(index.len()) {
             Some(pieces) => (0..*pieces).map(|piece| at(operands[0], [&index[..], &[piece.into()]].concat())).collect(),
             None => vec![at(operands[0], index[..shape(operands[0]).len()].to_vec())],
@@ -159,6 +165,7 @@ fn moved(function: &Function, op: Op, read: &Read, variables: &mut Variables) ->
         variables.with_origin(limit + 1, Origin::Loaded(index))
     })?;
     for mut source in sources {
+        variables.numbers.extend(source.constraints.iter().map(|constraint| constraint.expr.clone()));
         let (operand, mut count) = (function.operands(op)[source.operand], read.count);
         // Lowering reads each of several pieces in an arm of its own, which shares nothing with the rest.
         if let (OpKind::Concatenate(concatenate), [piece]) = (function.kind(op), &source.constraints[..]) {

@@ -25,6 +25,11 @@ pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[De
     let (result, chain) = (function.result(op), Chain::of(function, op, machine));
     let (elements, bytes) =
         (element_count(function, result) as f64, function.tensor_type(result).element().bytes() as f64);
+    // A quantized weight was made narrow to save memory, so it is never stored wide.
+    if chain.source_bytes < 0.75 * bytes && demands.iter().all(|demand| demand.is_factor) && chain.followed_bytes == 0.0
+    {
+        return true;
+    }
     let memory = machine.bandwidth(elements * (bytes + chain.source_bytes));
     let lanes = (machine.simd_bytes as f64 / bytes.max(4.0)).max(1.0);
     let compute = chain.instructions / (lanes * machine.issue_rate * machine.hertz * machine.cores as f64);
@@ -36,10 +41,8 @@ pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[De
     let computing = |demand: &Demand| demand.count * compute * if demand.is_factor { 1.0 } else { UNHIDDEN };
     let recomputed: f64 = demands.iter().map(|demand| reading(demand, chain.source_bytes) + computing(demand)).sum();
     // As the epilogue of a kernel that runs anyway, it takes the place of that kernel's result.
-    let making = match chain.follows_kernel {
-        true => elements * (chain.source_bytes - bytes) / memory,
-        false => machine.launch_seconds + elements * (chain.source_bytes + bytes) / memory,
-    };
+    let launch = if chain.followed_bytes > 0.0 { 0.0 } else { machine.launch_seconds };
+    let making = launch + elements * (chain.source_bytes + bytes - 2.0 * chain.followed_bytes) / memory;
     recomputed
         < making + elements * compute * UNHIDDEN + demands.iter().map(|demand| reading(demand, bytes)).sum::<f64>()
 }
@@ -48,8 +51,8 @@ pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[De
 struct Chain {
     source_bytes: f64,
     instructions: f64,
-    /// Whether another kernel makes a whole source.
-    follows_kernel: bool,
+    /// Of the widest whole source that another kernel makes.
+    followed_bytes: f64,
 }
 
 impl Chain {
@@ -58,7 +61,7 @@ impl Chain {
         let share = |value: Value| element_count(function, value).min(elements) as f64 / elements as f64;
         let (mut pending, mut seen) = (function.operands(op).to_vec(), Vec::new());
         let mut chain =
-            Self { source_bytes: 0.0, instructions: instructions(function, op, machine), follows_kernel: false };
+            Self { source_bytes: 0.0, instructions: instructions(function, op, machine), followed_bytes: 0.0 };
         while let Some(value) = pending.pop() {
             if seen.contains(&value) {
                 continue;
@@ -73,8 +76,11 @@ impl Chain {
                     pending.extend(function.operands(maker));
                 }
                 None => {
-                    chain.source_bytes += share(value) * function.tensor_type(value).element().bytes() as f64;
-                    chain.follows_kernel |= maker.is_some() && element_count(function, value) == elements;
+                    let bytes = function.tensor_type(value).element().bytes() as f64;
+                    chain.source_bytes += share(value) * bytes;
+                    if maker.is_some() && element_count(function, value) == elements {
+                        chain.followed_bytes = chain.followed_bytes.max(bytes);
+                    }
                 }
             }
         }

@@ -38,7 +38,8 @@ impl Launch {
         let clocks = self.instructions * idle_lanes / issue_rate + self.core_clocks;
         let compute = clocks / (machine.hertz * cores * busy_share);
 
-        let in_flight = (resident * self.bytes_per_wait / machine.bytes_in_flight as f64).min(1.0);
+        // Latency grows with the load, so the last of the bandwidth takes ever more bytes in flight.
+        let in_flight = 1.0 - (-2.0 * resident * self.bytes_per_wait / machine.bytes_in_flight as f64).exp();
         // A core that runs alone gets more than its share of the bandwidth.
         let share = (1.5 * busy_share).min(1.0) * if machine.bytes_in_flight > 0 { in_flight.max(1e-3) } else { 1.0 };
         let memory = self.bytes / (machine.bandwidth(self.footprint) * share);

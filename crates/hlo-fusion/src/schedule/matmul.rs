@@ -30,8 +30,9 @@ pub(super) fn choose(cone: Cone, results: &[Value], target: Target, fp: FpMode) 
 
     let (machine, others) = (target.machine(), Vec::from_iter(cone.ops.iter().copied().filter(|it| *it != op)));
     let instructions = |values: &[Value], runs: Evaluations| {
-        let beyond_load = Cone::of(function, &others).instructions(values, &machine) - 1.0;
-        beyond_load.max(0.0) * runs.count * ceil_div(4 * runs.lanes, machine.simd_bytes) as f64
+        Cone::of(function, &others).instructions(values, &machine)
+            * runs.count
+            * ceil_div(4 * runs.lanes, machine.simd_bytes) as f64
     };
     for (operand, runs) in function.operands(op).iter().zip(matmul.prologues) {
         matmul.launches[0].instructions += instructions(&[*operand], runs);

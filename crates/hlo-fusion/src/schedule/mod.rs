@@ -25,6 +25,9 @@ use crate::reads::element_count;
 use crate::standalone::Standalone;
 use crate::{Contraction, Matmul};
 
+/// A nest is priced as if its rereads of both factors always hit a cache, so it has to win by this much.
+const MATMUL_MARGIN: f64 = 1.25;
+
 /// Some results of a fusion that are computed together.
 #[derive(Clone, Debug)]
 pub struct Section {
@@ -92,7 +95,7 @@ impl Section {
         let matmul = matmul::choose(cone, &values, target, fp).filter(|_| results.len() == nest.results.len());
         let matmul = matmul.map(|matmul| Self { results, schedule: Schedule::Matmul(Box::new(matmul)) });
         let machine = target.reference_machine();
-        matmul.filter(|matmul| matmul.seconds(&machine) < nest.seconds(&machine)).unwrap_or(nest)
+        matmul.filter(|matmul| matmul.seconds(&machine) < MATMUL_MARGIN * nest.seconds(&machine)).unwrap_or(nest)
     }
 
     /// One for each of its kernels.

@@ -55,7 +55,7 @@ impl<'a> Scope<'a> {
 
     fn stmt(&mut self, stmt: &Stmt) -> Verdict {
         self.uses(&stmt.operands())?;
-        stmt.indices().into_iter().try_for_each(|expr| self.index(expr))?;
+        stmt.indices().into_iter().filter(|_| stmt.axes().is_empty()).try_for_each(|expr| self.index(expr))?;
         match stmt {
             Stmt::Let(value, op) => {
                 if let Op::Load { buffer, .. } = op {
@@ -118,6 +118,8 @@ impl<'a> Scope<'a> {
             // A peeled nest has only some of the blocks.
             let is_covered = axis.block.as_constant().is_none() || layout.rounds >= axis.tiles();
             ensure(is_covered, || format!("{axis} is not covered"))?;
+            inner.index(&axis.block)?;
+            inner.index(&axis.skew)?;
             inner.thread_bits |= bits;
             inner.vars.push(axis.var.id);
         }

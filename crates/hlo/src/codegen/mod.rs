@@ -61,12 +61,22 @@ impl Lowered {
         let program = hlo_kernel::lower_in_place(unit.function, &overwrites, target, fp);
         // No symbol has `$_` in it, so these are no other function's.
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
-        Self { symbols: (0..program.launches.len()).map(symbol).collect(), program, known: if hlo_fusion::Standalone::root(unit.function).is_some() { vec![] } else { hlo_fusion::Section::all(unit.function, target, fp).iter().flat_map(|it| it.launches()).collect() } }
+        Self {
+            symbols: (0..program.launches.len()).map(symbol).collect(),
+            program,
+            known: if hlo_fusion::Standalone::root(unit.function).is_some() {
+                vec![]
+            } else {
+                hlo_fusion::Section::all(unit.function, target, fp).iter().flat_map(|it| it.launches()).collect()
+            },
+        }
     }
 
     /// What each launch of `unit` is expected to do.
     pub fn estimates(&self, unit: Unit) -> Vec<hlo_target::Launch> {
-        if self.known.len() == self.symbols.len() { return self.known.clone(); }
+        if self.known.len() == self.symbols.len() {
+            return self.known.clone();
+        }
         let estimate = |kernel: &Kernel| hlo_target::Launch {
             blocks: kernel.blocks,
             threads: kernel.threads.into(),

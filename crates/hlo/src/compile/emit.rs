@@ -62,7 +62,11 @@ impl Module {
             },
             (Form::Tile, _) => Ok(String::from_iter(units.iter().map(|unit| {
                 let sections = hlo_fusion::Section::all(unit.function, target, options.fp.internal());
-                format!("{} {}", unit.symbol(), hlo_tile::build(unit.function, &sections, target, options.fp.internal()))
+                format!(
+                    "{} {}",
+                    unit.symbol(),
+                    hlo_tile::build(unit.function, &sections, target, options.fp.internal())
+                )
             }))),
             (Form::Kernel, _) => Ok(Lowered::text(&compilation.lower(&units)?)),
             (Form::Llvm, _) => {

@@ -4,7 +4,7 @@ use hlo_index::ceil_div;
 use hlo_target::{Launch, Machine};
 use smallvec::SmallVec;
 
-use super::space::{Access, Axes, Space};
+use super::space::{Access, Axes, DIVISION, Space};
 use super::tilings::{STREAMS, Tiling};
 use crate::schedule::Layout;
 
@@ -12,13 +12,17 @@ use crate::schedule::Layout;
 const ROUND: f64 = 3.0;
 const LATENCY: f64 = 7.0;
 const START: f64 = 12.0;
-/// A load at a computed offset, and a division of an index.
+/// A load at a computed offset, and the address and the issue of any access on a GPU.
 const GATHER: f64 = 3.0;
-const DIVISION: f64 = 5.0;
+const ACCESS: f64 = 6.0;
 /// A GPU's L1 serves one line of this many bytes in a clock.
 const REQUEST_BYTES: i64 = 128;
 /// Until a prefetcher has caught up with a run of memory, about as much time is lost as these bytes take.
 const RUN_START_BYTES: f64 = 400.0;
+/// The same for the run that one block of a GPU asks its memory for.
+const BURST_START_BYTES: f64 = 16.0;
+const PAGE_BYTES: i64 = 4096;
+const WAYS: i64 = 8;
 
 pub(super) struct Estimate {
     pub launch: Launch,
@@ -26,6 +30,8 @@ pub(super) struct Estimate {
     pub code: f64,
     pub parts: i64,
     scratch_bytes: f64,
+    /// Larger tiles leave registers for fewer threads.
+    crowding: f64,
     fits: bool,
 }
 
@@ -35,7 +41,10 @@ impl Estimate {
         let (mut instructions, mut code) = it.reductions();
         for work in &space.work {
             let vectors = it.vectors(work.axes) + it.broadcast(work.axes) / work.code;
-            instructions += work.instructions * vectors * it.runs(work.axes, work.passes);
+            // The ops of one vector wait for each other, and a lone thread overlaps only so many rounds.
+            let waiting =
+                if machine.resident_threads == 1 { (work.code / 100.0).min(0.8) / it.vectors(work.axes) } else { 0.0 };
+            instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, work.passes);
             code += work.code * vectors * it.copies(work.passes);
         }
         let footprint =
@@ -68,18 +77,19 @@ impl Estimate {
             bytes_per_wait: loads
                 .map(|access| (it.points(access.axes()) * access.element_bytes) as f64)
                 .sum::<f64>()
-                .max(if tiling.points() > 1 { 16.0 } else { 4.0 }),
+                .max(4.0 * tiling.points() as f64),
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
             ..Launch::default()
         };
-        Self { launch, code, parts, scratch_bytes, fits: it.fits(words) }
+        let crowding = if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - 16).max(0) as f64 } else { 1.0 };
+        Self { launch, code, parts, scratch_bytes, crowding, fits: it.fits(words) }
     }
 
     /// With about what it takes to join the parts.
     pub fn seconds(&self, machine: &Machine) -> f64 {
         let join = machine.launch_seconds + 2.0 * self.scratch_bytes / machine.bandwidth(self.launch.footprint);
-        let seconds =
-            self.launch.seconds(machine) + if self.parts > 1 { join + machine.memory_latency_seconds } else { 0.0 };
+        let seconds = self.launch.seconds(machine) * self.crowding
+            + if self.parts > 1 { join + machine.memory_latency_seconds } else { 0.0 };
         if self.fits { seconds } else { f64::INFINITY }
     }
 }
@@ -142,7 +152,12 @@ impl<'a> Tiled<'a> {
     }
 
     fn runs(&self, axes: Axes, passes: u32) -> f64 {
-        self.rows * if axes & self.space.reduced == 0 { 1.0 } else { self.rounds as f64 * self.copies(passes) }
+        if axes & self.space.reduced != 0 {
+            return self.rows * self.rounds as f64 * self.copies(passes);
+        }
+        // It is hoisted out of the loops inside the last one that it depends on.
+        let inner = !self.space.reduced & !0 << (Axes::BITS - axes.leading_zeros());
+        self.rows / self.product(inner, |_, layout| layout.rounds) as f64
     }
 
     /// The instructions of the loops and of the accumulators: those that are run, and those that are written.
@@ -212,7 +227,7 @@ impl<'a> Tiled<'a> {
         };
         let divisions = if access.divided == 0 { 0.0 } else { DIVISION };
         let runs = match (0..sizes.len()).any(|axis| is_computed(&axis)) {
-            true => return (GATHER + 1.0) * points + divisions * vectors * if self.simd > 1 { 6.0 } else { 1.0 },
+            true => return (GATHER + 1.0) * points + divisions * vectors,
             false => self.cover(access, if access.is_store { 0 } else { width / 2 }, |_, it| {
                 [(it.lanes, 1), (it.repeats, it.lanes * it.threads)]
             }),
@@ -220,9 +235,9 @@ impl<'a> Tiled<'a> {
         let bases = if self.points(access.gathered) > 1 { GATHER * self.points(access.gathered) as f64 } else { 0.0 };
         let (lanes, whole) = (self.aligned_lanes(access, runs), width.min(1 << runs.extent.ilog2()));
         if self.simd == 1 {
-            let in_warp = |_, it: Layout| {
+            let in_warp = |axis: usize, it: Layout| {
                 [
-                    (it.lanes.min(lanes), 1),
+                    (if access.strides[axis].abs() == 1 { it.lanes.min(lanes) } else { 1 }, 1),
                     (
                         it.threads.min(self.machine.warp / it.thread_stride.min(self.machine.warp)),
                         it.lanes * if it.is_ordered { it.rounds } else { 1 },
@@ -231,7 +246,7 @@ impl<'a> Tiled<'a> {
             };
             let request = self.cover(access, REQUEST_BYTES / access.element_bytes, in_warp);
             let lines = request.count * ceil_div(request.extent * access.element_bytes, REQUEST_BYTES);
-            let each = 1.0 + self.machine.issue_rate / self.machine.warp as f64 * lines as f64;
+            let each = ACCESS + self.machine.issue_rate / self.machine.warp as f64 * lines as f64;
             return (runs.count * ceil_div(runs.extent, lanes)) as f64 * each + bases + divisions;
         }
         // An unaligned vector spans two lines, and a store takes the place of two loads.
@@ -326,17 +341,31 @@ impl<'a> Tiled<'a> {
         let (in_block, line) = (run_bytes(over(!0)), machine.line_bytes as f64);
         let partial_lines = if in_block % line == 0.0 { 1.0 } else { (in_block + 0.75 * line) / in_block };
         if machine.bytes_in_flight > 0 || access.gathered != 0 {
-            return if access.gathered == 0 { partial_lines * (1.0 + 4.0 / in_block) } else { 1.5 };
+            return if access.gathered == 0 {
+                partial_lines * (1.0 + BURST_START_BYTES / run_bytes(over(0)))
+            } else {
+                1.5
+            };
         }
-        let (mut loops, mut followed) = (0, over(0));
+        // Rows that lie whole pages apart compete for one set of a cache.
+        let is_aliased =
+            access.strides.iter().any(|stride| *stride != 0 && stride * access.element_bytes % PAGE_BYTES == 0);
+        let (mut loops, mut followed, mut streams) = (0, over(0), 1);
         for axis in self.loops() {
-            if followed.count > STREAMS {
+            if followed.count > STREAMS || followed.count > WAYS && is_aliased && run_bytes(followed) < line {
                 break;
             }
             loops |= 1 << axis;
-            followed = over(loops);
+            // Rows that are read side by side stay streams of their own, although they adjoin.
+            let runs = over(loops);
+            if runs.extent > followed.extent && runs.extent * access.element_bytes > PAGE_BYTES {
+                streams = streams.max(followed.count);
+            }
+            followed = runs;
         }
-        partial_lines * (1.0 + (RUN_START_BYTES / run_bytes(followed)).min(2.0))
+        let refetches = if is_aliased { (line / run_bytes(followed)).max(1.0) } else { 1.0 };
+        let crowding = (streams - 1) as f64 / (2 * STREAMS) as f64;
+        partial_lines * refetches * (1.0 + (RUN_START_BYTES / run_bytes(followed)).min(2.0) + crowding)
     }
 
     /// Whether the warps of a block have room to exchange their accumulators, in each copy that peeling makes of the nest.
@@ -346,8 +375,14 @@ impl<'a> Tiled<'a> {
         let bits = reduced.fold(0, |bits, (_, layout)| bits | layout.thread_bits());
         let slots = self.tiling.threads >> (bits & (warp - 1)).count_ones();
         let arrays = (words + self.space.accumulators.len() as i64) * kept;
+        let loaded = self.space.accesses.iter().filter(|access| !access.is_store && access.axes() == self.space.all());
+        let held: i64 = loaded.map(|access| self.tiling.points() * ceil_div(access.element_bytes, 4)).sum();
+        let summed =
+            words * self.points(if self.space.is_ordered() || self.rounds == 1 { !self.space.reduced } else { !0 });
+        // A third of a thread's registers are left for arithmetic. A smaller block has more of them.
+        let registers = self.machine.registers * (self.machine.block_threads / self.tiling.threads).min(3) * 2 / 3;
         let has_registers =
-            warp == 1 || words * self.tiling.points() <= 2 * self.machine.registers || self.tiling.points() == 1;
+            warp == 1 || held.min(3 * self.tiling.points()) + summed <= registers || self.tiling.points() == 1;
         has_registers && (bits < warp || 3 * arrays * (4 * slots).max(64) <= self.machine.shared_bytes)
     }
 }

@@ -16,6 +16,7 @@ use crate::Contraction;
 use crate::cone::Cone;
 
 /// Of two tilings that are about as fast, the one with less code wins: this many instructions count as much again.
+/// A warp shares its code.
 const CODE_PRICE: f64 = 6000.0;
 
 /// The kept axes are the outer loops, and each pass is a loop over the reduced ones.
@@ -106,7 +107,7 @@ impl Nest {
 fn cheapest(space: &Space, machine: &Machine) -> (f64, Tiling) {
     let priced = tilings::all(space, machine).into_iter().map(|tiling| {
         let estimate = Estimate::new(space, &tiling, machine);
-        (estimate.seconds(machine) * (1.0 + estimate.code / CODE_PRICE), tiling)
+        (estimate.seconds(machine) * (1.0 + estimate.code / (CODE_PRICE * machine.warp as f64)), tiling)
     });
     priced.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one lane always fits")
 }

@@ -16,6 +16,8 @@ use crate::{Contraction, is_associative};
 pub(super) type Axes = u64;
 pub(super) type PerAxis = SmallVec<[i64; 6]>;
 
+/// The instructions of a division of a position by a constant, with its remainder.
+pub(super) const DIVISION: f64 = 10.0;
 /// Each split of an axis takes another trace.
 const MAX_SPLITS: usize = 4;
 /// Each has a bit in [`Read::passes`], after that of the results.
@@ -60,6 +62,8 @@ pub(super) struct Work {
     /// Those that are run, and those that are written.
     pub instructions: f64,
     pub code: f64,
+    /// Whether it is arithmetic on the position of an axis, which takes a division once that has joined another.
+    pub is_position: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -174,7 +178,12 @@ impl Space {
             access.strides.remove(inner - 1);
             self.accesses.push(Access { divided: join(access.divided), gathered: join(access.gathered), ..access });
         }
-        self.work.iter_mut().for_each(|work| work.axes = join(work.axes));
+        for work in &mut self.work {
+            let division =
+                if work.is_position && matches!(work.axes >> (inner - 1) & 3, 1 | 2) { DIVISION } else { 0.0 };
+            (work.axes, work.instructions, work.code) =
+                (join(work.axes), work.instructions + division, work.code + division);
+        }
         self.reduced = join(self.reduced);
         self.sizes[inner - 1] *= self.sizes.remove(inner);
         self
@@ -307,10 +316,17 @@ impl<'a> Tracer<'a> {
             let (passes, instructions) = (passes.count_ones().max(1), code * read.count);
             match work.iter_mut().find(|it| (it.axes, it.passes) == (axes, passes)) {
                 Some(it) => (it.instructions, it.code) = (it.instructions + instructions, it.code + code),
-                None if code > 0.0 => work.push(Work { axes, passes, instructions, code }),
+                None if code > 0.0 => work.push(Work { axes, passes, instructions, code, is_position: false }),
                 None => {}
             }
         }
+        for number in FxHashSet::from_iter(self.variables.numbers.iter().map(|it| self.variables.resolved(it))) {
+            let (axes, is_divided) =
+                (self.variables.axes_of(&number, sizes.len()), number.size() > number.terms().len());
+            let code = if is_divided { DIVISION } else { 2.0 };
+            work.push(Work { axes, passes: 1, instructions: code, code, is_position: true });
+        }
+        work.sort_by_key(|work| (work.axes, work.passes, work.code.to_bits()));
         let all = (1 << sizes.len()) - 1;
         let bytes = |value: Value| function.tensor_type(value).element().bytes() as i64;
         let stores = results.iter().enumerate().map(|(buffer, result)| {

@@ -100,6 +100,10 @@ fn tiles_of_threads(space: &Space, none: &Tiling, orders: &[Order], machine: &Ma
             // Together, a few short rows are whole vectors.
             vectors.push((with(&with(none, first, size), order[1], width / aligned(first)), order.clone()));
         }
+        if space.is_ordered() {
+            // Neighbouring threads are far apart, so each takes whole sectors.
+            vectors.push((with(none, first, 4 * width), order.clone()));
+        }
         for second in orders.iter().map(|other| other[0]).filter(|second| *second != first) {
             let rest = order.iter().copied().filter(|axis| ![first, second].contains(axis));
             let square = with(&vectors[1].0, second, aligned(second));
@@ -162,7 +166,10 @@ impl Tiling {
     /// With a whole row in registers, if it fits, and otherwise with a few loads in flight.
     fn with_repeats(&self, space: &Space, order: &[usize]) -> Option<Self> {
         let tiles = |axis: usize| self.layouts[axis].tiles(space.sizes[axis]);
-        let is_open = |axis: &usize| tiles(*axis) > 1 && (space.reduced == 0 || space.is_reduced(*axis));
+        // A row is moved into alignment as a whole, so a thread has just one.
+        let may_repeat = |axis: usize| self.layouts[axis].has_slack || !self.layouts.iter().any(|it| it.has_slack);
+        let is_open =
+            |axis: &usize| tiles(*axis) > 1 && (space.reduced == 0 || space.is_reduced(*axis)) && may_repeat(*axis);
         let (axis, room) = (order.iter().copied().find(is_open)?, MAX_ELEMENTS / self.points());
         let mut tile = self.clone();
         tile.layouts[axis].repeats = if tiles(axis) <= room.min(MAX_VECTORS) { tiles(axis) } else { room.min(4) };
@@ -186,14 +193,17 @@ impl Tiling {
 
     /// With its reductions whole, and in as many parts as fill the machine.
     fn in_blocks(mut self, space: &Space, orders: &[Order], machine: &Machine) -> Vec<Self> {
-        self.threads = self.threads.max(machine.warp);
+        // Shuffles take a whole warp.
+        if self.layouts.iter().enumerate().any(|(axis, layout)| space.is_reduced(axis) && layout.threads > 1) {
+            self.threads = self.threads.max(machine.warp);
+        }
         let tiles = |reduced: bool| {
             let axes = (0..space.sizes.len()).filter(|axis| space.is_reduced(*axis) == reduced);
             axes.map(|axis| self.layouts[axis].tiles(space.sizes[axis])).product::<i64>()
         };
         let filling = machine.cores * (machine.resident_threads / self.threads).max(4) / tiles(false);
         // A lone thread that adds few rows at a time reads each of them in order.
-        let by_streams = if machine.warp == 1 && tiles(false) > 1 { tiles(true) / STREAMS } else { 1 };
+        let by_streams = if machine.warp == 1 && tiles(false) > 1 { 2 * tiles(true) / STREAMS } else { 1 };
         let mut counts = vec![1];
         for parts in [filling / 4, filling, by_streams].map(|parts| parts.min(tiles(true))) {
             counts.extend((parts > 1 && space.may_split && !counts.contains(&parts)).then_some(parts));
