@@ -16,7 +16,7 @@ use self::graph::Graph;
 pub(crate) use self::prices::Prices;
 use crate::partition::Fusion;
 use crate::reads::{MAX_WEIGHT, element_count};
-use crate::{Contraction, Remark, Role, role};
+use crate::{Contraction, Product, Remark, Role, role};
 
 /// A join that did not pay may do so once its neighbours have joined. It is tried this many times.
 const ROUNDS: usize = 3;
@@ -158,10 +158,13 @@ impl Merger<'_> {
     }
 
     fn join_by_time_saved(&mut self) {
-        for _ in 0..ROUNDS {
+        for round in 0..ROUNDS {
             // Positive floats are ordered as their bits are.
             let entry = |pair: usize, saved: f64| (saved.to_bits(), Reverse(pair));
-            let weighed = (0..self.pairs.len()).filter_map(|pair| Some(entry(pair, self.weigh(pair)?)));
+            // A factor waits, since it may save more once the reductions that it reads have joined each other.
+            let is_factor = |pair: &Pair| pair.edge.is_some_and(|(_, root)| Product::of(self.function, root).is_some());
+            let due = Vec::from_iter((0..self.pairs.len()).filter(|pair| round > 0 || !is_factor(&self.pairs[*pair])));
+            let weighed = due.into_iter().filter_map(|pair| Some(entry(pair, self.weigh(pair)?)));
             let mut queue = BinaryHeap::from_iter(weighed);
             while let Some((promised, Reverse(pair))) = queue.pop() {
                 let Some(saved) = self.weigh(pair) else { continue };
@@ -246,7 +249,7 @@ impl Merger<'_> {
         let is_candidate = |(node, group): &(usize, &Group)| {
             let is_plain = group.is_open && group.roots.iter().all(|root| Contraction::of(function, *root).is_none());
             let is_final = self.graph.dependents(*node).iter().all(|dependent| *dependent == terminator);
-            is_plain && is_final && self.seconds(&[*node]).is_ok_and(|seconds| seconds <= 2.0 * launch_seconds)
+            is_plain && is_final && self.seconds(&[*node]).is_ok_and(|seconds| seconds <= 3.0 * launch_seconds)
         };
         let candidates = self.groups.iter().enumerate().filter(is_candidate);
         let elements = |group: &Group| element_count(function, function.result(group.roots[0]));

@@ -11,7 +11,7 @@ mod threads;
 
 use hlo_index::{Constraint, Expr, Range, Var, delinearize};
 use hlo_ir::{Elementwise, FpMode};
-use hlo_tile::{BufferId, Nest, Op, Region, Stmt, Value};
+use hlo_tile::{BufferId, Known, Nest, Op, Region, Stmt, Value};
 use rustc_hash::FxHashMap;
 
 use self::fragment::{Fragment, Lanes};
@@ -112,7 +112,7 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
                     let fragment = self.op(op, self.prim(*value));
                     self.values.insert(*value, fragment);
                 }
-                Stmt::Position { var, value, known } => self.position(*var, *value, *known),
+                Stmt::Position { var, value, known } => self.position(*var, *value, known.as_ref()),
                 Stmt::Store { buffer, offset, value, is_streaming } => {
                     self.store(*buffer, &self.bound(offset), &self.exact(*value), *is_streaming);
                 }
@@ -141,7 +141,7 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
             Op::Load { buffer, offset } => self.load(*buffer, &self.bound(offset)),
             Op::Elementwise { op: Elementwise::Convert, .. } => exactly(&|it| convert_lazily(it[0], prim)),
             Op::Elementwise { op, operands, is_rounded } => self.elementwise(*op, operands, is_rounded.then_some(prim)),
-            Op::NaturalDivision(op, operands) if !self.is_inside_axes() || prim.is_small() => {
+            Op::NaturalDivision(op, operands) if prim.is_small() || !(self.is_inside_axes() || self.is_nonzero_constant(operands[1])) => {
                 self.elementwise(*op, operands, Some(prim))
             }
             Op::NaturalDivision(op, _) => exactly(&|it| {
@@ -177,9 +177,10 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
         })
     }
 
-    fn position(&mut self, var: Var, value: Value, known: Option<Range>) {
+    fn position(&mut self, var: Var, value: Value, known: Option<&Known>) {
         let bounds = self.site.program.ty(value).integer_bounds().expect("a position is an integer");
-        let (min, max) = known.filter(|_| self.is_inside_axes()).map_or(bounds, |it| (it.min.into(), it.max.into()));
+        let holds = |known: &&Known| known.provided.iter().all(|it| it.range.covers(self.bound(&it.expr).range()));
+        let (min, max) = known.filter(holds).map_or(bounds, |it| (it.range.min.into(), it.range.max.into()));
         let (limit, index_type) = (var.range.max, self.emitter.index_type);
         let clamped = self.lanes.map(&[self.exact(value)], |it| {
             let above_zero = if min < 0 { widen(it[0]).max(0) } else { widen(it[0]) };
@@ -193,6 +194,10 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
     /// Whether no lane is masked, so that what is known of a value holds in each.
     fn is_inside_axes(&self) -> bool {
         self.masks.is_empty()
+    }
+
+    fn is_nonzero_constant(&self, value: Value) -> bool {
+        self.values[&value].vectors.iter().all(|it| it.as_constant().is_some_and(|it| it.bits() != 0))
     }
 
     /// As it would be stored.

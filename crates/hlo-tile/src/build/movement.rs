@@ -1,12 +1,12 @@
 //! The ops that move data, from their index maps.
 
 use hlo_fusion::is_near;
-use hlo_index::{Constraint, Expr, Range};
+use hlo_index::{Constraint, Expr};
 use hlo_ir::ops::Source;
 use hlo_ir::{self as ir, ElementType, Elementwise, OpKind, Scalar};
 
 use super::Builder;
-use crate::ir::{Arm, Op, Stmt, Value};
+use crate::ir::{Arm, Known, Op, Stmt, Value};
 
 impl Builder<'_> {
     pub(super) fn moved(&mut self, op: ir::Op, index: &[Expr]) -> Value {
@@ -31,7 +31,8 @@ impl Builder<'_> {
             return 0.into();
         }
         let (element, known) = (self.element(value, index), self.known_range(value, index));
-        self.clamped(element, known, limit)
+        let inside = index.iter().zip(self.shape(value)).map(|(at, size)| Constraint::below(at.clone(), *size));
+        self.clamped(element, known.map(|range| Known { range, provided: inside.collect() }), limit)
     }
 
     /// `inside` where all of `constraints` hold, and `outside` elsewhere.
@@ -63,12 +64,12 @@ impl Builder<'_> {
 
     /// `index` where it is inside `shape`, and elsewhere one that cannot overflow.
     pub fn index_near(&mut self, index: &[Expr], shape: &[i64]) -> Vec<Expr> {
-        Vec::from_iter(index.iter().zip(shape).map(|(position, &size)| match position.range() {
+        Vec::from_iter(index.iter().zip(shape).map(|(position, &size)| match position {
             _ if size == 1 => 0.into(),
             _ if is_near(position, size) => position.clone(),
-            reach => {
+            _ => {
                 let number = self.op(Op::Index(position.clone()), ElementType::I64);
-                self.clamped(number, Some(reach), size - 1)
+                self.clamped(number, None, size - 1)
             }
         }))
     }
@@ -77,7 +78,7 @@ impl Builder<'_> {
         self.constant(Scalar::zero(self.element_type(like)))
     }
 
-    fn clamped(&mut self, value: Value, known: Option<Range>, limit: i64) -> Expr {
+    fn clamped(&mut self, value: Value, known: Option<Known>, limit: i64) -> Expr {
         if let Some(var) = self.recall(|scope| scope.positions.get(&(value, limit)).copied()) {
             return var.into();
         }

@@ -14,7 +14,7 @@ pub use self::axis::{Axis, Edge};
 pub use self::scan::Scan;
 pub use self::scatter::Scatter;
 pub use self::sort::Sort;
-pub use self::stmt::{Arm, BufferId, Combiner, Fold, Nest, Op, Reduce, Region, Stmt, Value};
+pub use self::stmt::{Arm, BufferId, Combiner, Fold, Known, Nest, Op, Reduce, Region, Stmt, Value};
 
 /// One fusion. Each of its kernels takes the arguments, the results, and then scratch memory if there is any.
 #[derive(Clone, Debug)]

@@ -37,12 +37,11 @@ pub struct Region {
 #[derive(Clone, Debug)]
 pub enum Stmt {
     Let(Value, Op),
-    /// Makes a position of the integer `value`, clamped to the range of `var`. `known` bounds the value, unless some
-    /// axis is outside its size.
+    /// Makes a position of the integer `value`, clamped to the range of `var`.
     Position {
         var: Var,
         value: Value,
-        known: Option<Range>,
+        known: Option<Known>,
     },
     /// `is_streaming` says that the data will have left the cache before it is read.
     Store {
@@ -68,6 +67,14 @@ pub enum Stmt {
         body: Vec<Stmt>,
     },
     Reduce(Reduce),
+}
+
+/// What is proved of an integer. That holds only for the elements of its tensor, so not in a lane that is masked.
+#[derive(Clone, Debug)]
+pub struct Known {
+    pub range: Range,
+    /// That its index is inside the tensor.
+    pub provided: Vec<Constraint>,
 }
 
 #[derive(Clone, Debug)]
@@ -196,6 +203,7 @@ impl Stmt {
             Self::Let(_, Op::Mask(constraints)) => constraints.iter().map(|constraint| &constraint.expr).collect(),
             Self::Store { offset, .. } | Self::Prefetch { offset, .. } => vec![offset],
             Self::Choose { position, .. } => vec![position],
+            Self::Position { known: Some(known), .. } => known.provided.iter().map(|it| &it.expr).collect(),
             _ => self.axes().iter().flat_map(|axis| [&axis.block, &axis.skew]).collect(),
         }
     }

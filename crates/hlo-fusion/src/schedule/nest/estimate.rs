@@ -81,7 +81,7 @@ impl Estimate {
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
             ..Launch::default()
         };
-        let crowding = if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - 16).max(0) as f64 } else { 1.0 };
+        let crowding = if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - tiling.vector_lanes).max(0) as f64 } else { 1.0 };
         Self { launch, code, parts, scratch_bytes, crowding, fits: it.fits(words) }
     }
 

@@ -87,6 +87,8 @@ fn tiles_of_vectors(space: &Space, none: &Tiling, orders: &[Order], offer: &mut 
 fn tiles_of_threads(space: &Space, none: &Tiling, orders: &[Order], machine: &Machine, offer: &mut impl FnMut(Tiling)) {
     let width = none.vector_lanes;
     let aligned = |axis: usize| width.min(1 << space.sizes[axis].trailing_zeros());
+    // A warp that read fewer neighbours than these would waste part of a sector.
+    let sector_lanes = width * machine.line_bytes / machine.vector_bytes;
     let last_loop = (0..space.sizes.len()).max_by_key(|axis| space.is_reduced(*axis));
     for order in orders {
         let (first, size) = (order[0], space.sizes[order[0]]);
@@ -114,7 +116,7 @@ fn tiles_of_threads(space: &Space, none: &Tiling, orders: &[Order], machine: &Ma
             let most = (tile.layouts[first].tiles(size) as u64).next_power_of_two().min(machine.block_threads as u64);
             let counts = (0..=most.ilog2())
                 .map(|power| 1 << power)
-                .filter(|it| *it >= 4 || *it == most as i64 || space.is_reduced(first));
+                .filter(|it| *it == most as i64 || it * tile.layouts[first].lanes >= sector_lanes);
             for threads in counts.filter(|threads| *threads <= BLOCK_THREADS || space.is_reduced(first)) {
                 let along = tile.with_threads(space, &[first], threads);
                 let kept = Order::from_iter(order[1..].iter().copied().filter(|axis| !space.is_reduced(*axis)));
