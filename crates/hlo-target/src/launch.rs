@@ -11,8 +11,10 @@ pub struct Launch {
     pub blocks: i64,
     /// In each block.
     pub threads: i64,
-    /// Moved to and from the level of memory that holds `footprint`, in whole lines.
+    /// Moved to and from the level of memory that holds `footprint`.
     pub bytes: f64,
+    /// As many more as could be moved in the time that short or scattered runs lose.
+    pub lost_bytes: f64,
     /// The distinct bytes that it touches.
     pub footprint: f64,
     /// One for each instruction of each thread. Slow instructions count as several.
@@ -42,7 +44,7 @@ impl Launch {
         let in_flight = 1.0 - (-2.0 * resident * self.bytes_per_wait / machine.bytes_in_flight as f64).exp();
         // A core that runs alone gets more than its share of the bandwidth.
         let share = (1.5 * busy_share).min(1.0) * if machine.bytes_in_flight > 0 { in_flight.max(1e-3) } else { 1.0 };
-        let memory = self.bytes / (machine.bandwidth(self.footprint) * share);
+        let memory = (self.bytes + self.lost_bytes) / (machine.bandwidth(self.footprint) * share);
         let latency = self.waits * machine.memory_latency_seconds;
         let busy = memory.max(compute) + UNHIDDEN * memory.min(compute);
         machine.launch_seconds + in_turn * machine.block_seconds + busy.max(latency)

@@ -47,18 +47,14 @@ impl Estimate {
             instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, work.passes);
             code += work.code * vectors * it.copies(work.passes);
         }
-        let footprint =
-            it.by_buffer(|access| it.touched_bytes(access), |access| (access.len * access.element_bytes) as f64);
+        let footprint = it.traffic(|_| 1.0);
         for access in &space.accesses {
             let each = it.access_instructions(access);
             instructions += each * access.count * it.runs(access.axes(), access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
-        let penalty = |access: &Access| it.times_read(access, footprint) * it.waste(access);
-        let bytes = it.by_buffer(
-            |it2| it.touched_bytes(it2) * penalty(it2),
-            |it2| (it2.len * it2.element_bytes) as f64 * penalty(it2),
-        );
+        let traffic = |factor: &dyn Fn(&Access) -> f64| it.traffic(|access| it.times_read(access, footprint) * factor(access));
+        let (bytes, with_waste) = (traffic(&|_| 1.0), traffic(&|access| it.waste(access)));
         let (blocks, parts) =
             (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
         let words: i64 = space.accumulators.iter().map(|accumulator| accumulator.words).sum();
@@ -72,6 +68,7 @@ impl Estimate {
             blocks,
             threads: tiling.threads,
             bytes: bytes + scratch_bytes,
+            lost_bytes: with_waste - bytes,
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * (blocks * tiling.threads) as f64,
             bytes_per_wait: loads
@@ -282,10 +279,14 @@ impl<'a> Tiled<'a> {
         self.tiling.vector_lanes.min(1 << bits.trailing_zeros().min(16))
     }
 
-    /// The sum over all buffers of what their accesses come to, but for each no more than its `limit`.
-    fn by_buffer(&self, of: impl Fn(&Access) -> f64, limit: impl Fn(&Access) -> f64) -> f64 {
-        let buffers = self.space.accesses.chunk_by(|a, b| a.buffer == b.buffer);
-        buffers.map(|accesses| accesses.iter().map(&of).sum::<f64>().min(limit(&accesses[0]))).sum()
+    /// The bytes that all accesses touch, each times its `factor`. Those to one buffer share what they read.
+    fn traffic(&self, factor: impl Fn(&Access) -> f64) -> f64 {
+        let of_buffer = |accesses: &[Access]| {
+            let each = accesses.iter().map(|access| (self.touched_bytes(access), factor(access)));
+            let (touched, weighted) = each.fold((0.0, 0.0), |sums, it| (sums.0 + it.0, sums.1 + it.0 * it.1));
+            weighted * ((accesses[0].len * accesses[0].element_bytes) as f64 / touched).min(1.0)
+        };
+        self.space.accesses.chunk_by(|a, b| a.buffer == b.buffer).map(of_buffer).sum()
     }
 
     fn touched_bytes(&self, access: &Access) -> f64 {
