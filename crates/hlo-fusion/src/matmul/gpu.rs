@@ -188,6 +188,7 @@ impl GpuTiling {
         let written = join.map_or(extents.elements() as f64 * result_bytes as f64, Join::scratch_bytes);
         let footprint = factors[0].bytes + factors[1].bytes + written;
         let launch = Launch {
+            lost_bytes: 0.0,
             blocks,
             threads: self.threads(),
             bytes: footprint,

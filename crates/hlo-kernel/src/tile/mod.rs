@@ -141,7 +141,9 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
             Op::Load { buffer, offset } => self.load(*buffer, &self.bound(offset)),
             Op::Elementwise { op: Elementwise::Convert, .. } => exactly(&|it| convert_lazily(it[0], prim)),
             Op::Elementwise { op, operands, is_rounded } => self.elementwise(*op, operands, is_rounded.then_some(prim)),
-            Op::NaturalDivision(op, operands) if prim.is_small() || !(self.is_inside_axes() || self.is_nonzero_constant(operands[1])) => {
+            Op::NaturalDivision(op, operands)
+                if prim.is_small() || !(self.is_inside_axes() || self.is_nonzero_constant(operands[1])) =>
+            {
                 self.elementwise(*op, operands, Some(prim))
             }
             Op::NaturalDivision(op, _) => exactly(&|it| {

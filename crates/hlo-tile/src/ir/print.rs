@@ -130,7 +130,10 @@ impl Printer<'_, '_> {
         body.iter().try_for_each(|stmt| match stmt {
             Stmt::Let(value, op) => self.line(format_args!("{} = {op}", self.typed(*value))),
             Stmt::Position { var, value, known } => {
-                let known = known.as_ref().map(|it| format!(" known in [{}, {}]", it.range.min, it.range.max)).unwrap_or_default();
+                let known = known
+                    .as_ref()
+                    .map(|it| format!(" known in [{}, {}]", it.range.min, it.range.max))
+                    .unwrap_or_default();
                 self.line(format_args!("v{} = clamp {value} to [0, {}]{known}", var.id, var.range.max))
             }
             Stmt::Store { buffer, offset, value, is_streaming } => self

@@ -53,7 +53,8 @@ impl Estimate {
             instructions += each * access.count * it.runs(access.axes(), access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
-        let traffic = |factor: &dyn Fn(&Access) -> f64| it.traffic(|access| it.times_read(access, footprint) * factor(access));
+        let traffic =
+            |factor: &dyn Fn(&Access) -> f64| it.traffic(|access| it.times_read(access, footprint) * factor(access));
         let (bytes, with_waste) = (traffic(&|_| 1.0), traffic(&|access| it.waste(access)));
         let (blocks, parts) =
             (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
@@ -78,7 +79,8 @@ impl Estimate {
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
             ..Launch::default()
         };
-        let crowding = if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - tiling.vector_lanes).max(0) as f64 } else { 1.0 };
+        let crowding =
+            if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - tiling.vector_lanes).max(0) as f64 } else { 1.0 };
         Self { launch, code, parts, scratch_bytes, crowding, fits: it.fits(words) }
     }
 
