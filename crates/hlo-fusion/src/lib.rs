@@ -51,7 +51,7 @@ pub use product::{Extents, Product, Side};
 pub use reads::{element_count, is_near};
 pub use schedule::{
     Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section, SliceUpdate,
-    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types,
+    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches,
 };
 pub use sort_key::{SortKey, compared_operands};
 pub use updates::{UpdateShape, Updates};

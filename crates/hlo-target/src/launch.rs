@@ -28,6 +28,22 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Both as one, in which each has blocks of its own.
+    #[must_use]
+    pub fn beside(self, other: Self) -> Self {
+        Self {
+            blocks: self.blocks + other.blocks,
+            threads: self.threads.max(other.threads),
+            bytes: self.bytes + other.bytes,
+            lost_bytes: self.lost_bytes + other.lost_bytes,
+            footprint: self.footprint + other.footprint,
+            instructions: self.instructions + other.instructions,
+            core_clocks: self.core_clocks + other.core_clocks,
+            bytes_per_wait: self.bytes_per_wait.max(other.bytes_per_wait),
+            waits: self.waits.max(other.waits),
+        }
+    }
+
     pub fn seconds(&self, machine: &Machine) -> f64 {
         let (blocks, threads, cores) = (self.blocks.max(1) as f64, self.threads.max(1) as f64, machine.cores as f64);
         // The core with the most blocks ends last.

@@ -45,6 +45,15 @@ pub enum Schedule {
     SliceUpdates(Vec<SliceUpdate>, Vec<Launch>),
 }
 
+/// One for each kernel of `sections`, in order.
+pub fn launches(sections: &[Section]) -> Vec<Launch> {
+    let of_kernel = |sections: &[Section]| match sections {
+        [only] => only.launches(),
+        _ => Vec::from_iter(sections.iter().flat_map(Section::launches).reduce(Launch::beside)),
+    };
+    sections.chunk_by(|a, b| a.is_plain_loop() && b.is_plain_loop()).flat_map(of_kernel).collect()
+}
+
 impl Section {
     /// `function` has passed [`check_kernel`](crate::check_kernel). A result with no elements is in no section.
     pub fn all(function: &Function, target: Target, fp: FpMode) -> Vec<Self> {
@@ -67,6 +76,7 @@ impl Section {
             left.retain(|place| !section.results.contains(place));
             sections.push(section);
         }
+        sections.sort_by_key(|section| (!matches!(section.schedule, Schedule::Matmul(_)), section.is_plain_loop()));
         if !overwrites.is_empty() {
             let (slices, launches) = SliceUpdate::all(function, overwrites, &target.machine());
             sections.push(Self { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) });
@@ -105,6 +115,11 @@ impl Section {
             Schedule::Matmul(matmul) => matmul.launches.clone(),
             Schedule::Standalone(_, _, launches) | Schedule::SliceUpdates(_, launches) => launches.clone(),
         }
+    }
+
+    /// Such sections are neighbours, and share a launch.
+    pub fn is_plain_loop(&self) -> bool {
+        matches!(&self.schedule, Schedule::Nest(nest) if nest.stages.passes.is_empty())
     }
 
     pub fn seconds(&self, machine: &Machine) -> f64 {

@@ -39,6 +39,12 @@ impl<'a> Unit<'a> {
         sizes.fold(0, |sum, bytes| sum.saturating_add(bytes as u64))
     }
 
+    pub fn schedule(&self, target: Target, fp: FpMode) -> Vec<hlo_fusion::Section> {
+        let mut overwrites = Overwrite::all(self.function);
+        overwrites.retain(|it| self.aliases.contains(&Alias { argument: it.argument, result: it.result }));
+        hlo_fusion::Section::in_place(self.function, &overwrites, target, fp)
+    }
+
     /// The name of its first kernel in PTX.
     pub fn symbol(&self) -> String {
         let marks = self.aliases.iter().map(|it| format!("$_over{}", it.argument));
@@ -50,42 +56,20 @@ impl<'a> Unit<'a> {
 pub(crate) struct Lowered {
     pub symbols: Vec<String>,
     pub program: Program,
-    known: Vec<hlo_target::Launch>,
+    /// What each launch is expected to do.
+    pub estimates: Vec<hlo_target::Launch>,
 }
 
 impl Lowered {
     pub fn new(unit: Unit, first: &str, target: Target, fp: FpMode) -> Self {
         let _span = tracing::info_span!("lower").entered();
-        let mut overwrites = Overwrite::all(unit.function);
-        overwrites.retain(|it| unit.aliases.contains(&Alias { argument: it.argument, result: it.result }));
-        let program = hlo_kernel::lower_in_place(unit.function, &overwrites, target, fp);
+        let sections = unit.schedule(target, fp);
+        let (program, estimates) =
+            (hlo_kernel::lower_sections(unit.function, &sections, target, fp), hlo_fusion::launches(&sections));
+        assert_eq!(estimates.len(), program.launches.len(), "lowering obeys the schedule");
         // No symbol has `$_` in it, so these are no other function's.
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
-        Self {
-            symbols: (0..program.launches.len()).map(symbol).collect(),
-            program,
-            known: if hlo_fusion::Standalone::root(unit.function).is_some() {
-                vec![]
-            } else {
-                hlo_fusion::Section::all(unit.function, target, fp).iter().flat_map(|it| it.launches()).collect()
-            },
-        }
-    }
-
-    /// What each launch of `unit` is expected to do.
-    pub fn estimates(&self, unit: Unit) -> Vec<hlo_target::Launch> {
-        if self.known.len() == self.symbols.len() {
-            return self.known.clone();
-        }
-        let estimate = |kernel: &Kernel| hlo_target::Launch {
-            blocks: kernel.blocks,
-            threads: kernel.threads.into(),
-            bytes: unit.bytes() as f64,
-            footprint: unit.bytes() as f64,
-            bytes_per_wait: 16.0,
-            ..Default::default()
-        };
-        self.program.launches.iter().map(estimate).collect()
+        Self { symbols: (0..program.launches.len()).map(symbol).collect(), program, estimates }
     }
 
     pub fn named<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<(&'a String, &'a Kernel)> {

@@ -61,7 +61,7 @@ impl Module {
                 None => Err(Error::new(ErrorKind::Compile, "there is no public function to plan")),
             },
             (Form::Tile, _) => Ok(String::from_iter(units.iter().map(|unit| {
-                let sections = hlo_fusion::Section::all(unit.function, target, options.fp.internal());
+                let sections = unit.schedule(target, options.fp.internal());
                 format!(
                     "{} {}",
                     unit.symbol(),

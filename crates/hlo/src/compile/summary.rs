@@ -33,8 +33,8 @@ impl Totals {
 /// `units` and `lowered` have an entry for each of the plan's kernels.
 pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Target) -> String {
     let (runs, machine, mut kernels, mut total_seconds) = (plan.kernel_runs(), target.machine(), Vec::new(), 0.0);
-    for ((unit, lowered), runs) in units.iter().zip(lowered).zip(&runs) {
-        for ((name, kernel), estimate) in Lowered::named([lowered]).into_iter().zip(lowered.estimates(*unit)) {
+    for (lowered, runs) in lowered.iter().zip(&runs) {
+        for ((name, kernel), estimate) in Lowered::named([lowered]).into_iter().zip(&lowered.estimates) {
             total_seconds += estimate.seconds(&machine) * *runs as f64;
             kernels.push(json!({
                 "name": name,

@@ -47,14 +47,17 @@ impl Estimate {
             instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, work.passes);
             code += work.code * vectors * it.copies(work.passes);
         }
-        let footprint = it.traffic(|_| 1.0);
+        let footprint = it.traffic(|a, b| a.buffer == b.buffer, |_| 1.0);
+        // Only accesses that keep in step find the lines of each other.
+        let is_alike = |a: &Access, b: &Access| a.buffer == b.buffer && a.strides == b.strides;
         for access in &space.accesses {
             let each = it.access_instructions(access);
             instructions += each * access.count * it.runs(access.axes(), access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
-        let traffic =
-            |factor: &dyn Fn(&Access) -> f64| it.traffic(|access| it.times_read(access, footprint) * factor(access));
+        let traffic = |factor: &dyn Fn(&Access) -> f64| {
+            it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
+        };
         let (bytes, with_waste) = (traffic(&|_| 1.0), traffic(&|access| it.waste(access)));
         let (blocks, parts) =
             (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
@@ -281,14 +284,14 @@ impl<'a> Tiled<'a> {
         self.tiling.vector_lanes.min(1 << bits.trailing_zeros().min(16))
     }
 
-    /// The bytes that all accesses touch, each times its `factor`. Those to one buffer share what they read.
-    fn traffic(&self, factor: impl Fn(&Access) -> f64) -> f64 {
+    /// The bytes that all accesses touch, each times its `factor`. Neighbours that `share` read no byte twice.
+    fn traffic(&self, share: fn(&Access, &Access) -> bool, factor: impl Fn(&Access) -> f64) -> f64 {
         let of_buffer = |accesses: &[Access]| {
             let each = accesses.iter().map(|access| (self.touched_bytes(access), factor(access)));
             let (touched, weighted) = each.fold((0.0, 0.0), |sums, it| (sums.0 + it.0, sums.1 + it.0 * it.1));
             weighted * ((accesses[0].len * accesses[0].element_bytes) as f64 / touched).min(1.0)
         };
-        self.space.accesses.chunk_by(|a, b| a.buffer == b.buffer).map(of_buffer).sum()
+        self.space.accesses.chunk_by(share).map(of_buffer).sum()
     }
 
     fn touched_bytes(&self, access: &Access) -> f64 {

@@ -348,7 +348,8 @@ impl<'a> Tracer<'a> {
             words: function.results(*op).map(|result| (bytes(result) + 3) / 4).sum(),
             is_ordered: Contraction::of(function, *op).is_some_and(|it| it.combiner().is_none()),
         });
-        let (accesses, accumulators) = (stores.chain(loads).collect(), accumulators.collect());
+        let (mut accesses, accumulators) = (Vec::from_iter(stores.chain(loads)), accumulators.collect());
+        accesses.sort_by(|a, b| (a.buffer, &a.strides).cmp(&(b.buffer, &b.strides)));
         Space { may_split: stages.passes.len() == 1, sizes, reduced, accesses, work, accumulators, stages }
     }
 
