@@ -176,3 +176,13 @@ pub(crate) fn place(parts: &[(&[usize], &[Expr])]) -> Index {
     placed.sort_by_key(|(axis, _)| **axis);
     placed.into_iter().map(|(_, position)| position.clone()).collect()
 }
+
+/// The type in which terms of `element` are accumulated.
+pub fn accumulator_type(element: ElementType) -> ElementType {
+    match element {
+        ElementType::I2 | ElementType::I4 => ElementType::I8,
+        ElementType::U2 | ElementType::U4 => ElementType::U8,
+        _ if element.is_float() && element.bits() < 32 => ElementType::F32,
+        _ => element,
+    }
+}

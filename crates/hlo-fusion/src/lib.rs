@@ -39,7 +39,7 @@ mod window;
 pub use anchor::{describe_products, split_around_anchors};
 pub use associative::is_associative;
 pub use bounds::state_bounds;
-pub use contraction::{Combiner, Contraction};
+pub use contraction::{Combiner, Contraction, accumulator_type};
 pub use legality::{Refusal, Role, check_kernel, role};
 pub use matmul::{
     Arithmetic, Engine, Evaluations, GpuTiling, HostBlocking, Join, Major, Matmul, Packing, Pieces, Surroundings,

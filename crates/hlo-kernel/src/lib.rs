@@ -10,7 +10,9 @@
 //! - Nothing here knows LLVM.
 
 mod build;
+mod cpu;
 mod emit;
+mod gpu;
 pub mod ir;
 pub mod math;
 mod schedule;

@@ -65,7 +65,9 @@ fn dilated_inputs_on_the_cpu() {
 
 #[test]
 fn dilated_inputs_on_the_simulator() {
-    ptx_sim::with_driver("sm_80", || check(Device::Cuda, dilated().split_off(2)));
+    // At these sizes a GPU does better with all phases in one launch.
+    let cases = || dilated().into_iter().skip(2).map(|(op, types, _)| (op, types, 1)).collect();
+    ptx_sim::with_driver("sm_80", || check(Device::Cuda, cases()));
 }
 
 fn check(device: Device, cases: Vec<Case>) {

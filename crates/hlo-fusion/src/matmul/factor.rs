@@ -18,6 +18,13 @@ pub enum Major {
     Mn,
 }
 
+impl Major {
+    /// Its place in the index of a factor, which is a batch, a line and a depth.
+    pub fn axis(self) -> usize {
+        if self == Self::K { 2 } else { 1 }
+    }
+}
+
 /// A span of positions over which the address moves by even steps.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {

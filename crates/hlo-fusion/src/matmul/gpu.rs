@@ -36,7 +36,6 @@ pub struct GpuTiling {
     pub majors: [Major; 2],
     /// How many K blocks are in shared memory at once.
     pub stages: i64,
-    pub has_async_copies: bool,
     /// If there are several, each sums its share of the K blocks into scratch memory.
     pub parts: i64,
     /// The lanes of the epilogue. Each such run of columns is neighbours in the result.
@@ -60,10 +59,9 @@ impl GpuTiling {
             true => Engine::Mma,
             false => Engine::Threads,
         };
-        let has_async_copies = machine.has_async_copies;
         let is_computed = [0, 1].map(|side| {
             let is_held_as_stored = factors[side].element == arithmetic.factors[side];
-            !(has_async_copies && is_held_as_stored && factors[side].is_aligned(machine.vector_bytes / bytes))
+            !(machine.has_async_copies && is_held_as_stored && factors[side].is_aligned(machine.vector_bytes / bytes))
         });
         let depth = match engine {
             Engine::Threads => (64 / bytes).max(8),
@@ -77,8 +75,7 @@ impl GpuTiling {
         let lanes = 1 << widest.ilog2().min(product.result_run(Side::Right).trailing_zeros());
         let majors = factors.each_ref().map(Factor::major);
         let shaped = engine.shapes().iter().map(|&(size, warps)| {
-            let tiling =
-                Self { engine, arithmetic, size, depth, warps, majors, stages: 0, has_async_copies, parts: 1, lanes };
+            let tiling = Self { engine, arithmetic, size, depth, warps, majors, stages: 0, parts: 1, lanes };
             Self { stages: tiling.stages_in(arch), ..tiling }
                 .in_parts(extents, tiling.parts_for_accuracy(extents, MAX_ROUNDINGS))
         });
@@ -106,7 +103,7 @@ impl GpuTiling {
     pub fn join(&self, extents: Extents) -> Option<Join> {
         (self.parts > 1).then(|| {
             let (elements, lanes) = (extents.elements(), i64::from(self.lanes.min(GpuArch::ACCESS_BYTES / 4)));
-            let threads = (elements / lanes).min(GpuArch::BLOCK.into());
+            let threads = ((elements / lanes) as u64).next_power_of_two().min(GpuArch::BLOCK.into()) as i64;
             Join { parts: self.parts, elements, accumulator: self.arithmetic.accumulator, lanes, threads, rounds: 1 }
         })
     }

@@ -8,7 +8,7 @@ use super::factor::{Axis, Factor, Major};
 use super::host::{HostBlocking, Packing};
 use super::pieces::{Pieces, balanced, gcd};
 use super::price::{Evaluations, Join, Price};
-use crate::{Product, Side};
+use crate::{Product, Side, accumulator_type};
 
 /// The longest K block, such that a strip of the left factor stays in L1.
 const MAX_DEPTH: i64 = 256;
@@ -80,7 +80,7 @@ impl Clocks {
 
 impl Problem<'_> {
     fn accumulator(&self) -> ElementType {
-        if self.result.is_float() && self.result.bits() < 32 { ElementType::F32 } else { self.result }
+        accumulator_type(self.result)
     }
 
     fn bytes(&self) -> i64 {
@@ -325,7 +325,7 @@ impl Problem<'_> {
         let (elements, batches, [_, _, down, across]) =
             (size.elements(), size.batches as f64, grid.map(|it| it as f64));
         let join = (it.parts > 1).then(|| {
-            let (lanes, rounds) = (self.lanes().min(elements), ceil_div(TASK_CLOCKS as i64 / 4, it.parts));
+            let (lanes, rounds) = (self.lanes(), ceil_div(TASK_CLOCKS as i64 / 4, it.parts));
             Join { parts: it.parts, elements, accumulator: it.accumulator, lanes, threads: 1, rounds }
         });
         let written = join.map_or(elements as f64 * self.result.bytes() as f64, Join::scratch_bytes);

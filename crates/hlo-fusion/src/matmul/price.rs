@@ -21,8 +21,7 @@ pub struct Evaluations {
 }
 
 /// Adds up `parts` partial results of `elements` each, which lie one after another in scratch memory.
-///
-/// Each thread takes `rounds` vectors. The last vector moves back to end at the last element.
+/// Each thread takes `rounds` vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Join {
     pub parts: i64,
@@ -40,15 +39,15 @@ impl Price {
 }
 
 impl Join {
-    pub fn vectors(self) -> i64 {
+    pub(super) fn vectors(self) -> i64 {
         ceil_div(self.elements, self.lanes)
     }
 
-    pub fn blocks(self) -> i64 {
+    fn blocks(self) -> i64 {
         ceil_div(self.vectors(), self.threads * self.rounds)
     }
 
-    pub fn scratch_bytes(self) -> f64 {
+    pub(super) fn scratch_bytes(self) -> f64 {
         self.parts as f64 * self.elements as f64 * self.accumulator.bytes().max(4) as f64
     }
 

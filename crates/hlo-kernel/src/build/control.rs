@@ -91,16 +91,6 @@ impl Builder {
         values
     }
 
-    /// Gives what `attempt` found out, and drops the code that it wrote.
-    pub fn trial<T>(&self, attempt: impl FnOnce() -> T) -> T {
-        self.scoped(attempt).1
-    }
-
-    /// How many branches and loops are open.
-    pub fn depth(&self) -> usize {
-        self.0.borrow().scopes.len() - 1
-    }
-
     fn scoped<T>(&self, fill: impl FnOnce() -> T) -> (Vec<Stmt>, T) {
         let mut state = self.0.borrow_mut();
         state.scopes_opened += 1;

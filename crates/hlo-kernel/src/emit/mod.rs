@@ -1,6 +1,5 @@
 //! Computes any value of a fusion at any index. A schedule decides which indices, and in what order.
 
-mod ahead;
 pub(crate) mod complex;
 mod contract;
 mod convert;
@@ -8,7 +7,6 @@ pub(crate) mod elementwise;
 pub(crate) mod encoding;
 mod index;
 mod movement;
-mod product;
 mod summation;
 mod window;
 
@@ -21,7 +19,6 @@ use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::{Definition, ElementType, Elementwise, FpMode, Function, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
 
-use self::ahead::Tape;
 pub(crate) use self::contract::{add, multiply_add};
 pub(crate) use self::convert::{convert, convert_lazily, exact, widen};
 pub(crate) use self::elementwise::compare;
@@ -47,8 +44,6 @@ pub(crate) struct Emitter<'k> {
     /// The range of the tensor that each integer is an element of.
     bounds: RefCell<FxHashMap<Id, IntRange>>,
     has_overflowed: Cell<bool>,
-    /// With the depth at which it was started.
-    tape: RefCell<Option<(usize, Tape<'k>)>>,
 }
 
 /// Where a value comes from when it is not computed.
@@ -86,7 +81,6 @@ impl<'k> Emitter<'k> {
             ranges: Ranges::of_function(function),
             bounds: RefCell::default(),
             has_overflowed: Cell::new(false),
-            tape: RefCell::default(),
         }
     }
 
@@ -155,7 +149,7 @@ impl<'k> Emitter<'k> {
     }
 
     fn load_element(&self, value: Value, buffer: BufferId, offset: &Expr) -> Val<'k> {
-        let loaded = self.through_tape(|| self.load(buffer, offset));
+        let loaded = self.load(buffer, offset);
         if self.prim(value) == Prim::Bool { loaded.ne(0) } else { loaded }
     }
 

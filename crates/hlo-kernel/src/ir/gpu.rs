@@ -1,7 +1,8 @@
 //! What only a GPU does: copies that run behind the threads, and tensor cores.
 //!
-//! Tensor cores take their factors in *cores* of 8 lines by 16 bytes of depth. Thread `4 * g + t` of a warp holds word `t`
-//! of line `g`, as any value of 32 bits. Of each 8 by 8 sums, it holds columns `2 * t` and `2 * t + 1` of row `g`.
+//! Tensor cores take their factors in matrices of 8 lines by 16 bytes of depth. The fragment of thread `4 * g + t` of a
+//! warp is word `t` of line `g`, as any value of 32 bits. Of each 8 by 8 accumulators, it holds columns `2 * t` and
+//! `2 * t + 1` of row `g`.
 
 use super::{Address, Prim};
 
@@ -15,24 +16,24 @@ pub enum GpuOp {
     CommitCopies,
     /// Waits for all but this thread's latest `pending` groups.
     WaitCopies { pending: u32 },
-    /// Gives a word of each of four cores. Thread `8 * c + r` names row `r` of core `c`: one line, or if `is_transposed`,
-    /// one 16-bit term of all its lines.
+    /// Gives a fragment of each of four matrices. Thread `8 * m + r` names row `r` of matrix `m`: one line, or if
+    /// `is_transposed`, one 16-bit term of all its lines.
     LdMatrix { row: Address, is_transposed: bool },
     /// The `F32` that is nearest to its operand and has 10 bits of mantissa.
     RoundToTf32,
-    /// `mma.sync`: gives 16 by 8 sums, after 32 more bytes of depth. It takes four cores of the left factor, by depth and
-    /// then by line, two of the right one, and the four sums. `F32` factors have been rounded to tf32.
+    /// `mma.sync`: gives 16 by 8 accumulators, after 32 more bytes of depth. It takes four fragments of the left factor,
+    /// by depth and then by line, two of the right one, and four accumulators. `F32` factors have been rounded to tf32.
     Mma { factors: [Prim; 2] },
     /// Lets [`Self::Wgmma`] see what this thread has written to shared memory, once it has passed a barrier.
     FenceProxyAsync,
-    /// `wgmma`: four warps start to add each of `products` to the sums, of which each warp has 16 rows, and then wait for
-    /// their previous such op. Only another one, or [`Self::WaitWgmma`], may take the results.
+    /// A warpgroup starts to add each of `products` to the accumulators, of which each warp has 16 rows, and then waits
+    /// for its previous such op. Only another one, or [`Self::WaitWgmma`], may take the results.
     Wgmma { products: Vec<[SharedMatrix; 2]> },
-    /// Gives the sums of the last [`Self::Wgmma`], when they are complete.
+    /// Gives the accumulators of the last [`Self::Wgmma`], when they are complete.
     WaitWgmma,
 }
 
-/// 16 terms of 16-bit floats, in rows of 128 bytes. In each 8 rows, which are aligned to their size, piece `p` of 16 bytes
+/// 16 terms of 16-bit floats, in rows of 128 bytes. In each 8 rows, which are aligned to their size, chunk `p` of 16 bytes
 /// of row `r` lies at `p ^ r`.
 #[derive(Clone, Copy, Debug)]
 pub struct SharedMatrix {

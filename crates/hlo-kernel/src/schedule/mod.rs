@@ -1,12 +1,9 @@
 //! Spreads the elements of a fusion over lanes, threads and blocks.
 
-mod gpu_matmul;
-mod host_matmul;
-mod split_k;
 mod standalone;
 pub(crate) mod words;
 
-use hlo_fusion::{Overwrite, Pieces, Schedule, Section, Tiling};
+use hlo_fusion::{Overwrite, Section, Tiling};
 use hlo_index::{Expr, Range};
 use hlo_ir::{FpMode, Function};
 use hlo_target::{Machine, Target};
@@ -47,23 +44,9 @@ pub fn lower_in_place(function: &Function, overwrites: &[Overwrite], target: Tar
 
 /// As [`lower`], on the schedules of `sections`.
 pub fn lower_sections(function: &Function, sections: &[Section], target: Target, fp: FpMode) -> Program {
-    let matmuls = sections.iter().filter_map(|section| match &section.schedule {
-        Schedule::Matmul(matmul) => Some((matmul, &section.results)),
-        _ => None,
-    });
     let tiles = tile::build(function, sections, target, fp);
-    let scratch_words = matmuls.clone().filter_map(|(matmul, _)| Some(matmul.join?.scratch_bytes() as i64 / 4));
-    let lowering = Lowering { function, target, fp, scratch_words: scratch_words.fold(tiles.scratch_words, i64::max) };
-    let mut launches = Vec::new();
-    for (matmul, results) in matmuls {
-        let product = &matmul.product;
-        launches.push(lowering.kernel(|site| match &matmul.tiling {
-            Tiling::Host(blocking) => host_matmul::emit(site, product, blocking, matmul.join, results),
-            Tiling::Gpu(tiling) => gpu_matmul::emit(site, product, tiling, results),
-        }));
-        launches.extend(matmul.join.map(|join| lowering.kernel(|site| split_k::join(site, product, join, results))));
-    }
-    launches.extend(lowering.steps(&tiles));
+    let lowering = Lowering { function, target, fp, scratch_words: tiles.scratch_words };
+    let launches = lowering.steps(&tiles);
     Program { launches, scratch_bytes: lowering.scratch_words as usize * size_of::<u32>() }
 }
 
@@ -76,6 +59,10 @@ impl Lowering<'_> {
                 |emit: &dyn Fn(&Site) -> Grid| self.attempt(program, index_type, emit).expect("every index fits");
             match &step.kind {
                 StepKind::Nests(nests) => vec![kernel(&|site| site.nests(nests))],
+                StepKind::Dot(dot) => vec![kernel(&|site| match &dot.tiling {
+                    Tiling::Host(blocking) => crate::cpu::dot::emit(site, dot, blocking),
+                    Tiling::Gpu(tiling) => crate::gpu::dot::emit(site, dot, tiling),
+                })],
                 StepKind::Scan(it) => {
                     (0..it.kernels()).map(|n| kernel(&|site| standalone::scan(site, it, n))).collect()
                 }
@@ -146,13 +133,5 @@ impl Site<'_, '_> {
             visit(emitter.variable(position, Range::below(total)));
             Vec::new()
         });
-    }
-
-    /// Where piece number `piece` starts, and by how much it has moved back.
-    fn locate(&self, pieces: Pieces, piece: &Expr) -> (Expr, Expr) {
-        let (unit, in_run) = (pieces.alignment(), pieces.in_run());
-        let unmoved = piece.modulo(in_run) * (pieces.size / unit);
-        let moved = self.emitter.confine(&unmoved, Range::new(0, (pieces.run - pieces.size) / unit)).1;
-        (piece.floor_div(in_run) * pieces.run + moved.clone() * unit, (unmoved - moved) * unit)
     }
 }

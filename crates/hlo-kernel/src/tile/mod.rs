@@ -2,6 +2,7 @@
 
 mod access;
 mod choose;
+pub(crate) mod dot;
 mod fragment;
 mod index;
 mod loops;

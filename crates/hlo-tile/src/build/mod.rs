@@ -1,5 +1,6 @@
 //! Writes the tile IR for a fusion. Any value is computed at any index, once in each scope.
 
+mod dot;
 mod element;
 mod fold;
 mod movement;
@@ -27,8 +28,9 @@ pub fn build(function: &Function, sections: &[Section], target: Target, fp: FpMo
             Schedule::Nest(nest) => {
                 builder.nests(nest, results).into_iter().for_each(|nest| builder.push_step(StepKind::Nests(vec![nest])))
             }
+            Schedule::Matmul(matmul) => builder.dot(matmul, results),
             Schedule::Standalone(op, schedule, _) => builder.standalone(*op, (**schedule).clone()),
-            Schedule::Matmul(_) | Schedule::SliceUpdates(..) => {}
+            Schedule::SliceUpdates(..) => {}
         }
     }
     // Plain loops share a launch.

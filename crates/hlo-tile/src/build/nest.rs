@@ -1,8 +1,8 @@
 //! A scheduled loop nest: its grid, its loops over the kept axes, and a pass over the reduced ones for each stage.
 
-use hlo_fusion::{self as fusion, Contraction, Pass};
+use hlo_fusion::{self as fusion, Contraction, Pass, accumulator_type};
 use hlo_index::{Expr, Var, delinearize, linearize};
-use hlo_ir::{self as ir, ElementType};
+use hlo_ir as ir;
 
 use super::Builder;
 use crate::ir::{Axis, Buffer, BufferId, Combiner, Fold, Nest, Reduce, Space, Stmt, Value};
@@ -167,15 +167,5 @@ impl Builder<'_> {
         for (result, total) in pass.anchors.iter().flat_map(|op| function.results(*op)).zip(totals) {
             self.supply(result, position.clone(), *total);
         }
-    }
-}
-
-/// The type in which terms of `element` are accumulated.
-fn accumulator_type(element: ElementType) -> ElementType {
-    match element {
-        ElementType::I2 | ElementType::I4 => ElementType::I8,
-        ElementType::U2 | ElementType::U4 => ElementType::U8,
-        _ if element.is_float() && element.bits() < 32 => ElementType::F32,
-        _ => element,
     }
 }

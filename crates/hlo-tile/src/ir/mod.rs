@@ -1,6 +1,7 @@
 //! A program, its buffers and its steps.
 
 mod axis;
+mod dot;
 mod print;
 mod scan;
 mod scatter;
@@ -11,6 +12,7 @@ mod verify;
 use hlo_ir::{ElementType, FpMode};
 
 pub use self::axis::{Axis, Edge};
+pub use self::dot::{AsyncCopy, Dot, Factor, Staged};
 pub use self::scan::Scan;
 pub use self::scatter::Scatter;
 pub use self::sort::Sort;
@@ -59,6 +61,7 @@ pub struct Step {
 pub enum StepKind {
     /// One kernel, in which each nest has blocks of its own.
     Nests(Vec<Nest>),
+    Dot(Box<Dot>),
     Scan(Box<Scan>),
     Sort(Box<Sort>),
     Scatter(Box<Scatter>),
@@ -85,6 +88,7 @@ impl StepKind {
     pub fn regions(&self) -> Vec<&Region> {
         match self {
             Self::Nests(_) => Vec::new(),
+            Self::Dot(dot) => dot.stages().into_iter().flat_map(|it| [&it.loads, &it.compute]).collect(),
             Self::Scan(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
             Self::Sort(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
             Self::Scatter(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
@@ -95,6 +99,7 @@ impl StepKind {
     pub fn largest_counter(&self) -> i64 {
         match self {
             Self::Nests(nests) => nests.iter().map(Nest::blocks).sum(),
+            Self::Dot(dot) => dot.largest_counter(),
             Self::Scan(it) => it.largest_counter(),
             Self::Sort(it) => it.largest_counter(),
             Self::Scatter(it) => it.largest_counter(),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Axis, BufferId, Combiner, Edge, Fold, Nest, Op, Program, Region, Space, StepKind, Stmt, Value};
+use super::{Axis, BufferId, Combiner, Dot, Edge, Fold, Nest, Op, Program, Region, Space, StepKind, Stmt, Value};
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -76,6 +76,7 @@ impl Display for Program {
             self.steps.iter().try_for_each(|step| {
                 printer.block(format_args!("step with i{} indices ", step.index_bits), |printer| match &step.kind {
                     StepKind::Nests(nests) => nests.iter().try_for_each(|nest| printer.nest(nest)),
+                    StepKind::Dot(dot) => printer.dot(dot),
                     StepKind::Scan(it) => printer.with_regions(&it.heading(), &it.regions()),
                     StepKind::Sort(it) => printer.with_regions(&it.heading(), &it.regions()),
                     StepKind::Scatter(it) => printer.with_regions(&it.heading(), &it.regions()),
@@ -124,6 +125,26 @@ impl Printer<'_, '_> {
     pub fn nest(&mut self, nest: &Nest) -> fmt::Result {
         let grid = list(nest.grid.iter().map(|var| format!("v{} in [{}, {}]", var.id, var.range.min, var.range.max)));
         self.block(format_args!("grid({grid}) threads {} ", nest.threads), |printer| printer.body(&nest.body))
+    }
+
+    fn dot(&mut self, dot: &Dot) -> fmt::Result {
+        self.block(format_args!("{dot} "), |printer| {
+            for (place, (name, staged)) in ["left", "right", "epilogue"].into_iter().zip(dot.stages()).enumerate() {
+                let factor = dot.factors.get(place);
+                if let Some(lanes) = factor.map(|factor| factor.lanes).filter(|lanes| *lanes > 1) {
+                    printer.line(format_args!("{name} lanes {lanes}"))?;
+                }
+                if let Some(copy) = factor.and_then(|factor| factor.copy.as_ref()) {
+                    let mask = String::from_iter(copy.constraints.iter().map(|it| format!(" if {it}")));
+                    printer.line(format_args!("{name} async copy {}[{}]{mask}", copy.buffer, copy.offset))?;
+                }
+                if !staged.loads.yields.is_empty() {
+                    printer.region(&format!("{name} ahead"), &staged.loads)?;
+                }
+                printer.region(name, &staged.compute)?;
+            }
+            Ok(())
+        })
     }
 
     fn body(&mut self, body: &[Stmt]) -> fmt::Result {

@@ -15,6 +15,9 @@ impl Program {
                 Scope { vars, threads: nest.threads, ..Scope::new(self) }.body(&nest.body)?;
             }
             step.kind.regions().into_iter().try_for_each(|region| Scope::new(self).region(region))?;
+            if let StepKind::Dot(dot) = &step.kind {
+                dot.check(|region| region.yields.first().map(|value| self.ty(*value)))?;
+            }
             let is_consistent = match &step.kind {
                 StepKind::Scan(it) => it.is_consistent(),
                 StepKind::Sort(it) => it.is_consistent(),

@@ -3,6 +3,7 @@
 mod align;
 mod index_width;
 mod peel;
+mod pipeline;
 mod prefetch;
 mod reach;
 mod unroll;
@@ -15,6 +16,9 @@ use crate::ir::{Program, StepKind};
 pub fn run_passes(program: &mut Program, machine: &Machine) {
     let mut steps = std::mem::take(&mut program.steps);
     for step in &mut steps {
+        if let StepKind::Dot(dot) = &mut step.kind {
+            pipeline::run(dot, program, machine);
+        }
         if let StepKind::Nests(nests) = &mut step.kind {
             for nest in nests.iter_mut() {
                 align::run(nest, program);

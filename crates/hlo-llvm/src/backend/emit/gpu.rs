@@ -38,7 +38,7 @@ impl<'c> Emitter<'_, 'c> {
         let of = |text: &str, inputs| Assembly { text: text.to_owned(), inputs, is_in_place: false };
         match op {
             GpuOp::Copy { to, from, bytes } => {
-                // Only the widest copy can pass by the nearest cache.
+                // Only the widest copy can pass by L1.
                 let cache = if *bytes == 16 { "cg" } else { "ca" };
                 let read = operands.first().map(|is_read| self.select(*is_read, self.word(*bytes), self.word(0)));
                 let size = if read.is_some() { ", $2" } else { "" };
@@ -48,8 +48,8 @@ impl<'c> Emitter<'_, 'c> {
             GpuOp::CommitCopies => of("cp.async.commit_group;", operands),
             GpuOp::WaitCopies { pending } => of(&format!("cp.async.wait_group {pending};"), operands),
             GpuOp::LdMatrix { row, is_transposed } => {
-                let turn = if *is_transposed { ".trans" } else { "" };
-                let text = format!("ldmatrix.sync.aligned.m8n8.x4{turn}.shared.b16 {}, [$4];", registers(0..4));
+                let suffix = if *is_transposed { ".trans" } else { "" };
+                let text = format!("ldmatrix.sync.aligned.m8n8.x4{suffix}.shared.b16 {}, [$4];", registers(0..4));
                 of(&text, vec![self.shared_address(*row)])
             }
             GpuOp::RoundToTf32 => of("cvt.rna.tf32.f32 $0, $1;", operands),
@@ -57,27 +57,27 @@ impl<'c> Emitter<'_, 'c> {
                 let (depth, [a, b]) = (32 / factors[0].bytes(), factors.map(factor_name));
                 let sum = if factors[0].is_float() { "f32" } else { "s32" };
                 let lists = [0..4, 4..8, 8..10, 10..14].map(registers).join(", ");
-                let (cores, sums) = operands.split_at(6);
-                let words = cores.iter().map(|core| self.regroup(*core, scalar(Prim::U32)));
+                let (fragments, accumulators) = operands.split_at(6);
+                let words = fragments.iter().map(|it| self.regroup(*it, scalar(Prim::U32)));
                 let text = format!("mma.sync.aligned.m16n8k{depth}.row.col.{sum}.{a}.{b}.{sum} {lists};");
-                of(&text, words.chain(sums.iter().copied()).collect())
+                of(&text, words.chain(accumulators.iter().copied()).collect())
             }
             GpuOp::FenceProxyAsync => of("fence.proxy.async.shared::cta;", operands),
-            GpuOp::Wgmma { products } => self.group_multiply(products, operands),
+            GpuOp::Wgmma { products } => self.wgmma(products, operands),
             GpuOp::WaitWgmma => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
         }
     }
 
-    /// All in one piece, so that LLVM can put no move of a sum between the fence and the wait.
-    fn group_multiply(&self, products: &[[SharedMatrix; 2]], sums: Vec<Value<'c>>) -> Assembly<'c> {
-        let (count, list) = (sums.len(), registers(0..sums.len()));
+    /// All in one piece, so that LLVM can put no move of an accumulator between the fence and the wait.
+    fn wgmma(&self, products: &[[SharedMatrix; 2]], accumulators: Vec<Value<'c>>) -> Assembly<'c> {
+        let (count, list) = (accumulators.len(), registers(0..accumulators.len()));
         let multiply = |(number, matrices): (usize, &[SharedMatrix; 2])| {
             let [a, b] = matrices.map(|matrix| factor_name(self.kernel.buffer(matrix.start.buffer).prim));
-            let [turn_a, turn_b] = matrices.map(|matrix| u8::from(matrix.panel_bytes.is_some()));
+            let [transposes_a, transposes_b] = matrices.map(|matrix| u8::from(matrix.panel_bytes.is_some()));
             let (columns, left, right) = (2 * count, count + 2 * number, count + 2 * number + 1);
             format!(
                 "wgmma.mma_async.sync.aligned.m64n{columns}k16.f32.{a}.{b} {list}, ${left}, ${right}, 1, 1, 1, \
-                 {turn_a}, {turn_b};\n\t"
+                 {transposes_a}, {transposes_b};\n\t"
             )
         };
         let multiplies: String = products.iter().enumerate().map(multiply).collect();
@@ -86,7 +86,7 @@ impl<'c> Emitter<'_, 'c> {
              wgmma.wait_group.sync.aligned 1;"
         );
         let descriptors = products.iter().flatten().map(|matrix| self.descriptor(*matrix));
-        Assembly { text, inputs: descriptors.chain(sums).collect(), is_in_place: true }
+        Assembly { text, inputs: descriptors.chain(accumulators).collect(), is_in_place: true }
     }
 
     fn descriptor(&self, matrix: SharedMatrix) -> Value<'c> {

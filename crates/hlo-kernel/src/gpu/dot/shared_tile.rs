@@ -3,20 +3,20 @@
 use hlo_fusion::{Engine, Major, Side};
 use hlo_index::{Expr, Range};
 
-use super::Block;
+use super::block::Block;
 use crate::emit::Emitter;
 use crate::ir::{Address, BufferId, Prim, Space};
 
 /// One pass over all the banks, and the widest row.
 pub(super) const BANK_BYTES: i64 = 128;
-/// The widest access of a thread, and a row of a core.
-pub(super) const PIECE_BYTES: i64 = 16;
+/// The widest access of a thread, and a row of an `ldmatrix` matrix.
+pub(super) const CHUNK_BYTES: i64 = 16;
 
-/// The lines of one factor by the depth of a step, once for each stage.
+/// The lines of one factor by one K block, once for each stage.
 ///
-/// Rows run along the major axis. Longer ones than [`BANK_BYTES`] are cut into panels, which follow one another. Pieces of a
-/// row then change places by the row's number, as `wgmma` has it.
-pub(super) struct Tile {
+/// Rows run along the major axis. Longer ones than [`BANK_BYTES`] are cut into panels, which follow one another. Chunks of a
+/// row are then swizzled by the row's number, as `wgmma` has it.
+pub(super) struct SharedTile {
     pub side: Side,
     pub major: Major,
     pub prim: Prim,
@@ -24,18 +24,18 @@ pub(super) struct Tile {
     /// The length of a whole row, and how many there are.
     pub length: i64,
     pub rows: i64,
-    /// Whether `mma.sync` needs it turned, which `ldmatrix` does only for 16-bit elements, so threads read it by words.
+    /// Whether `mma.sync` needs it transposed, which `ldmatrix` does only for 16-bit elements, so threads read it by words.
     pub is_read_by_words: bool,
     first: i64,
     stages: i64,
 }
 
-impl Tile {
-    pub fn pair(block: &Block, majors: [Major; 2]) -> [Self; 2] {
+impl SharedTile {
+    pub fn pair(block: &Block) -> [Self; 2] {
         let (tiling, mut end) = (block.tiling, 0);
-        let stages = tiling.stages.min(tiling.k_blocks(block.product.size));
+        let stages = tiling.stages.min(tiling.k_blocks(block.dot.size));
         [Side::Left, Side::Right].map(|side| {
-            let (major, lines) = (majors[side as usize], tiling.size[side as usize]);
+            let (major, lines) = (tiling.majors[side as usize], tiling.size[side as usize]);
             let (prim, first) = (Prim::of(tiling.arithmetic.factors[side as usize]), end);
             end += stages * lines * tiling.depth;
             let (length, rows) = if major == Major::K { (tiling.depth, lines) } else { (lines, tiling.depth) };
@@ -50,33 +50,33 @@ impl Tile {
         bytes / i64::from(self.prim.bytes())
     }
 
-    /// Where the tile of `step` has the element at `line` and `depth`. A run stays together within its piece.
-    pub fn offset(&self, emitter: &Emitter, step: &Expr, line: &Expr, depth: &Expr) -> Expr {
+    /// Where the tile of `k_block` has the element at `line` and `depth`. A run stays together within its chunk.
+    pub fn offset(&self, emitter: &Emitter, k_block: &Expr, line: &Expr, depth: &Expr) -> Expr {
         let row_bytes = self.width() * i64::from(self.prim.bytes());
         // A warp that reads by words takes 32 bytes from each of four rows, which are a word's elements apart.
         let (unit_bytes, places, key_bytes) = match self.is_read_by_words {
-            true => (2 * PIECE_BYTES, 4, BANK_BYTES.max(self.elements_in(4) * row_bytes)),
-            false => (PIECE_BYTES, row_bytes / PIECE_BYTES, BANK_BYTES),
+            true => (2 * CHUNK_BYTES, 4, BANK_BYTES.max(self.elements_in(4) * row_bytes)),
+            false => (CHUNK_BYTES, row_bytes / CHUNK_BYTES, BANK_BYTES),
         };
         let (plain, unit, units_to_key) =
             (self.plain(line, depth), self.elements_in(unit_bytes), key_bytes / unit_bytes);
         let (units, period) = (plain.floor_div(unit), units_to_key * places);
         let low = emitter.index(&units.modulo(period));
         let moved = emitter.variable(low ^ (low >> i64::from(units_to_key.ilog2())), Range::below(period));
-        self.start(step) + (units.floor_div(period) * period + moved) * unit + plain.modulo(unit)
+        self.start(k_block) + (units.floor_div(period) * period + moved) * unit + plain.modulo(unit)
     }
 
-    /// Where that element would be if no piece had moved, for hardware that moves them itself.
-    pub fn plain_offset(&self, step: &Expr, line: &Expr, depth: &Expr) -> Expr {
-        self.start(step) + self.plain(line, depth)
+    /// Where that element would be without the swizzle, for hardware that applies it itself.
+    pub fn plain_offset(&self, k_block: &Expr, line: &Expr, depth: &Expr) -> Expr {
+        self.start(k_block) + self.plain(line, depth)
     }
 
     pub fn address(&self, emitter: &Emitter, offset: &Expr) -> Address {
         emitter.k.address(self.buffer, emitter.index(offset), offset.known_divisor()).0
     }
 
-    fn start(&self, step: &Expr) -> Expr {
-        step.modulo(self.stages) * (self.length * self.rows) + self.first
+    fn start(&self, k_block: &Expr) -> Expr {
+        k_block.modulo(self.stages) * (self.length * self.rows) + self.first
     }
 
     fn plain(&self, line: &Expr, depth: &Expr) -> Expr {

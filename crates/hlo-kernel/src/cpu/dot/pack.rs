@@ -3,7 +3,7 @@
 use hlo_fusion::{HostBlocking, Packing, Pieces, Side};
 use hlo_index::{Expr, linearize};
 
-use super::Task;
+use super::task::{Task, locate};
 use crate::Val;
 
 impl<'k> Task<'_, 'k> {
@@ -108,7 +108,9 @@ impl<'k> Task<'_, 'k> {
     fn for_each_run(&self, run: i64, lanes: i64, visit: impl Fn(&Expr)) {
         let pieces = Pieces::new(run, run, lanes);
         self.for_each(self.blocking.k_blocks.size / run, |outer| {
-            self.for_each(pieces.count(), |piece| visit(&(outer.clone() * run + self.site.locate(pieces, &piece).0)))
+            self.for_each(pieces.count(), |piece| {
+                visit(&(outer.clone() * run + locate(self.emitter, pieces, &piece).0))
+            })
         });
     }
 

@@ -1,0 +1,149 @@
+//! Lets a GPU fetch a dot's factors while it multiplies earlier ones.
+//!
+//! A factor that is a plain aligned load becomes an asynchronous copy. Any other has its loads hoisted, so that they can
+//! be made a K block ahead. The epilogue's are hoisted too, so that those of several vectors are in flight together.
+
+use hlo_fusion::Tiling;
+use hlo_index::{Constraint, Expr, Range, Var};
+use hlo_ir::Elementwise;
+use hlo_target::Machine;
+
+use crate::ir::{AsyncCopy, BufferId, Dot, Op, Program, Region, Staged, Stmt, Value};
+
+/// The narrowest asynchronous copy.
+const MIN_COPY_BYTES: i64 = 4;
+/// The ids of a run's variables are above those of any program.
+const FIRST_ID: u32 = u32::MAX - 1;
+
+pub(super) fn run(dot: &mut Dot, program: &Program, machine: &Machine) {
+    let Tiling::Gpu(tiling) = dot.tiling else { return };
+    for (side, factor) in dot.factors.iter_mut().enumerate() {
+        let (region, bytes) = (&factor.element.compute, tiling.arithmetic.factor_bytes());
+        let along = region.axes[tiling.majors[side].axis()];
+        let widest = (machine.vector_bytes / bytes).min(tiling.size[side] * tiling.depth / tiling.threads());
+        let runs = (0..=widest.ilog2().min((along.range.max + 1).trailing_zeros())).map(|power| Run {
+            along,
+            lanes: 1 << power,
+            program,
+            machine,
+        });
+        // Of those that need the fewest accesses, the narrowest coalesces best.
+        let run = runs.min_by_key(|run| run.accesses(region) * (widest / run.lanes)).expect("one lane always fits");
+        let can_copy = machine.has_async_copies && run.lanes * bytes >= MIN_COPY_BYTES;
+        factor.lanes = run.lanes;
+        factor.copy = plain_load(region, region.yields[0]).filter(|copy| can_copy && run.is_one_copy(copy));
+        if factor.copy.is_none() {
+            factor.element = hoist_loads(region);
+        }
+    }
+    dot.epilogue = hoist_loads(&dot.epilogue.compute);
+}
+
+/// The neighbouring positions along an axis that one thread takes at once.
+struct Run<'a> {
+    along: Var,
+    lanes: i64,
+    program: &'a Program,
+    machine: &'a Machine,
+}
+
+impl Run<'_> {
+    /// `expr` in terms of a run and a lane in it; and that lane.
+    fn spread(&self, expr: &Expr) -> (Expr, Var) {
+        let run = Var { id: FIRST_ID, range: Range::below((self.along.range.max + 1) / self.lanes) };
+        let lane = Var { id: FIRST_ID + 1, range: Range::below(self.lanes) };
+        let position = Expr::from(run) * self.lanes + Expr::from(lane);
+        (expr.substitute(&mut |var| if var == self.along { position.clone() } else { var.into() }), lane)
+    }
+
+    fn is_uniform(&self, expr: &Expr) -> bool {
+        let (expr, lane) = self.spread(expr);
+        !expr.mentions(&|var| var == lane)
+    }
+
+    /// How many of its elements each access of a load at `offset` gives.
+    fn width(&self, buffer: BufferId, offset: &Expr) -> i64 {
+        let (offset, lane) = self.spread(offset);
+        let (start, bytes) = (offset - Expr::from(lane), self.program.buffer(buffer).element.bytes() as i64);
+        let widest = self.lanes.min(self.machine.vector_bytes / bytes);
+        if start.mentions(&|var| var == lane) { 1 } else { start.alignment(widest) }
+    }
+
+    fn accesses(&self, region: &Region) -> i64 {
+        let mut count = 0;
+        Stmt::walk(&region.body, &mut |stmt| {
+            let Some((buffer, offset)) = stmt.access() else { return };
+            count += if self.is_uniform(offset) { 1 } else { self.lanes / self.width(buffer, offset) };
+        });
+        count
+    }
+
+    fn is_one_copy(&self, AsyncCopy { buffer, offset, constraints }: &AsyncCopy) -> bool {
+        self.width(*buffer, offset) == self.lanes
+            && self.program.buffer(*buffer).len >= self.lanes
+            && constraints.iter().all(|constraint| self.is_uniform(&constraint.expr))
+    }
+}
+
+/// `value` as a load under a mask, if it is no more than that and depends on no data for its position.
+fn plain_load(region: &Region, value: Value) -> Option<AsyncCopy> {
+    let op = |value: Value| {
+        region.body.iter().find_map(|stmt| match stmt {
+            Stmt::Let(defined, op) if *defined == value => Some(op),
+            _ => None,
+        })
+    };
+    let is_direct = |expr: &Expr| !expr.mentions(&|var| !region.axes.contains(&var));
+    match op(value)? {
+        Op::Load { buffer, offset } if is_direct(offset) => {
+            Some(AsyncCopy { buffer: *buffer, offset: offset.clone(), constraints: Vec::new() })
+        }
+        Op::Elementwise { op: Elementwise::Select, operands, .. } => {
+            let (Op::Mask(mask), Op::Constant(outside)) = (op(operands[0])?, op(operands[2])?) else { return None };
+            let is_plain = outside.bits() == 0 && mask.iter().all(|Constraint { expr, .. }| is_direct(expr));
+            let mut copy = plain_load(region, operands[1]).filter(|_| is_plain)?;
+            copy.constraints.extend(mask.iter().cloned());
+            Some(copy)
+        }
+        _ => None,
+    }
+}
+
+/// Loads inside a branch or a loop of the region stay there.
+fn hoist_loads(region: &Region) -> Staged {
+    let is_load = |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Op::Load { .. }));
+    let is_store = |stmt: &Stmt| matches!(stmt, Stmt::Store { .. });
+    let (body, needed) = slice(&region.body, &region.yields, is_load, is_store);
+    let loaded = region.body.iter().filter(|stmt| is_load(stmt)).flat_map(Stmt::results);
+    let yields = Vec::from_iter(loaded.filter(|value| needed.contains(value)));
+    let (loads, needed) = slice(&region.body, &yields, |_| false, |_| false);
+    // A position may be computed from the accumulator.
+    if region.arguments.iter().any(|argument| needed.contains(argument)) {
+        return region.clone().into();
+    }
+    let compute = Region { arguments: [&region.arguments[..], &yields].concat(), body, ..region.clone() };
+    Staged { loads: Region { axes: region.axes.clone(), arguments: Vec::new(), body: loads, yields }, compute }
+}
+
+/// The statements that `roots` and those that are `kept` depend on, short of any that is `given`; and all that they read.
+fn slice(
+    body: &[Stmt],
+    roots: &[Value],
+    given: impl Fn(&Stmt) -> bool,
+    kept: impl Fn(&Stmt) -> bool,
+) -> (Vec<Stmt>, Vec<Value>) {
+    let (mut values, mut vars, mut live) = (roots.to_vec(), Vec::new(), Vec::new());
+    for stmt in body.iter().rev().filter(|stmt| !given(stmt)) {
+        let is_read =
+            stmt.results().iter().any(|it| values.contains(it)) || stmt.vars().iter().any(|it| vars.contains(&it.id));
+        if is_read || kept(stmt) {
+            Stmt::walk(std::slice::from_ref(stmt), &mut |stmt| {
+                values.extend(stmt.operands().into_iter().chain(stmt.yields()));
+                stmt.indices().into_iter().for_each(|expr| expr.for_each_var(&mut |var| vars.push(var.id)));
+            });
+            live.push(stmt.clone());
+        }
+    }
+    live.reverse();
+    (live, values)
+}
