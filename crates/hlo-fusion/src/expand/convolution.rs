@@ -2,6 +2,7 @@
 //! pads the axes before a very short last one, such as the colours of a pixel.
 //!
 //! Neighbouring lanes then read neighbouring memory, where each would otherwise have a position and a mask of its own.
+//! A convolution with few features is padded too: it would spend longer packing its windows than multiplying them.
 //! A convolution of a dilated input is first split into [phases](super::phases).
 
 use hlo_ir::ops::{Convolution, Pad, Padding, WindowAxis};
@@ -61,7 +62,9 @@ fn padded(
     let count = |shape: &[i64]| shape.iter().map(|size| *size as f64).product::<f64>();
     let is_modest = count(&shape) <= 4.0 * count(ty.shape()).max(count(result.shape()));
     let splits_lanes = shape.last() > ty.shape().last() || shape != ty.shape() && shape.last() < Some(&MIN_RUN);
-    (splits_lanes && shape.iter().all(|size| *size > 0) && is_modest)
+    let features = result.dim(op.dimension_numbers.output_feature_dimension);
+    let is_thin = shape != ty.shape() && op.feature_group_count == 1 && features < 2 * MIN_RUN;
+    ((splits_lanes || is_thin) && shape.iter().all(|size| *size > 0) && is_modest)
         .then(|| {
             let zero = builder.splat(&[], Scalar::zero(ty.element()))?;
             let pad = Pad { edge_padding_low: low, edge_padding_high: high, interior_padding: interior };
