@@ -3,6 +3,7 @@
 mod layout;
 mod matmul;
 mod nest;
+mod plain;
 mod scan;
 mod scatter;
 mod sort;

@@ -102,7 +102,7 @@ impl Lines {
             1 => [outer * parts, stride, columns],
             _ => [ceil_div(outer * parts * threads * thread_stride, machine.warp) * machine.warp, 1, 1],
         };
-        let join = |lanes: i64| (self.body_instructions + 1.0) * registers(machine, lanes, self.carry_bytes);
+        let join = |lanes: i64| (self.body_instructions + 1.0) * registers(machine, round_up(lanes), self.carry_bytes);
         let in_tile = (2.0 + f64::from(round_up(steps).ilog2())) * join(steps * columns);
         let in_warp =
             f64::from(threads.ilog2()) * (join(columns) + 4.0 * registers(machine, columns, self.carry_bytes));

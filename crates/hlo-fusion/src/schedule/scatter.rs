@@ -14,6 +14,8 @@ const ATOMIC_INSTRUCTIONS: f64 = 40.0;
 const BRANCH_INSTRUCTIONS: f64 = 16.0;
 /// How many atomics reach one address in the time of a wait for memory.
 const ATOMICS_PER_WAIT: f64 = 400.0;
+/// The slices that are wanted are the bits of a word.
+const MAX_LOOKAHEAD: i64 = 32;
 /// The most vectors of a slice that one thread holds.
 const SLICE_VECTORS: i64 = 4;
 
@@ -21,6 +23,9 @@ const SLICE_VECTORS: i64 = 4;
 pub struct Scatter {
     pub shape: UpdateShape,
     pub method: ScatterMethod,
+    /// How many slots a thread that walks finds at once, as a vector. A load may have to wait for the address of each
+    /// store before it, and that is then at hand.
+    pub lookahead: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -51,11 +56,36 @@ pub(super) struct Collisions {
 }
 
 impl Collisions {
-    pub fn schedule(self, machine: &Machine) -> Priced<Scatter> {
-        let UpdateShape { steps, slots, elements, .. } = self.shape;
-        let threads = machine.cores * machine.resident_threads;
-        let bands = powers(1, 2, if steps > 1 { slots.min(machine.cores) } else { 1 });
-        let mut candidates = Vec::from_iter(bands.map(|bands| self.walk(machine, bands)));
+    /// `order` is the machine by which the order of the updates is chosen.
+    pub fn schedule(self, machine: &Machine, order: &Machine) -> Priced<Scatter> {
+        let (method, launches) = match self.fastest(order) {
+            (ScatterMethod::Walk { .. }, _) => self.walks(machine),
+            other => other,
+        };
+        (Scatter { shape: self.shape, method, lookahead: self.lookahead(machine) }, launches)
+    }
+
+    fn walks(self, machine: &Machine) -> Priced<ScatterMethod> {
+        let most = if self.shape.steps > 1 { self.shape.slots.min(machine.cores) } else { 1 };
+        fastest(machine, powers(1, 2, most).chain([most]).map(|bands| self.walk(machine, bands)))
+    }
+
+    fn lookahead(self, machine: &Machine) -> i64 {
+        let lanes = (machine.simd_bytes / 4).pow(2).min(MAX_LOOKAHEAD);
+        if self.shape.steps >= lanes { lanes } else { 1 }
+    }
+
+    /// For each slice.
+    fn finding(self, machine: &Machine) -> f64 {
+        match self.lookahead(machine) {
+            1 => SLICE_INSTRUCTIONS,
+            lanes => (SLICE_INSTRUCTIONS * registers(machine, lanes, 4) + 2.0 * BRANCH_INSTRUCTIONS) / lanes as f64,
+        }
+    }
+
+    fn fastest(self, machine: &Machine) -> Priced<ScatterMethod> {
+        let (UpdateShape { steps, elements, .. }, threads) = (self.shape, machine.cores * machine.resident_threads);
+        let mut candidates = vec![self.walks(machine)];
         if steps > 1 {
             // The copies take no more memory than the updates would.
             let most = (self.shape.slices() * self.shape.run / elements).min(threads).min(steps);
@@ -66,8 +96,7 @@ impl Collisions {
             candidates.extend(shared.into_iter().filter(|_| self.has_atomics).map(|it| self.atomic(machine, it)));
             candidates.push(self.sorted(machine));
         }
-        let (method, launches) = fastest(machine, candidates);
-        (Scatter { shape: self.shape, method }, launches)
+        fastest(machine, candidates)
     }
 
     /// A lone thread takes much of a slice at once, since it pays for each start that it reads.
@@ -88,7 +117,7 @@ impl Collisions {
             if touched > machine.cache_share(1) { 2 * lines.min(run * self.bytes + machine.line_bytes) } else { 0 };
         let starts = self.start_bytes as f64 / ceil_div(run, lanes) as f64;
         Work {
-            instructions: count * (SLICE_INSTRUCTIONS + moves * (3.0 + self.body_instructions)),
+            instructions: count * (self.finding(machine) + SLICE_INSTRUCTIONS + moves * (3.0 + self.body_instructions)),
             bytes: count * ((lanes * self.update_bytes + missed) as f64 + starts),
             waits: 2.0 * count,
             footprint: (self.shape.slices() * (run * self.update_bytes + self.start_bytes) + elements * self.bytes)
@@ -99,10 +128,10 @@ impl Collisions {
     fn walk(self, machine: &Machine, bands: i64) -> Priced<ScatterMethod> {
         let UpdateShape { owners, steps, run, elements, .. } = self.shape;
         let mut work = self.applying(machine, steps as f64 / bands as f64, elements * self.bytes / bands);
-        if bands > 1 {
-            work.instructions += steps as f64 * (SLICE_INSTRUCTIONS + 2.0 * BRANCH_INSTRUCTIONS / bands as f64);
-            work.waits += steps as f64;
-        }
+        let skipped = (steps - steps / bands) as f64;
+        work.instructions += skipped * self.finding(machine);
+        work.bytes += skipped * self.start_bytes as f64;
+        work.waits += skipped;
         let (spread, launch) = Spread::choose(machine, [bands * owners, run, self.lanes(machine)], work);
         (ScatterMethod::Walk { bands, spread }, vec![launch])
     }

@@ -5,10 +5,12 @@ use hlo_ir::ops::RngAlgorithm;
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Region, Value};
 use hlo_target::{Launch, Machine, Target};
 
+use super::nest::Nest;
+use super::plain::plain_loop;
 use super::scan::{Lines, Scan};
 use super::scatter::{Collisions, Scatter};
 use super::sort::{Items, Order, Sort};
-use super::spread::{Priced, Spread};
+use super::spread::Priced;
 use crate::associative::is_associative;
 use crate::contraction::Combiner;
 use crate::instructions::instructions;
@@ -30,16 +32,16 @@ pub enum StandaloneSchedule {
     Sort(Sort),
     /// The inputs are copied to the results, unless they are there already, and any updates applied to those.
     Scatter {
-        copy: Option<Spread>,
+        copy: Option<Nest>,
         updates: Option<Scatter>,
     },
     /// One loop notes what each window selects, if there are windows, and in the next each element visits its windows.
     SelectAndScatter {
-        select: Option<Spread>,
-        scatter: Spread,
+        select: Option<Nest>,
+        scatter: Nest,
     },
     /// The loop over the bits, if there are any. One more block writes the state.
-    RandomBits(RngAlgorithm, Option<Spread>),
+    RandomBits(RngAlgorithm, Option<Nest>),
 }
 
 impl StandaloneSchedule {
@@ -68,13 +70,13 @@ impl StandaloneSchedule {
 }
 
 /// A `dynamic_update_slice` that writes only its update, to the buffer of the result at the place `result`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct SliceUpdate {
     pub op: Op,
     pub result: usize,
     /// Whether the update waits in scratch memory, since it is computed from a buffer that is overwritten.
     pub is_staged: bool,
-    pub spread: Spread,
+    pub nest: Nest,
 }
 
 impl SliceUpdate {
@@ -83,11 +85,11 @@ impl SliceUpdate {
         let stale = readers(function, overwrites);
         let slices = Vec::from_iter(overwrites.iter().map(|&Overwrite { op, result, .. }| {
             let (sizes, update) = (Sizes { function, op, machine }, function.operands(op)[1]);
-            let (spread, launch) = sizes.over(update, [2.0, 2.0 * sizes.bytes([update]) as f64]);
-            (Self { op, result, is_staged: stale.contains(&update), spread }, launch)
+            let nest = sizes.over(update, [2.0, 2.0 * sizes.bytes([update]) as f64]);
+            Self { op, result, is_staged: stale.contains(&update), nest }
         }));
         let together = |only_staged: bool| {
-            let launches = slices.iter().filter(|(slice, _)| slice.is_staged || !only_staged).map(|it| it.1);
+            let launches = slices.iter().filter(|it| it.is_staged || !only_staged).map(|it| it.nest.launch);
             launches.reduce(|all, it| Launch {
                 blocks: all.blocks + it.blocks,
                 threads: all.threads.max(it.threads),
@@ -97,7 +99,8 @@ impl SliceUpdate {
                 ..all
             })
         };
-        (slices.iter().map(|it| it.0).collect(), [true, false].into_iter().filter_map(together).collect())
+        let launches = [true, false].into_iter().filter_map(together).collect();
+        (slices, launches)
     }
 }
 
@@ -164,8 +167,8 @@ impl<'a> Sizes<'a> {
         let (function, updates) = (self.function, Updates::of(self.function, self.op));
         let (shape, bytes) = (updates.shape, self.bytes(function.results(self.op)));
         let copied = (bytes + self.stored_bytes(updates.inputs)) as f64;
-        let copy = (!is_in_place).then(|| Spread::of_loop(self.machine, [1, shape.elements], bytes, [2.0, copied]));
-        let (copy, first) = (copy.map(|it| it.0), Vec::from_iter(copy.map(|it| it.1)));
+        let copy = (!is_in_place).then(|| plain_loop(self.machine, &[shape.elements], bytes, [2.0, copied]));
+        let first = Vec::from_iter(copy.iter().map(|nest| nest.launch));
         if shape.slices() * shape.run == 0 {
             return (StandaloneSchedule::Scatter { copy, updates: None }, first);
         }
@@ -184,8 +187,8 @@ impl<'a> Sizes<'a> {
             has_atomics,
         };
         let is_exact = combiner.is_none() || element.integer_bounds().is_some();
-        let (scatter, launches) =
-            collisions.schedule(&if is_exact { target.machine() } else { target.reference_machine() });
+        let order = if is_exact { *self.machine } else { target.reference_machine() };
+        let (scatter, launches) = collisions.schedule(self.machine, &order);
         (StandaloneSchedule::Scatter { copy, updates: Some(scatter) }, [first, launches].concat())
     }
 
@@ -199,22 +202,21 @@ impl<'a> Sizes<'a> {
         let overlaps = window.iter().map(|axis| ceil_div(axis.size, axis.stride) as f64).product::<f64>();
         let bytes = self.bytes([operand]) as f64;
         let select = (windows > 0.0).then(|| self.over(source, [taps * selecting, bytes * elements / windows + 4.0]));
-        let (scatter, last) = self.over(operand, [overlaps * adding, bytes + (bytes + 4.0) * windows / elements]);
-        let launches = select.map(|it| it.1).into_iter().chain([last]).collect();
-        (StandaloneSchedule::SelectAndScatter { select: select.map(|it| it.0), scatter }, launches)
+        let scatter = self.over(operand, [overlaps * adding, bytes + (bytes + 4.0) * windows / elements]);
+        let launches = select.iter().chain([&scatter]).map(|nest| nest.launch).collect();
+        (StandaloneSchedule::SelectAndScatter { select, scatter }, launches)
     }
 
     fn random_bits(self, algorithm: RngAlgorithm) -> Priced<StandaloneSchedule> {
         let bits = self.function.results(self.op).last().expect("it has two results");
         let (count, bytes) = (element_count(self.function, bits), self.bytes([bits]));
-        let (spread, launch) = Spread::of_loop(self.machine, [1, count.max(1)], bytes, [90.0, bytes as f64]);
-        (StandaloneSchedule::RandomBits(algorithm, (count > 0).then_some(spread)), vec![launch])
+        let nest = plain_loop(self.machine, &[count.max(1)], bytes, [90.0, bytes as f64]);
+        let launches = vec![nest.launch];
+        (StandaloneSchedule::RandomBits(algorithm, (count > 0).then_some(nest)), launches)
     }
 
-    /// A loop over `value`, whose vectors lie along its last axis.
-    fn over(self, value: Value, each: [f64; 2]) -> (Spread, Launch) {
-        let run = self.shape(value).last().copied().unwrap_or(1);
-        Spread::of_loop(self.machine, [element_count(self.function, value) / run, run], self.bytes([value]), each)
+    fn over(self, value: Value, each: [f64; 2]) -> Nest {
+        plain_loop(self.machine, self.shape(value), self.bytes([value]), each)
     }
 
     fn instructions(self, body: Region) -> f64 {

@@ -1,14 +1,16 @@
 //! Makes the accesses of a lone thread whole vectors: a last tile overlaps the one before it, and needs no masked
 //! access. Results too large for the caches are streamed instead, which takes aligned tiles.
 
+use hlo_index::{Atom, Expr};
 use hlo_target::Machine;
 
 use crate::ir::{Axis, Edge, Nest, Program, Space, Stmt};
 
 pub(super) fn run(nest: &mut Nest, program: &Program, machine: &Machine) {
-    let (mut axes, mut stored_bytes) = (Vec::<Axis>::new(), 0);
+    let (mut axes, mut atoms, mut stored_bytes) = (Vec::<Axis>::new(), Vec::new(), 0);
     Stmt::walk(&nest.body, &mut |stmt| {
         axes.extend(stmt.axes().iter().cloned());
+        atoms.extend(stmt.indices().into_iter().flat_map(Expr::terms).map(|(atom, _)| atom.clone()));
         if let Stmt::Store { buffer, .. } = stmt {
             let buffer = program.buffer(*buffer);
             stored_bytes += if buffer.space == Space::Result { buffer.len * buffer.element.bytes() as i64 } else { 0 };
@@ -22,9 +24,19 @@ pub(super) fn run(nest: &mut Nest, program: &Program, machine: &Machine) {
             *is_streaming = streams && program.buffer(*buffer).space == Space::Result;
         }
         for axis in stmt.axes_mut().iter_mut().filter(|_| machine.warp == 1 && !keeps_alignment) {
-            if axis.size() % axis.layout.tile() != 0 && axis.layout.tile() < axis.size() && axis.skew == 0.into() {
+            if axis.size() % axis.layout.tile() != 0
+                && axis.layout.tile() < axis.size()
+                && axis.skew == 0.into()
+                && !atoms.iter().any(|atom| divides_tiles(atom, axis))
+            {
                 axis.edge = Edge::Overlap;
             }
         }
     });
+}
+
+/// Whether `atom` divides the axis by a factor of its tile. That is the same in every tile, unless one has moved.
+fn divides_tiles(atom: &Atom, axis: &Axis) -> bool {
+    let (Atom::FloorDiv(dividend, divisor) | Atom::Mod(dividend, divisor)) = atom else { return false };
+    axis.layout.tile() % divisor == 0 && dividend.mentions(&|var| var == axis.var)
 }

@@ -4,7 +4,7 @@
 
 use hlo_fusion::ScanLevel;
 use hlo_index::{Expr, Range};
-use hlo_tile::Scan;
+use hlo_tile::{BufferId, Scan};
 
 use super::carry::Carry;
 use super::spread::{choose, permute};
@@ -65,7 +65,7 @@ impl<'k> Part<'_, 'k> {
             let total = site.fields(&self.scan.parts[self.depth][1]).load(site, &of_part(before), self.columns);
             start = choose(follows, &total, &start);
         }
-        let total = site.fold(level.rounds, &start, |round, carry| {
+        let total = site.fold(level.rounds, &self.steps(&start, 1, |_| 0), |round, carry| {
             let has_terms = match emitter.index(&round).gt(0) {
                 is_later if finds_totals => Some(is_later),
                 is_later => (!self.carry.starts_from_initial()).then(|| is_later | follows),
@@ -73,7 +73,8 @@ impl<'k> Part<'_, 'k> {
             let tile = (in_line.clone() * level.rounds + round) * level.threads + self.member.clone();
             let own = self.within_tile(self.load(&tile));
             let (has_terms, before) = self.before_tile(has_terms, carry, &self.last_step(&own));
-            let totals = self.carry.join_if(has_terms, &self.steps(&before, level.steps, |_| 0), &own);
+            let before = if level.steps > 1 { self.steps(&before, level.steps, |_| 0) } else { before };
+            let totals = self.carry.join_if(has_terms, &before, &own);
             if !finds_totals {
                 emitter.k.when(self.is_real, || self.store(&tile, &totals));
             }
@@ -87,7 +88,7 @@ impl<'k> Part<'_, 'k> {
         });
         if finds_totals {
             emitter.k.when(self.is_real & emitter.index(&self.member).eq(0), || {
-                site.fields(&self.scan.parts[self.depth][0]).store(site, &of_part(self.part.clone()), &total);
+                self.write(&self.scan.parts[self.depth][0], &of_part(self.part.clone()), &total, 1);
             });
         }
     }
@@ -133,7 +134,11 @@ impl<'k> Part<'_, 'k> {
                 0 => self.carry.of_terms(&site.run(&self.scan.terms, &[start + site.emitter.lane(lanes)], &[]), lanes),
                 depth => site.fields(&self.scan.parts[depth - 1][0]).load(site, &start, lanes),
             };
-            self.steps(&terms, steps, |step| self.in_memory(step.min(count - 1), count))
+            self.steps(
+                &terms,
+                steps,
+                |step| if self.is_reversed() { (count - 1 - step).max(0) } else { step.min(count - 1) },
+            )
         };
         let (is_full, tile) = site.emitter.confine(tile, Range::below(length / steps));
         match is_full.filter(|_| length % steps > 0) {
@@ -152,8 +157,9 @@ impl<'k> Part<'_, 'k> {
             depth => (&self.scan.parts[depth - 1][1], totals.to_vec()),
         };
         let write = |first: Expr, count: i64| {
-            let values = self.steps(&values, count, |step| self.in_memory(step, count));
-            site.fields(buffers).store(site, &self.start(first, count), &values);
+            let values =
+                if self.is_reversed() { self.steps(&values, count, |step| count - 1 - step) } else { values.clone() };
+            self.write(buffers, &self.start(first, count), &values, count);
         };
         site.when_within(tile, Range::below(length / steps), |tile| write(tile * steps, steps));
         if length % steps > 0 {
@@ -175,18 +181,22 @@ impl<'k> Part<'_, 'k> {
         (self.part.floor_div(parts) * length + along) * self.scan.schedule.stride + self.column.clone()
     }
 
-    fn in_memory(&self, step: i64, count: i64) -> i64 {
-        if self.is_reversed() { count - 1 - step } else { step }
+    /// A tile of `count` steps, each of which is the `source` step of `tile`. Its lanes are padded to a power of two, since
+    /// LLVM takes any other vector apart at each branch.
+    fn steps(&self, tile: &[Val<'k>], count: i64, source: impl Fn(i64) -> i64) -> Vec<Val<'k>> {
+        let lanes = count as u32 * self.columns;
+        let pick = |lane: u32| (0, source((lane / self.columns).into()) as u32 * self.columns + lane % self.columns);
+        permute(&[tile], (0..lanes.next_power_of_two()).map(|lane| pick(lane.min(lanes - 1))))
     }
 
-    /// A tile of `count` steps, each of which is the `source` step of `tile`.
-    fn steps(&self, tile: &[Val<'k>], count: i64, source: impl Fn(i64) -> i64) -> Vec<Val<'k>> {
-        let lanes = |step: i64| (0..self.columns).map(move |column| (0, step as u32 * self.columns + column));
-        permute(&[tile], (0..count).map(source).flat_map(lanes))
+    /// Stores the first `count` steps of `tile`.
+    fn write(&self, buffers: &[BufferId], start: &Expr, tile: &[Val<'k>], count: i64) {
+        let values = Vec::from_iter(tile.iter().map(|value| value.extract(0, count as u32 * self.columns)));
+        self.site.fields(buffers).store(self.site, start, &values);
     }
 
     fn last_step(&self, tile: &[Val<'k>]) -> Vec<Val<'k>> {
-        self.steps(tile, 1, |_| self.level.steps - 1)
+        if self.level.steps > 1 { self.steps(tile, 1, |_| self.level.steps - 1) } else { tile.to_vec() }
     }
 }
 

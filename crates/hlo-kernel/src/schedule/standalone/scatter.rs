@@ -7,7 +7,7 @@ use hlo_tile::Scatter;
 
 use super::spread::{Fields, splat};
 use crate::Val;
-use crate::ir::{Binary, Prim};
+use crate::ir::{Binary, Prim, Unary};
 use crate::schedule::{Grid, Site};
 use crate::tile::Memory;
 
@@ -40,11 +40,6 @@ impl<'k> Updates<'_, 'k> {
         self.scatter.op.expect("the verifier has looked")
     }
 
-    fn slot(&self, slice: &Expr) -> (Val<'k>, Expr) {
-        let found = self.site.run(&self.scatter.slot, std::slice::from_ref(slice), &[]);
-        (found[0], self.site.position(found[1], self.shape.slots))
-    }
-
     fn combine(&self, old: &[Val<'k>], new: &[Val<'k>]) -> Vec<Val<'k>> {
         splat(&self.site.run(&self.scatter.body, &[], &[old, new].concat()), old[0].lanes())
     }
@@ -60,39 +55,69 @@ impl<'k> Updates<'_, 'k> {
         memory.store(self.site, &start, &self.apply(&memory.load(self.site, &start, lanes), slice, column));
     }
 
-    fn walk(&self, bands: i64, spread: Spread) -> Grid {
-        let (site, UpdateShape { owners, steps, slots, pitch, .. }) = (self.site, self.shape);
-        site.each_vector(spread, |row, column, lanes| {
-            site.fold(steps, &[], |step, _| {
-                let (slice, width) = (row.modulo(owners) * steps + step, ceil_div(slots, bands));
-                let (fits, slot) = self.slot(&slice);
-                let in_band =
-                    site.emitter.confine(&(slot.clone() - row.floor_div(owners) * width), Range::below(width)).0;
-                site.emitter.k.when(in_band.map_or(fits, |it| it & fits), || {
-                    self.apply_in(&self.results, slot.clone() * pitch, &slice, &column, lanes);
+    /// Gives `visit`, in order, each of `count` slices of `owner` that fits and whose slot is in `band`, with that slot. They
+    /// are `stride` apart from the step `first` on.
+    fn each_slice(
+        &self,
+        [owner, first]: [Expr; 2],
+        [stride, count]: [i64; 2],
+        band: (Expr, i64),
+        visit: impl Fn(&Expr, Expr),
+    ) {
+        let (site, emitter, UpdateShape { steps, slots, .. }) = (self.site, self.site.emitter, self.shape);
+        let find = |slices: Expr| {
+            let found = site.run(&self.scatter.slot, &[slices], &[]);
+            let from_start = found[1] - emitter.index(&band.0).convert(found[1].prim());
+            let in_band = from_start.bitcast(from_start.prim().unsigned()).lt(band.1);
+            (if band.1 < slots { found[0] & in_band } else { found[0] }, found[1])
+        };
+        let (ahead, own) = (self.scatter.schedule.lookahead, owner * steps);
+        site.fold(ceil_div(count, ahead), &[], |round, _| {
+            let step = first.clone() + round * (ahead * stride);
+            if ahead == 1 {
+                site.when_within(&step, Range::below(steps), |step| {
+                    let (is_wanted, slot) = find(own.clone() + step.clone());
+                    emitter.k.when(is_wanted, || visit(&(own.clone() + step.clone()), site.position(slot, slots)));
                 });
-                Vec::new()
+                return Vec::new();
+            }
+            // The last vector moves back to end with the slices.
+            let start = emitter.confine(&(own.clone() + step.clone()), Range::new(0, self.shape.slices() - ahead)).1;
+            let (lanes, offset) = (ahead as u32, |step: Expr| emitter.index(&(own.clone() + step - start.clone())));
+            let (is_wanted, found) = find(start.clone() + emitter.lane(lanes));
+            let [skipped, end] = [offset(step), offset(first.clone() + count).min(offset(steps.into()))];
+            let [skipped, end] = [skipped, end].map(|it| it.max(0).min(ahead).convert(Prim::U32));
+            let (lane, memory) =
+                (emitter.k.lane_numbers(Prim::U32, lanes), Memory::shared(emitter.k, found.prim(), ahead));
+            memory.store(emitter, &0.into(), found.splat(lanes));
+            each_set_lane(is_wanted & lane.ge(skipped) & lane.lt(end), |lane| {
+                let lane = site.position(lane, ahead);
+                visit(&(start.clone() + lane.clone()), site.position(memory.load(emitter, &lane, 1), slots));
+            });
+            Vec::new()
+        });
+    }
+
+    fn walk(&self, bands: i64, spread: Spread) -> Grid {
+        let UpdateShape { owners, steps, slots, pitch, .. } = self.shape;
+        self.site.each_vector(spread, |row, column, lanes| {
+            let band = (row.floor_div(owners) * ceil_div(slots, bands), ceil_div(slots, bands));
+            self.each_slice([row.modulo(owners), 0.into()], [1, steps], band, |slice, slot| {
+                self.apply_in(&self.results, slot * pitch, slice, &column, lanes);
             });
         })
     }
 
     fn to_copies(&self, copies: i64, spread: Spread) -> Grid {
-        let (site, UpdateShape { steps, pitch, elements, .. }) = (self.site, self.shape);
+        let (site, UpdateShape { steps, slots, pitch, elements, .. }) = (self.site, self.shape);
         // The threads of a warp take neighbouring slices.
         let (each, warp) = (ceil_div(steps, copies), site.machine.warp);
         site.each_vector(spread, |row, column, lanes| {
             let (owner, copy) = (row.floor_div(copies), row.modulo(copies));
-            site.fold(each, &[], |round, _| {
-                let step = (copy.floor_div(warp) * each + round) * warp + copy.modulo(warp);
-                site.when_within(&step, Range::below(steps), |step| {
-                    let slice = owner.clone() * steps + step;
-                    let (fits, slot) = self.slot(&slice);
-                    site.emitter.k.when(fits, || {
-                        let start = copy.clone() * elements + slot.clone() * pitch;
-                        self.apply_in(&site.fields(&self.scatter.scratch), start, &slice, &column, lanes);
-                    });
-                });
-                Vec::new()
+            let first = copy.floor_div(warp) * (each * warp) + copy.modulo(warp);
+            self.each_slice([owner, first], [warp, each], (0.into(), slots), |slice, slot| {
+                let start = copy.clone() * elements + slot * pitch;
+                self.apply_in(&site.fields(&self.scatter.scratch), start, slice, &column, lanes);
             });
         })
     }
@@ -176,6 +201,22 @@ impl<'k> Updates<'_, 'k> {
             });
         })
     }
+}
+
+/// Gives `visit` the number of each lane in which `mask` holds, from the lowest. It has a power of two, up to 32.
+fn each_set_lane<'k>(mask: Val<'k>, visit: impl Fn(Val<'k>)) {
+    let k = mask.builder();
+    let bits = mask.select(k.int(Prim::U32, 1) << k.lane_numbers(Prim::U32, mask.lanes()), 0);
+    let halved =
+        |bits: Val<'k>, _| bits.extract(0, bits.lanes() / 2) | bits.extract(bits.lanes() / 2, bits.lanes() / 2);
+    let bits = (0..mask.lanes().ilog2()).fold(bits, halved);
+    k.when(bits.ne(0), || {
+        k.repeat(&[bits], |left| {
+            visit((!left[0] & (left[0] - 1)).unary(Unary::CountOnes));
+            let rest = left[0] & (left[0] - 1);
+            (vec![rest], rest.ne(0))
+        });
+    });
 }
 
 fn atomic_op(op: Elementwise) -> Binary {

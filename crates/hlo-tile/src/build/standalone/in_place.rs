@@ -17,19 +17,19 @@ impl Builder<'_> {
             let (update, shape, sizes) = (operands[1], self.shape(operands[0]), self.shape(operands[1]));
             let aside = slice.is_staged.then(|| self.scratch(self.element_type(update), sizes.iter().product()));
             staging.extend(aside.map(|aside| {
-                self.each(slice.spread, |builder, position| {
-                    let element = builder.element_at(update, &position);
-                    builder.store(aside, position, element);
+                self.map(&slice.nest, |builder, position| {
+                    let element = builder.element_at(update, position);
+                    builder.store(aside, position.clone(), element);
                 })
             }));
-            writing.push(self.each(slice.spread, |builder, position| {
+            writing.push(self.map(&slice.nest, |builder, position| {
                 let index =
-                    Vec::from_iter(delinearize(&position, sizes).into_iter().enumerate().map(|(axis, offset)| {
+                    Vec::from_iter(delinearize(position, sizes).into_iter().enumerate().map(|(axis, offset)| {
                         builder.start(operands[2 + axis], &[], shape[axis] - sizes[axis]) + offset
                     }));
                 let element = match aside {
-                    Some(aside) => builder.load(aside, position),
-                    None => builder.element_at(update, &position),
+                    Some(aside) => builder.load(aside, position.clone()),
+                    None => builder.element_at(update, position),
                 };
                 builder.store(builder.result_buffer(slice.result), linearize(&index, shape), element);
             }));

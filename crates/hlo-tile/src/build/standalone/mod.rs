@@ -1,12 +1,12 @@
 //! The ops that have launches of their own. Their operands are still computed in place, at whatever index is wanted.
 
+mod common;
 mod in_place;
 mod random;
 mod scan;
 mod scatter;
 mod select_and_scatter;
 mod sort;
-mod spread;
 
 use hlo_fusion::StandaloneSchedule;
 use hlo_ir as ir;

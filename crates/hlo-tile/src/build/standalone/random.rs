@@ -1,6 +1,6 @@
 //! `rng_bit_generator`, from the counter-based generators of Salmon et al. The bits are the interpreter's and XLA's.
 
-use hlo_fusion::Spread;
+use hlo_fusion::Nest;
 use hlo_index::{Constraint, Expr, Range, ceil_div};
 use hlo_ir::ElementType::{U32, U64};
 use hlo_ir::Elementwise::{Add, Multiply, Or, ShiftLeft, ShiftRightLogical, Xor};
@@ -11,22 +11,22 @@ use crate::build::Builder;
 use crate::ir::{Op, StepKind, Value};
 
 impl Builder<'_> {
-    pub(super) fn random_bits(&mut self, op: ir::Op, algorithm: RngAlgorithm, spread: Option<Spread>) {
+    pub(super) fn random_bits(&mut self, op: ir::Op, algorithm: RngAlgorithm, schedule: Option<Nest>) {
         let (state, bits) = (self.function.operands(op)[0], self.results()[1]);
         let (element, is_threefry) = (self.element_type(bits), algorithm == RngAlgorithm::ThreeFry);
         let blocks = Blocks::new(self.shape(bits), if element.bits() == 64 { 2 } else { 1 }, is_threefry);
-        let one = Spread { rows: 1, run: 1, lanes: 1, threads: spread.map_or(1, |it| it.threads), rounds: 1 };
-        let mut nests = vec![self.each(one, |builder, _| {
+        let (body, ()) = self.scoped(|builder| {
             for (word, place) in
                 builder.state_after(state, blocks.count.into()).into_iter().zip(0..builder.shape(state)[0])
             {
                 let stored = builder.op(Op::Bitcast(vec![word]), builder.element_type(state));
                 builder.store(builder.result_buffer(0), place.into(), stored);
             }
-        })];
-        nests.extend(spread.map(|spread| {
-            self.each(spread, |builder, position| {
-                let (block, member) = blocks.locate(&position);
+        });
+        let mut nests = vec![crate::ir::Nest { grid: Vec::new(), threads: 1, vector_lanes: 1, body }];
+        nests.extend(schedule.map(|schedule| {
+            self.map(&schedule, |builder, position| {
+                let (block, member) = blocks.locate(position);
                 let [key, low, high] = builder.state_after(state, block).map(|word| builder.halves(word));
                 let mut words = if is_threefry {
                     builder.threefry(key, low).to_vec()
@@ -41,7 +41,7 @@ impl Builder<'_> {
                 });
                 // An element narrower than 32 bits still takes a whole word.
                 let stored = builder.op(Op::Piece(own, 0.into()), element);
-                builder.store(builder.result_buffer(1), position, stored);
+                builder.store(builder.result_buffer(1), position.clone(), stored);
             })
         }));
         self.push_step(StepKind::Nests(nests));

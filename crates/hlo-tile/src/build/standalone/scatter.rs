@@ -1,20 +1,20 @@
 //! `scatter`: one loop copies the inputs, and the updates are then applied to the copies.
 
-use hlo_fusion::{Combiner, ScatterMethod, Spread, Updates};
+use hlo_fusion::{Combiner, Nest, ScatterMethod, Updates};
 use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::ops::Direction;
 use hlo_ir::{self as ir, ElementType, Elementwise, Scalar};
 
+use super::common::position_type;
 use super::sort::unsigned;
-use super::spread::position_type;
 use crate::build::Builder;
 use crate::ir::{BufferId, Op, Scatter, StepKind, Value};
 
 impl Builder<'_> {
-    pub(super) fn copy_inputs(&mut self, op: ir::Op, spread: Spread) {
+    pub(super) fn copy_inputs(&mut self, op: ir::Op, schedule: Nest) {
         let inputs = &self.function.operands(op)[..self.results().len()];
-        let nest = self.each(spread, |builder, position| {
-            let elements = builder.as_results(op, inputs, &delinearize(&position, builder.shape(inputs[0])));
+        let nest = self.map(&schedule, |builder, position| {
+            let elements = builder.as_results(op, inputs, &delinearize(position, builder.shape(inputs[0])));
             for (buffer, element) in builder.result_buffers().into_iter().zip(elements) {
                 builder.store(buffer, position.clone(), element);
             }

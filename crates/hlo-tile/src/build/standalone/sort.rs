@@ -4,7 +4,7 @@ use hlo_fusion::{SortKey, compared_operands};
 use hlo_index::{Expr, delinearize, linearize};
 use hlo_ir::{self as ir, ElementClass, ElementType, Elementwise, Scalar};
 
-use super::spread::position_type;
+use super::common::position_type;
 use crate::build::Builder;
 use crate::ir::{Op, Region, Sort, StepKind, Value};
 
