@@ -1,7 +1,7 @@
 //! A loop over a shape, whose body is not an expression of a fusion that a nest's own schedule could trace.
 
 use hlo_index::ceil_div;
-use hlo_target::Machine;
+use hlo_target::{Launch, Machine};
 
 use super::layout::Layout;
 use super::nest::{Nest, NestAxis, Stages};
@@ -25,15 +25,10 @@ pub(super) fn plain_loop(machine: &Machine, shape: &[i64], width: i64, each: [f6
         layout,
     }));
     let blocks = axes.iter().map(|axis| axis.layout.blocks(axis.size)).product();
+    let covered = axes.iter().map(|axis| (axis.layout.tiles(axis.size) * axis.layout.tile()) as f64).product::<f64>();
+    let launch = Launch { blocks, instructions: launch.instructions * covered / elements as f64, ..launch };
     let vector_lanes = (machine.vector_bytes / width.max(4)).max(1);
-    Nest {
-        axes,
-        threads,
-        vector_lanes,
-        stages: Stages::default(),
-        join: None,
-        launch: hlo_target::Launch { blocks, ..launch },
-    }
+    Nest { axes, threads, vector_lanes, stages: Stages::default(), join: None, launch }
 }
 
 /// With up to `lanes` in a tile, and about `points` in a block.

@@ -106,7 +106,9 @@ impl Lines {
         let in_tile = (2.0 + f64::from(round_up(steps).ilog2())) * join(steps * columns);
         let in_warp =
             f64::from(threads.ilog2()) * (join(columns) + 4.0 * registers(machine, columns, self.carry_bytes));
-        let chain = if machine.resident_threads == 1 { LATENCY * self.body_instructions } else { 0.0 };
+        // A lone thread waits for its carry, and cannot look past a long body to the next tile.
+        let stalls = LATENCY + f64::from(round_up(steps).ilog2()) * (self.body_instructions / 16.0).min(3.0);
+        let chain = if machine.resident_threads == 1 { stalls * self.body_instructions } else { 0.0 };
         let instructions = (4.0 + in_tile + in_warp).max(chain) * rounds as f64 + 8.0;
         // A warp whose threads are far apart gets more from memory than it asks for.
         let together = (threads * steps * stride * self.term_bytes) as f64;

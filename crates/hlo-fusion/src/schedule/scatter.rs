@@ -14,6 +14,8 @@ const ATOMIC_INSTRUCTIONS: f64 = 40.0;
 const BRANCH_INSTRUCTIONS: f64 = 16.0;
 /// How many atomics reach one address in the time of a wait for memory.
 const ATOMICS_PER_WAIT: f64 = 400.0;
+/// With so many copies, a lone thread seldom waits for its own last update of an element.
+const CHAINS: i64 = 4;
 /// The slices that are wanted are the bits of a word.
 const MAX_LOOKAHEAD: i64 = 32;
 /// The most vectors of a slice that one thread holds.
@@ -92,7 +94,7 @@ impl Collisions {
             let copies = powers(machine.warp.max(2), 2, if self.commutes { most } else { 0 });
             candidates.extend(copies.map(|copies| self.private(machine, copies)));
             let room = machine.shared_bytes.min(machine.cache_share(1)) / (elements * self.bytes);
-            let shared = [0, (1 << room.max(1).ilog2()).min(machine.warp).min(room)];
+            let shared = [0, (1 << room.max(1).ilog2()).min(machine.warp.max(CHAINS)).min(room)];
             candidates.extend(shared.into_iter().filter(|_| self.has_atomics).map(|it| self.atomic(machine, it)));
             candidates.push(self.sorted(machine));
         }
@@ -113,11 +115,11 @@ impl Collisions {
         let (lanes, UpdateShape { run, elements, .. }) = (self.lanes(machine), self.shape);
         let moves = registers(machine, lanes, self.bytes) + f64::from(lanes.count_ones() - 1);
         let lines = ceil_div(lanes * self.bytes, machine.line_bytes) * machine.line_bytes;
-        let missed =
-            if touched > machine.cache_share(1) { 2 * lines.min(run * self.bytes + machine.line_bytes) } else { 0 };
+        let missed = if touched > machine.cache_share(1) { lines } else { 0 };
         let starts = self.start_bytes as f64 / ceil_div(run, lanes) as f64;
         Work {
-            instructions: count * (self.finding(machine) + SLICE_INSTRUCTIONS + moves * (3.0 + self.body_instructions)),
+            instructions: count
+                * (self.finding(machine) + SLICE_INSTRUCTIONS / 2.0 + moves * (2.0 + self.body_instructions)),
             bytes: count * ((lanes * self.update_bytes + missed) as f64 + starts),
             waits: 2.0 * count,
             footprint: (self.shape.slices() * (run * self.update_bytes + self.start_bytes) + elements * self.bytes)

@@ -197,7 +197,7 @@ impl<'a> Sizes<'a> {
         let (window, [operand, source]) =
             (kind.window().expect("the verifier has read it"), [0, 1].map(|it| self.operand(it)));
         let [elements, windows] = [operand, source].map(|value| element_count(self.function, value) as f64);
-        let [selecting, adding] = [0, 1].map(|region| 5.0 + self.instructions(self.function.regions(self.op)[region]));
+        let [selecting, adding] = [0, 1].map(|region| 3.5 + self.instructions(self.function.regions(self.op)[region]));
         let taps = window.iter().map(|axis| axis.size as f64).product::<f64>();
         let overlaps = window.iter().map(|axis| ceil_div(axis.size, axis.stride) as f64).product::<f64>();
         let bytes = self.bytes([operand]) as f64;

@@ -48,8 +48,8 @@ impl Sort {
     }
 
     pub(super) fn largest_counter(&self) -> i64 {
-        // Rows and their lengths are both rounded up to powers of two.
-        8 * self.schedule.rows * self.schedule.length.max(self.schedule.lanes)
+        // A row is rounded up to a power of two, or to the runs of a merge.
+        16 * self.schedule.rows * self.schedule.length.max(self.schedule.lanes)
     }
 
     pub(super) fn is_consistent(&self) -> bool {

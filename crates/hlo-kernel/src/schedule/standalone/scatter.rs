@@ -156,7 +156,7 @@ impl<'k> Updates<'_, 'k> {
                 let (place, update) = (site.position(own(found[0][1]), slots) * pitch + along, own(found[1][0]));
                 emitter.k.when(own(found[0][0]), || match shared {
                     Some(shared) => {
-                        let copy = site.thread(spread.threads as u32).modulo(copies);
+                        let copy = (site.thread(spread.threads as u32) + i64::from(lane)).modulo(copies);
                         shared.update(emitter, &(place.clone() * copies + copy), op, update);
                     }
                     None => result.update(emitter, &place, op, update),
