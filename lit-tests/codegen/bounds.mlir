@@ -54,9 +54,9 @@ func.func @reaches_padding(%x: tensor<1200xf32>, %fill: tensor<f32>) -> tensor<1
 // Of two remainders, only the one whose divisor may be zero or negative is signed and guarded.
 // CHECK-LABEL: input b0: i32[1100]
 // CHECK-NOT: select
-// CHECK: ui32x4 = rem
+// CHECK: ui32{{(x4)?}} = rem
 // CHECK: select
-// CHECK: : i32x4 = rem
+// CHECK: : i32{{(x4)?}} = rem
 func.func @remainders(%x: tensor<1100xi32>) -> tensor<1100xi32> {
   %seven = stablehlo.constant dense<7> : tensor<1100xi32>
   %i = stablehlo.iota dim = 0 : tensor<1100xi32>

@@ -115,7 +115,7 @@ impl GpuArch {
             has_streaming_stores: false,
             has_masked_access: false,
             launch_seconds: 2.5e-6,
-            block_seconds: 0.03e-6,
+            block_seconds: 0.02e-6,
         }
     }
 

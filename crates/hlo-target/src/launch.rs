@@ -54,7 +54,7 @@ impl Launch {
         // A thread issues at most every fourth clock, unless it has a core to itself.
         let issue_rate = if machine.warp > 1 { machine.issue_rate.min(resident / 4.0) } else { machine.issue_rate };
         let clocks = self.instructions * idle_lanes / issue_rate + self.core_clocks;
-        let compute = clocks / (machine.hertz * cores * busy_share);
+        let compute = clocks / (machine.hertz * cores * busy_share) + in_turn * machine.block_seconds;
 
         // Latency grows with the load, so the last of the bandwidth takes ever more bytes in flight.
         let in_flight = 1.0 - (-2.0 * resident * self.bytes_per_wait / machine.bytes_in_flight as f64).exp();
@@ -63,7 +63,7 @@ impl Launch {
         let memory = (self.bytes + self.lost_bytes) / (machine.bandwidth(self.footprint) * share);
         let latency = self.waits * machine.memory_latency_seconds;
         let busy = memory.max(compute) + UNHIDDEN * memory.min(compute);
-        machine.launch_seconds + in_turn * machine.block_seconds + busy.max(latency)
+        machine.launch_seconds + busy.max(latency)
     }
 }
 

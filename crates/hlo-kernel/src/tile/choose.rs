@@ -20,7 +20,7 @@ impl<'k> TileEmitter<'_, 'k> {
             return others.iter().fold(last, |otherwise, arm| self.select_arm(arm, position, otherwise));
         }
         if reached.iter().all(|arm| is_uniform(&parts.scalar, &parts.constants, positions(arm))) {
-            return Fragment { span, vectors: self.search(&reached, position, &parts, span) };
+            return Fragment { span, vectors: self.search(&reached, position.range(), position, &parts, span) };
         }
         let lanes = extent(&parts.constants);
         let nothing = self.lanes.broadcast(&Fragment::scalar(self.k.int(prim, 0)), span);
@@ -48,16 +48,15 @@ impl<'k> TileEmitter<'_, 'k> {
         of_values.chain(of_vars).fold(0, |all, span| all | span)
     }
 
-    /// A binary search. Inside a branch, the position is known to be in its piece.
-    fn search(&mut self, arms: &[&Arm], position: &Expr, parts: &Parts, span: Span) -> Vec<Val<'k>> {
+    /// A binary search, which narrows the `known` range of the position.
+    fn search(&mut self, arms: &[&Arm], known: Range, position: &Expr, parts: &Parts, span: Span) -> Vec<Val<'k>> {
         let (lanes, offset) = (extent(&parts.constants), parts.scalar.offset());
         if let [arm] = arms {
             let moving = parts.scalar.clone() - offset;
-            let (unit, Range { min, max }) = (moving.known_divisor(), positions(arm));
+            let (unit, Range { min, max }) = (moving.known_divisor(), known);
             let steps = moving.floor_div(unit);
             let inside = Range::new(min - offset - lanes.min + unit - 1, max - offset - lanes.max).floor_div(unit);
-            // A masked lane is in no piece.
-            let known = match self.is_inside_axes() && inside.min <= inside.max {
+            let known = match inside.min <= inside.max {
                 true => self.emitter.variable(self.emitter.index(&steps), inside),
                 false => steps,
             };
@@ -66,7 +65,10 @@ impl<'k> TileEmitter<'_, 'k> {
         }
         let (low, high) = arms.split_at(arms.len() / 2);
         let is_low = self.emitter.index(&(parts.scalar.clone() + lanes.min)).lt(high[0].start);
-        self.k.either(is_low, |is_low| self.search(if is_low { low } else { high }, position, parts, span))
+        self.k.either(is_low, |is_low| match is_low {
+            true => self.search(low, Range { max: high[0].start - 1, ..known }, position, parts, span),
+            false => self.search(high, Range { min: high[0].start, ..known }, position, parts, span),
+        })
     }
 
     fn select_arm(&mut self, arm: &Arm, position: &Expr, otherwise: Fragment<'k>) -> Fragment<'k> {

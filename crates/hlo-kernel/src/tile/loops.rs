@@ -86,21 +86,31 @@ impl<'k> TileEmitter<'_, 'k> {
             true => (((self.bound(&axis.block) * layout.threads + thread) * layout.rounds + tile) * layout.lanes, lane),
             false => (tile * layout.tile(), (repeat * layout.threads + thread) * layout.lanes + lane),
         };
-        let (position, is_new) = match axis.edge {
-            Edge::Mask => (start + within - self.bound(&axis.skew), None),
+        let mut at = |tiles: &mut Self, position: Expr, is_new, state| {
+            tiles.masks.extend(Some(Constraint::below(position.clone(), size)).filter(|inside| !inside.always_holds()));
+            tiles.positions.insert(axis.var.id, position);
+            tiles.thread_bits |= layout.thread_bits();
+            let state = visit(tiles, is_new, state);
+            tiles.masks.truncate(outer.0);
+            tiles.thread_bits = outer.1;
+            state
+        };
+        match axis.edge {
+            Edge::Mask => at(self, start + within - self.bound(&axis.skew), None, state),
             Edge::Overlap => {
                 let moved = self.emitter.confine(&start, Range::new(0, size - layout.tile())).1;
                 let past_start = moved.clone() + within.clone() - start;
-                (moved + within, Some(Constraint { expr: past_start, range: Range::below(layout.tile()) }))
+                let is_new = Constraint { range: Range::new(0, past_start.range().max), expr: past_start };
+                at(self, moved + within, Some(is_new), state)
             }
-        };
-        self.masks.extend(Some(Constraint::below(position.clone(), size)).filter(|inside| !inside.always_holds()));
-        self.positions.insert(axis.var.id, position);
-        self.thread_bits |= layout.thread_bits();
-        let state = visit(self, is_new, state);
-        self.masks.truncate(outer.0);
-        self.thread_bits = outer.1;
-        state
+            Edge::Skip => {
+                let (vector, lane) = ((start + within.clone()).floor_div(layout.lanes), within.modulo(layout.lanes));
+                self.site.when_within(&vector, Range::below(size / layout.lanes), |vector| {
+                    at(self, vector * layout.lanes + lane.clone(), None, Vec::new());
+                });
+                state
+            }
+        }
     }
 
     /// The number that these `bits` of the thread's own make.

@@ -24,6 +24,8 @@ pub enum Edge {
     Mask,
     /// It moves back to end with the axis. Its first lanes store the same values again, and add nothing.
     Overlap,
+    /// Its threads past the end skip the body. Each has one vector, which is inside or outside as a whole.
+    Skip,
 }
 
 impl Axis {
@@ -45,6 +47,11 @@ impl Axis {
         self.layout.tiles(self.size())
     }
 
+    /// Whether each thread has one vector of a tile, and that is never partly masked.
+    pub fn has_whole_vectors(&self) -> bool {
+        self.layout.repeats == 1 && self.size() % self.layout.lanes == 0 && !self.layout.is_ordered
+    }
+
     /// The positions that its lanes take, masked ones included, in the blocks of the range `blocks`.
     pub fn reach(&self, blocks: Range) -> Range {
         let (rounds, tile) = (self.layout.rounds, self.layout.tile());
@@ -52,7 +59,7 @@ impl Axis {
         let end = if self.layout.is_ordered { tiles } else { tiles.min(self.tiles()) } * tile;
         match self.edge {
             Edge::Mask => Range::new(blocks.min * rounds * tile - self.skew.range().max, end - 1),
-            Edge::Overlap => Range::new(0, end.min(self.size()) - 1),
+            Edge::Overlap | Edge::Skip => Range::new(0, end.min(self.size()) - 1),
         }
     }
 }

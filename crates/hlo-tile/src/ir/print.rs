@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Axis, BufferId, Combiner, Dot, Edge, Fold, Nest, Op, Program, Region, Space, StepKind, Stmt, Value};
+use super::{Axis, BufferId, Combiner, Dot, Fold, Nest, Op, Program, Region, Space, StepKind, Stmt, Value};
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -29,7 +29,7 @@ impl Display for Axis {
         let words = words
             .chain(counts.iter().filter(|(_, count)| *count > 1).map(|(name, count)| format!("{name} {count}")))
             .chain(layout.is_ordered.then(|| "ordered".to_owned()))
-            .chain(is_ragged.then(|| if self.edge == Edge::Mask { "mask" } else { "overlap" }.to_owned()))
+            .chain(is_ragged.then(|| format!("{:?}", self.edge).to_lowercase()))
             .chain((self.skew != 0.into()).then(|| format!("skew {}", self.skew)));
         write!(f, "v{} < {} [{}]", self.var.id, self.size(), list(words))
     }

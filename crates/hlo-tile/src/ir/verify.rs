@@ -117,7 +117,8 @@ impl<'a> Scope<'a> {
             let has_threads = layout.threads.count_ones() == 1 && bits & inner.thread_bits == 0 && bits < self.threads;
             ensure(has_threads, || format!("{axis} has no threads of its own"))?;
             let may_overlap = layout.tile() <= axis.size() && layout.threads == 1 && axis.skew == 0.into();
-            ensure(axis.edge == Edge::Mask || may_overlap, || format!("{axis} cannot overlap"))?;
+            ensure(axis.edge != Edge::Overlap || may_overlap, || format!("{axis} cannot overlap"))?;
+            ensure(axis.edge != Edge::Skip || axis.has_whole_vectors(), || format!("{axis} cannot skip"))?;
             // A peeled nest has only some of the blocks.
             let is_covered = axis.block.as_constant().is_none() || layout.rounds >= axis.tiles();
             ensure(is_covered, || format!("{axis} is not covered"))?;

@@ -1,5 +1,5 @@
-//! Makes the accesses of a lone thread whole vectors: a last tile overlaps the one before it, and needs no masked
-//! access. Results too large for the caches are streamed instead, which takes aligned tiles.
+//! Makes accesses whole vectors without a mask. The last tile of a lone thread overlaps the one before it, and among
+//! many threads those past the end skip theirs. Results too large for the caches are streamed, in aligned tiles.
 
 use hlo_index::{Atom, Expr};
 use hlo_target::Machine;
@@ -22,6 +22,14 @@ pub(super) fn run(nest: &mut Nest, program: &Program, machine: &Machine) {
     Stmt::walk_mut(&mut nest.body, &mut |stmt| {
         if let Stmt::Store { buffer, is_streaming, .. } = stmt {
             *is_streaming = streams && program.buffer(*buffer).space == Space::Result;
+        }
+        if let Stmt::For { axes, body } = stmt {
+            // A shuffle or a barrier needs every thread.
+            let mut is_alone = true;
+            Stmt::walk(body, &mut |inner| is_alone &= inner.axes().iter().all(|axis| axis.layout.threads == 1));
+            let ragged =
+                axes.iter_mut().filter(|axis| axis.layout.threads > 1 && axis.size() % axis.layout.tile() != 0);
+            ragged.filter(|axis| is_alone && axis.has_whole_vectors()).for_each(|axis| axis.edge = Edge::Skip);
         }
         for axis in stmt.axes_mut().iter_mut().filter(|_| machine.warp == 1 && !keeps_alignment) {
             if axis.size() % axis.layout.tile() != 0

@@ -237,16 +237,7 @@ impl<'a> Tiled<'a> {
         let bases = if self.points(access.gathered) > 1 { GATHER * self.points(access.gathered) as f64 } else { 0.0 };
         let (lanes, whole) = (self.aligned_lanes(access, runs), width.min(1 << runs.extent.ilog2()));
         if self.simd == 1 {
-            let in_warp = |axis: usize, it: Layout| {
-                [
-                    (if access.strides[axis].abs() == 1 { it.lanes.min(lanes) } else { 1 }, 1),
-                    (
-                        it.threads.min(self.machine.warp / it.thread_stride.min(self.machine.warp)),
-                        it.lanes * if it.is_ordered { it.rounds } else { 1 },
-                    ),
-                ]
-            };
-            let request = self.cover(access, REQUEST_BYTES / access.element_bytes, in_warp);
+            let request = self.request(access, lanes);
             let lines = request.count * ceil_div(request.extent * access.element_bytes, REQUEST_BYTES);
             let each = ACCESS + self.machine.issue_rate / self.machine.warp as f64 * lines as f64;
             return (runs.count * ceil_div(runs.extent, lanes)) as f64 * each + bases + divisions;
@@ -269,6 +260,22 @@ impl<'a> Tiled<'a> {
             Some(_) => moves.max(vectors) * (moves / vectors).max(2.0).log2(),
         };
         moves * each + permutes + bases + divisions + if access.is_store { 0.0 } else { self.broadcast(access.axes()) }
+    }
+
+    /// What a warp asks for in one instruction, with vectors of `lanes`.
+    fn request(&self, access: &Access, lanes: i64) -> Runs {
+        let warp = self.machine.warp;
+        self.cover(access, REQUEST_BYTES / access.element_bytes, |axis, it| {
+            let own = if access.strides[axis].abs() == 1 { it.lanes.min(lanes) } else { 1 };
+            let neighbours = it.threads.min(warp / it.thread_stride.min(warp));
+            [(own, 1), (neighbours, it.lanes * if it.is_ordered { it.rounds } else { 1 })]
+        })
+    }
+
+    /// Whether a warp takes only parts of sectors, and counts on L1 to keep the rest for another.
+    fn splits_sectors(&self, access: &Access) -> bool {
+        let request = self.request(access, i64::MAX);
+        request.count > 1 && request.used * access.element_bytes < self.machine.line_bytes
     }
 
     /// The widest vector that is aligned in each of `runs`, in every tile.

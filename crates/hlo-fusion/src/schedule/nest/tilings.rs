@@ -123,7 +123,10 @@ fn tiles_of_threads(space: &Space, none: &Tiling, orders: &[Order], machine: &Ma
                 let block = if space.is_reduced(first) { BLOCK_THREADS / 2 } else { BLOCK_THREADS };
                 for rest in [&order[1..], &kept] {
                     let tile = along.with_threads(space, rest, block / threads);
-                    tile.with_repeats(space, &order).into_iter().chain([tile]).for_each(&mut *offer);
+                    let is_whole = tile.layouts.iter().zip(&space.sizes).all(|(layout, size)| layout.tiles(*size) == 1);
+                    if tile.threads >= machine.warp || is_whole || rest.len() < order.len() - 1 {
+                        tile.with_repeats(space, &order).into_iter().chain([tile]).for_each(&mut *offer);
+                    }
                 }
             }
         }

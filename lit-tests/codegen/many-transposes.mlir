@@ -3,8 +3,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // RUN: %sim hlo-run %s --device=cuda --random-inputs --compare=interp -o /dev/null
 
-// Three tiles of complex128 would pass the 48 KiB that a kernel can declare, so one operand is read where it lies.
-// CHECK-COUNT-2: .shared .align
+// A transpose takes no shared memory, so any number of them fit in a kernel.
+// CHECK: .entry
 // CHECK-NOT: .shared .align
 !m = tensor<64x64xcomplex<f64>>
 func.func @main(%a: !m, %b: !m, %c: !m, %d: !m) -> !m {
