@@ -65,7 +65,7 @@ test: lint no-llvm-test unit-test lit-test
 lint: test-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --features hlo-fuzz/targets -- -D warnings
-	.ci/module_cycles.py $(filter-out hlo-fusion hlo-kernel hlo-llvm hlo-tile,$(notdir $(wildcard crates/*)))
+	.ci/module_cycles.py
 	ruff format --no-cache --line-length 120 --check $(PYTHON_FILES)
 	ruff check --no-cache $(PYTHON_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy $(PYTHON_FILES)

@@ -4,12 +4,11 @@ use hlo_index::Expr;
 use hlo_ir::ops::WindowAxis;
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Scalar, Value};
 
-use crate::reads::{Index, Read, Variables};
-use crate::window::{Tap, convolution_term};
+use crate::window::{Index, Tap, convolution_term, place};
 
 /// Each result element combines one term for each index of [`Self::shape`].
 pub struct Contraction<'a> {
-    function: &'a Function,
+    pub(crate) function: &'a Function,
     op: Op,
     pub shape: Vec<i64>,
     window: Vec<WindowAxis>,
@@ -153,28 +152,6 @@ impl<'a> Contraction<'a> {
     pub fn combiner(&self) -> Option<Combiner> {
         Combiner::of(self.function, self.op)
     }
-
-    pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
-        let count = result.count * terms.count;
-        let mut of_terms = self.term(&result.index, &terms.index);
-        let shape = self.function.tensor_type(of_terms[0].0).shape();
-        let constraints = self.tap(&result.index, &terms.index).into_iter().flat_map(|tap| tap.constraints(shape));
-        variables.numbers.extend(constraints.filter(|it| !it.always_holds()).map(|it| it.expr));
-        for (value, index) in of_terms.iter_mut().filter(|_| !self.window.is_empty()) {
-            *index = variables.near(std::mem::take(index), self.function.tensor_type(*value).shape());
-        }
-        let scalars = self.function.free_values(&[self.op]).into_iter();
-        let scalars = scalars.filter(|value| self.function.tensor_type(*value).rank() == 0);
-        let of_scalars = scalars.map(|value| (value, Vec::new()));
-        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, count, ..*result })).collect()
-    }
-}
-
-/// The index that has each list of positions at its list of axes.
-pub(crate) fn place(parts: &[(&[usize], &[Expr])]) -> Index {
-    let mut placed: Vec<_> = parts.iter().flat_map(|(axes, positions)| axes.iter().zip(*positions)).collect();
-    placed.sort_by_key(|(axis, _)| **axis);
-    placed.into_iter().map(|(_, position)| position.clone()).collect()
 }
 
 /// The type in which terms of `element` are accumulated.

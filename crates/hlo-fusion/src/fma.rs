@@ -10,7 +10,7 @@ use hlo_ir::{
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::outline::control_regions;
+use crate::regions::control_regions;
 use crate::role;
 
 /// A search for a product gives up after this many values, and assumes that there is one.

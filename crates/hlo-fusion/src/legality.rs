@@ -6,7 +6,6 @@ use hlo_index::Range;
 use hlo_ir::ops::{RngAlgorithm, WindowAxis};
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Type};
 
-use crate::cone::Cone;
 use crate::standalone::Standalone;
 use crate::window::is_countable;
 
@@ -50,8 +49,6 @@ impl fmt::Display for Refusal {
 
 /// Tensors end well before an index into them, scaled by a stride, could overflow.
 const MAX_ELEMENTS: i64 = 1 << 48;
-/// CUDA gives a kernel 4 KiB of parameters, and each buffer takes 8 bytes.
-const MAX_BUFFERS: usize = 500;
 
 pub fn role(function: &Function, op: Op) -> Result<Role, Refusal> {
     let kind = function.kind(op);
@@ -144,26 +141,4 @@ pub(crate) fn is_compiled_type(ty: &Type) -> bool {
             && tensor.is_static()
             && !matches!(tensor.element(), ElementType::Index | ElementType::F8E8M0FNU)
     })
-}
-
-/// Checks that a decomposition can be lowered. Ours always can, but a module may come with any.
-pub fn check_kernel(function: &Function) -> Result<(), Refusal> {
-    let body = function.body();
-    let ops: Vec<Op> = function.ops(body).collect();
-    for op in ops.iter().rev().skip(1) {
-        let is_root = || {
-            Standalone::root(function).is_some_and(|(root, _)| root == *op)
-                && function.results(*op).eq(function.returned(body).iter().copied())
-        };
-        if role(function, *op)? == Role::Standalone && !is_root() {
-            return Err(Refusal::TooLarge);
-        }
-    }
-    let signature = function.signature();
-    if let Some(ty) = signature.inputs.iter().chain(&signature.results).find(|ty| !is_compiled_type(ty)) {
-        return Err(Refusal::Type { op: "func.func".to_owned(), ty: ty.clone() });
-    }
-    let results = function.returned(body);
-    let fits = signature.inputs.len() + results.len() <= MAX_BUFFERS && Cone::of(function, &ops).fits(results);
-    if fits { Ok(()) } else { Err(Refusal::TooLarge) }
 }

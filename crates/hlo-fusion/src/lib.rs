@@ -1,8 +1,8 @@
 //! Which ops run as one kernel, and on which schedule.
 //!
 //! Start at [`fuse`], which partitions each function and outlines the parts as `hlo.fusion` composites.
-//! [`split_around_anchors`] comes before it, for functions of the user's. [`Section::all`] then says how a composite
-//! is spread over a [`Target`](hlo_target::Target).
+//! [`split_around_anchors`] comes before it, for functions of the user's. [`schedule`] then says how a composite
+//! is spread over a [`Target`](hlo_target::Target), and how long that takes, by which fusions are chosen too.
 //!
 //! # Invariants
 //!
@@ -16,10 +16,10 @@
 mod anchor;
 mod associative;
 mod bounds;
-mod cone;
 mod contraction;
 mod expand;
 mod fma;
+mod fusion;
 mod instructions;
 mod legality;
 mod matmul;
@@ -30,6 +30,8 @@ mod partition;
 mod product;
 mod reads;
 mod recompute;
+mod regions;
+mod remark;
 mod schedule;
 mod sort_key;
 mod standalone;
@@ -40,18 +42,20 @@ pub use anchor::{describe_products, split_around_anchors};
 pub use associative::is_associative;
 pub use bounds::state_bounds;
 pub use contraction::{Combiner, Contraction, accumulator_type};
-pub use legality::{Refusal, Role, check_kernel, role};
+pub use fusion::check_kernel;
+pub use legality::{Refusal, Role, role};
 pub use matmul::{
     Arithmetic, Engine, Evaluations, GpuTiling, HostBlocking, Join, Major, Matmul, Packing, Pieces, Surroundings,
     Tiling,
 };
-pub use outline::{Remark, fuse};
+pub use outline::fuse;
 pub use overwrite::Overwrite;
 pub use product::{Extents, Product, Side};
 pub use reads::{element_count, is_near};
+pub use remark::Remark;
 pub use schedule::{
     Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section, SliceUpdate,
-    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches,
+    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule,
 };
 pub use sort_key::{SortKey, compared_operands};
 pub use updates::{UpdateShape, Updates};

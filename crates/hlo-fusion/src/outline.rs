@@ -2,9 +2,7 @@
 
 use hlo_analysis::kernel_names;
 use hlo_ir::ops::{Composite, Concatenate};
-use hlo_ir::{
-    Attribute, FpMode, Function, Location, Module, NewOp, Op, OpKind, Position, Region, Symbol, Type, Value, names,
-};
+use hlo_ir::{Attribute, FpMode, Function, Module, NewOp, Op, OpKind, Position, Region, Symbol, Value, names};
 use hlo_target::Target;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,7 +13,8 @@ use crate::expand::expand;
 use crate::fma::contract;
 use crate::merge::{Prices, Step, merge};
 use crate::partition::partition;
-use crate::role;
+use crate::regions::{control_regions, with_open_shapes};
+use crate::{Remark, role};
 
 /// A longer concatenation is done in stages, so that each fits in a kernel with room for its producers.
 const MAX_PIECES: usize = 64;
@@ -35,13 +34,6 @@ pub fn fuse(module: &mut Module, target: Target, fp: FpMode) -> Vec<Remark> {
     };
     state_bounds(module, &kernels);
     remarks
-}
-
-/// Arithmetic on sizes must stay in sight of whoever refines the shapes, which XLA does not do through a composite.
-pub(crate) fn with_open_shapes(module: &Module) -> Option<&Function> {
-    module.functions().filter(|function| function.is_public()).find(|function| {
-        function.signature().inputs.iter().filter_map(Type::as_tensor).any(|tensor| !tensor.is_static())
-    })
 }
 
 /// Adds the decompositions that it makes to `kernels`.
@@ -78,12 +70,6 @@ fn fusion(decomposition: Symbol, is_provisional: bool) -> Composite {
     Composite { name: names::FUSION.to_owned(), composite_attributes, decomposition, version: None }
 }
 
-/// Something to tell the user about an op, such as why its value is stored.
-pub struct Remark {
-    pub location: Location,
-    pub message: String,
-}
-
 /// One region, as the steps that it will hold.
 struct Outlined {
     region: Region,
@@ -110,22 +96,6 @@ fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
         Outlined { region, kernels: kernels.collect(), steps, remarks }
     };
     regions.into_iter().map(outline).collect()
-}
-
-/// The body, and the regions of its loops and branches. Other regions work on single elements.
-pub(crate) fn control_regions(function: &Function) -> Vec<Region> {
-    let (mut regions, mut visited) = (vec![function.body()], 0);
-    while let Some(&region) = regions.get(visited) {
-        let is_control = |op: &Op| {
-            matches!(
-                function.kind(*op),
-                OpKind::While(_) | OpKind::If(_) | OpKind::Case(_) | OpKind::NamedComputation(_)
-            )
-        };
-        regions.extend(function.ops(region).filter(is_control).flat_map(|op| function.regions(op)));
-        visited += 1;
-    }
-    regions
 }
 
 fn stage_concatenation(function: &mut Function, op: Op) {

@@ -16,14 +16,15 @@ use crate::{Matmul, Role, Surroundings, role};
 /// Past this many places, computing an op again at each costs more code than storing it saves.
 const MAX_READS: usize = 8;
 
-pub(crate) struct Fusion {
+/// A fusion with one root.
+pub(crate) struct Part {
     /// In program order, so the root is last.
     pub ops: Vec<Op>,
     pub weight: usize,
 }
 
 /// The fusions of `region`, in the order of their roots. A view may be in several.
-pub(crate) fn partition(function: &Function, region: Region, target: Target, fp: FpMode) -> Vec<Fusion> {
+pub(crate) fn partition(function: &Function, region: Region, target: Target, fp: FpMode) -> Vec<Part> {
     let mut partition = Partition {
         function,
         target,
@@ -46,7 +47,7 @@ struct Partition<'a> {
     fp: FpMode,
     /// For each root that is a product: how often each factor is computed, for each of its terms.
     tile_shares: FxHashMap<Op, Option<[f64; 2]>>,
-    fusions: Vec<Fusion>,
+    fusions: Vec<Part>,
     /// The reads of each value, by the number of the fusion that makes them.
     readers: FxHashMap<Value, BTreeMap<usize, Vec<Read>>>,
     /// The values that an op outside every fusion needs.
@@ -130,7 +131,7 @@ impl Partition<'_> {
         if matches!(kind, OpKind::Reshape(_) | OpKind::Constant(_)) {
             return self.leave_out(op);
         }
-        self.fusions.push(Fusion { ops: Vec::new(), weight: 0 });
+        self.fusions.push(Part { ops: Vec::new(), weight: 0 });
         let read = Read::all(self.function.tensor_type(self.function.result(op)).shape(), &mut self.variables);
         self.join(self.fusions.len() - 1, op, &[read]);
     }

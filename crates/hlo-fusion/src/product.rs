@@ -4,7 +4,7 @@ use hlo_index::{Expr, delinearize, linearize, reshape};
 use hlo_ir::{Function, Op, OpKind};
 
 use crate::Contraction;
-use crate::contraction::place;
+use crate::window::place;
 
 #[derive(Clone, Debug)]
 pub struct Product {

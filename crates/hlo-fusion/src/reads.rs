@@ -6,9 +6,8 @@ use hlo_ir::{Function, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
 
 use crate::standalone::Standalone;
+use crate::window::Index;
 use crate::{Contraction, Role, role};
-
-pub(crate) type Index = Vec<Expr>;
 
 /// The most code that one kernel expands to, in operands read. It also bounds how deep lowering recurses.
 pub(crate) const MAX_WEIGHT: usize = 480;
@@ -154,6 +153,24 @@ pub(crate) fn operand_reads(function: &Function, op: Op, read: &Read, variables:
             None => moved(function, op, read, variables)
                 .unwrap_or_else(|| function.free_values(&[op]).iter().map(same).collect()),
         },
+    }
+}
+
+impl Contraction<'_> {
+    /// The reads of its operands, for one `result` and each of `terms`.
+    pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
+        let count = result.count * terms.count;
+        let mut of_terms = self.term(&result.index, &terms.index);
+        let shape = self.function.tensor_type(of_terms[0].0).shape();
+        let constraints = self.tap(&result.index, &terms.index).into_iter().flat_map(|tap| tap.constraints(shape));
+        variables.numbers.extend(constraints.filter(|it| !it.always_holds()).map(|it| it.expr));
+        for (value, index) in of_terms.iter_mut() {
+            *index = variables.near(std::mem::take(index), self.function.tensor_type(*value).shape());
+        }
+        let scalars = self.function.free_values(&[self.op()]).into_iter();
+        let scalars = scalars.filter(|value| self.function.tensor_type(*value).rank() == 0);
+        let of_scalars = scalars.map(|value| (value, Vec::new()));
+        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, count, ..*result })).collect()
     }
 }
 

@@ -3,8 +3,7 @@
 use hlo_index::{Constraint, Expr, Range};
 use hlo_ir::ops::{Convolution, WindowAxis};
 
-use crate::contraction::place;
-use crate::reads::Index;
+pub(crate) type Index = Vec<Expr>;
 
 /// One tap of a window. It lies on an element if `index` is inside the input and all of `gaps` are zero.
 pub struct Tap {
@@ -66,4 +65,11 @@ pub(crate) fn convolution_term(
         weight[axis] = Expr::from(kernel[axis] - 1) - weight[axis].clone();
     }
     (Tap { index: input, gaps }, weight)
+}
+
+/// The index that has each list of positions at its list of axes.
+pub(crate) fn place(parts: &[(&[usize], &[Expr])]) -> Index {
+    let mut placed: Vec<_> = parts.iter().flat_map(|(axes, positions)| axes.iter().zip(*positions)).collect();
+    placed.sort_by_key(|(axis, _)| **axis);
+    placed.into_iter().map(|(_, position)| position.clone()).collect()
 }

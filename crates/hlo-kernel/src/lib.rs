@@ -1,23 +1,26 @@
-//! The kernel IR, and how a fusion becomes one.
+//! The kernel IR, and how the tile IR becomes it.
 //!
-//! Start at [`lower`], which turns a fusion into an [`ir::Kernel`].
+//! Start at [`lower`], which turns a program on tiles into [`ir::Kernel`]s.
 //!
 //! # Invariants
 //!
 //! - Lanes are explicit, so no back end has to vectorise.
 //! - A kernel calls nothing: every function is expanded in line, in the same way for every target.
 //! - No operation traps or is undefined on the values that reach it, and every access is inside its buffer.
-//! - Nothing here knows LLVM.
+//! - Nothing here knows LLVM, or reads a StableHLO function.
 
 mod build;
 mod cpu;
-mod emit;
+mod emitter;
 mod gpu;
 pub mod ir;
+mod lower;
 pub mod math;
-mod schedule;
+mod ops;
+mod site;
+mod standalone;
 mod tile;
+mod words;
 
 pub use build::{Builder, Operand, Val};
-pub use hlo_fusion::Overwrite;
-pub use schedule::{Program, lower, lower_in_place, lower_sections};
+pub use lower::lower;

@@ -1,6 +1,5 @@
 //! How a dot is blocked and pipelined, on its printed form.
 
-use hlo_fusion::Section;
 use hlo_ir::FpMode;
 use hlo_target::{Cpu, GpuArch, Target};
 
@@ -14,7 +13,8 @@ fn printed(target: Target, types: [&str; 3], body: &str) -> String {
         ['A', 'B', 'C'].iter().zip(types).fold(text, |text, (name, ty)| text.replace(*name, &format!("tensor<{ty}>")));
     let module = hlo_syntax::parse(&text).unwrap();
     let function = module.function("main").unwrap();
-    let program = hlo_tile::build(function, &Section::all(function, target, FpMode::Safe), target, FpMode::Safe);
+    let program =
+        hlo_tile::build(function, &hlo_fusion::schedule(function, &[], target, FpMode::Safe), target, FpMode::Safe);
     assert_eq!(program.verify(), Ok(()));
     program.to_string()
 }

@@ -103,7 +103,8 @@ impl Case {
         let matmul = self.candidates(function).remove(0);
         let matmul = Matmul { tiling: Tiling::Gpu(tiling), join: tiling.join(matmul.product.size), ..matmul };
         let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
-        let program = hlo_kernel::lower_sections(function, &[section], Target::Gpu(self.arch), self.fp);
+        let tiles = hlo_tile::build(function, &[section], Target::Gpu(self.arch), self.fp);
+        let kernels = hlo_kernel::lower(&tiles, &self.arch.machine());
 
         let mut device = ptx_sim::Device::new(match self.arch {
             GpuArch::Sm80 => Arch::SM_80,
@@ -111,7 +112,8 @@ impl Case {
             _ => Arch::SM_90,
         });
         let mut found = vec![0; expected.to_bytes().len()];
-        let sizes = inputs.iter().map(|input| input.to_bytes().len()).chain([found.len(), program.scratch_bytes]);
+        let sizes =
+            inputs.iter().map(|input| input.to_bytes().len()).chain([found.len(), 4 * tiles.scratch_words as usize]);
         let buffers: Vec<u64> =
             sizes.filter(|size| *size > 0).map(|size| device.allocate(size as u64).unwrap()).collect();
         inputs.iter().zip(&buffers).for_each(|(input, buffer)| device.write(*buffer, &input.to_bytes()).unwrap());
@@ -124,7 +126,7 @@ impl Case {
             shape.dynamic_shared_limit = Some(self.arch.shared_bytes(1) as u64);
             device.launch_counting(code.kernel("hlo_main").unwrap(), shape, &parameters).expect(&case)
         };
-        let counters: Vec<Counters> = program.launches.iter().map(launch).collect();
+        let counters: Vec<Counters> = kernels.iter().map(launch).collect();
         device.read(buffers[inputs.len()], &mut found).expect(&case);
         assert_eq!(difference(&Literal::from_bytes(expected.ty().clone(), found).unwrap(), &expected), None, "{case}");
         counters[0]

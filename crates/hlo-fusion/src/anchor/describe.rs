@@ -24,16 +24,16 @@ pub fn describe_products(module: &Module) -> Vec<Remark> {
 fn describe(kernel: &Function, product: Op) -> String {
     let mut lines = vec![format!("the split around `{}` in `@{}`", kernel.kind(product).name(), kernel.name())];
     for (index, operand) in kernel.operands(product).iter().enumerate() {
-        lines.push(format!("input fusion {index}: {}", listed(kernel, &cone(kernel, &[*operand], product))));
+        lines.push(format!("input fusion {index}: {}", listed(kernel, &needed_by(kernel, &[*operand], product))));
     }
     lines.push(format!("anchor: {}", listed(kernel, &[product])));
-    let after = cone(kernel, kernel.returned(kernel.body()), product);
+    let after = needed_by(kernel, kernel.returned(kernel.body()), product);
     lines.push(format!("output fusion 0: {}", listed(kernel, &after)));
     lines.join("\n  ")
 }
 
 /// The ops that `values` need, in order, as far back as `stop`.
-fn cone(function: &Function, values: &[Value], stop: Op) -> Vec<Op> {
+fn needed_by(function: &Function, values: &[Value], stop: Op) -> Vec<Op> {
     let (mut pending, mut needed) = (values.to_vec(), FxHashSet::default());
     while let Some(value) = pending.pop() {
         if let Some(op) = function.defining_op(value).filter(|op| *op != stop && needed.insert(*op)) {

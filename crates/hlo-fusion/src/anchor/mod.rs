@@ -16,7 +16,7 @@ use self::describe::listed;
 use self::groups::Groups;
 use self::parts::{Part, Side, parts, sort_behind_fences};
 use crate::Remark;
-use crate::outline::{control_regions, with_open_shapes};
+use crate::regions::{control_regions, with_open_shapes};
 
 /// Gives a description of each split. An error is one or more places, the most important first.
 pub fn split_around_anchors(module: &mut Module) -> Result<Vec<Remark>, Vec<Remark>> {

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::graph::Graph;
 pub(crate) use self::prices::Prices;
-use crate::partition::Fusion;
+use crate::partition::Part;
 use crate::reads::{MAX_WEIGHT, element_count};
 use crate::{Contraction, Product, Remark, Role, role};
 
@@ -37,7 +37,7 @@ impl Step {
 pub(crate) fn merge(
     function: &Function,
     region: Region,
-    fusions: Vec<Fusion>,
+    fusions: Vec<Part>,
     prices: &Prices,
 ) -> (Vec<Step>, Vec<Remark>) {
     let mut merger = Merger {
@@ -52,7 +52,7 @@ pub(crate) fn merge(
         readers: FxHashMap::default(),
     };
     let absorbed: FxHashSet<Op> = fusions.iter().flat_map(|fusion| fusion.ops.iter().copied()).collect();
-    let mut by_root: FxHashMap<Op, Fusion> = fusions.into_iter().map(|it| (it.ops[it.ops.len() - 1], it)).collect();
+    let mut by_root: FxHashMap<Op, Part> = fusions.into_iter().map(|it| (it.ops[it.ops.len() - 1], it)).collect();
     let needed = needed_in_memory(function, region, &absorbed, &by_root);
     let mut last_other = None;
     for op in function.ops(region) {
@@ -72,7 +72,7 @@ fn needed_in_memory(
     function: &Function,
     region: Region,
     absorbed: &FxHashSet<Op>,
-    roots: &FxHashMap<Op, Fusion>,
+    roots: &FxHashMap<Op, Part>,
 ) -> FxHashSet<Op> {
     let (mut needed, mut read) = (FxHashSet::default(), FxHashSet::default());
     for op in std::iter::successors(function.last_op(region), |op| function.previous_op(*op)) {
@@ -139,7 +139,7 @@ impl Merger<'_> {
         }
     }
 
-    fn add_fusion(&mut self, Fusion { ops, weight }: Fusion) {
+    fn add_fusion(&mut self, Part { ops, weight }: Part) {
         let (function, root) = (self.function, ops[ops.len() - 1]);
         let (inputs, weight) = (function.free_values(&ops), weight + function.results(root).len());
         let elements = element_count(function, function.result(root));

@@ -8,7 +8,7 @@ use hlo_target::Target;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::Section;
-use crate::cone::Cone;
+use crate::fusion::Fusion;
 
 type Price = Result<f64, &'static str>;
 
@@ -25,15 +25,15 @@ impl Prices {
 
     /// What `ops` take as one fusion with these `results`, or why they should not be one.
     pub fn seconds(&self, function: &Function, ops: &[Op], results: &[Value]) -> Price {
-        let price = || self.price(Cone::of(function, ops), results);
+        let price = || self.price(Fusion::of(function, ops), results);
         *self.known.borrow_mut().entry(structure(function, ops, results)).or_insert_with(price)
     }
 
-    fn price(&self, cone: Cone, results: &[Value]) -> Price {
-        if !cone.fits(results) {
+    fn price(&self, fusion: Fusion, results: &[Value]) -> Price {
+        if !fusion.fits(results) {
             return Err("the kernel would be too large");
         }
-        let section = Section::first(cone, results, &Vec::from_iter(0..results.len()), self.target, self.fp);
+        let section = Section::first(fusion, results, &Vec::from_iter(0..results.len()), self.target, self.fp);
         if section.results.len() < results.len() {
             return Err("their loops differ");
         }

@@ -4,33 +4,33 @@ use hlo_index::ceil_div;
 use hlo_ir::{FpMode, Op, Value};
 use hlo_target::Target;
 
-use crate::cone::Cone;
+use crate::fusion::Fusion;
 use crate::reads::{Read, Variables, element_count};
 use crate::{Evaluations, Matmul, Product, Surroundings};
 
 /// The deepest product that `results` read only at their own position, if there is one.
-pub(super) fn choose(cone: Cone, results: &[Value], target: Target, fp: FpMode) -> Option<Matmul> {
-    let (function, mut variables) = (cone.function, Variables::default());
+pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMode) -> Option<Matmul> {
+    let (function, mut variables) = (fusion.function, Variables::default());
     let elements = element_count(function, results[0]);
-    let products = cone.ops.iter().filter_map(|op| Product::of(function, *op));
+    let products = fusion.ops.iter().filter_map(|op| Product::of(function, *op));
     let mut products = products.filter(|it| element_count(function, function.result(it.op)) == elements).peekable();
     products.peek()?;
     let position = variables.below(elements);
-    let reads = cone.trace(results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
+    let reads = fusion.trace(results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
     let is_in_place =
         |value| reads.get(&value).is_some_and(|it| it.iter().all(|it| it.position(function, value) == position));
     let op = products.filter(|it| is_in_place(function.result(it.op))).max_by_key(|it| it.size.depth)?.op;
 
-    let buffers = [&function.free_values(cone.ops), results].concat();
+    let buffers = [&function.free_values(fusion.ops), results].concat();
     let element_bytes = |value: &Value| function.tensor_type(*value).element().bytes() as i64;
     let epilogue_bytes =
         buffers.iter().filter(|it| element_count(function, **it) >= elements).map(element_bytes).max()?;
-    let is_fused = |op: Op| cone.ops.contains(&op);
+    let is_fused = |op: Op| fusion.ops.contains(&op);
     let mut matmul = Matmul::choose(Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp }, op)?;
 
-    let (machine, others) = (target.machine(), Vec::from_iter(cone.ops.iter().copied().filter(|it| *it != op)));
+    let (machine, others) = (target.machine(), Vec::from_iter(fusion.ops.iter().copied().filter(|it| *it != op)));
     let instructions = |values: &[Value], runs: Evaluations| {
-        Cone::of(function, &others).instructions(values, &machine)
+        Fusion::of(function, &others).instructions(values, &machine)
             * runs.count
             * ceil_div(4 * runs.lanes, machine.simd_bytes) as f64
     };

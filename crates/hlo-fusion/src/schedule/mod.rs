@@ -20,7 +20,7 @@ pub use self::scatter::{Scatter, ScatterMethod};
 pub use self::sort::{Network, Sort, SortPass};
 pub use self::spread::Spread;
 pub use self::standalone::{SliceUpdate, StandaloneSchedule, carry_types};
-use crate::cone::Cone;
+use crate::fusion::Fusion;
 use crate::overwrite::Overwrite;
 use crate::reads::element_count;
 use crate::standalone::Standalone;
@@ -46,6 +46,33 @@ pub enum Schedule {
     SliceUpdates(Vec<SliceUpdate>, Vec<Launch>),
 }
 
+/// The sections of `function`, which has passed [`check_kernel`](crate::check_kernel), in the order in which they run.
+///
+/// The caller passes one buffer as the argument and the result of each of `overwrites`. A result with no elements is in
+/// no section.
+pub fn schedule(function: &Function, overwrites: &[Overwrite], target: Target, fp: FpMode) -> Vec<Section> {
+    if let Some((op, kind)) = Standalone::root(function) {
+        let (schedule, launches) = StandaloneSchedule::choose(function, op, kind, !overwrites.is_empty(), target);
+        let results = (0..function.results(op).count()).collect();
+        return vec![Section { results, schedule: Schedule::Standalone(op, Box::new(schedule), launches) }];
+    }
+    let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
+    let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
+    let (mut sections, overwritten) = (Vec::new(), Vec::from_iter(overwrites.iter().map(|it| it.result)));
+    left.retain(|place| !overwritten.contains(place));
+    while !left.is_empty() {
+        let section = Section::first(Fusion::of(function, &ops[..ops.len() - 1]), results, &left, target, fp);
+        left.retain(|place| !section.results.contains(place));
+        sections.push(section);
+    }
+    sections.sort_by_key(|section| (!matches!(section.schedule, Schedule::Matmul(_)), section.is_plain_loop()));
+    if !overwrites.is_empty() {
+        let (slices, launches) = SliceUpdate::all(function, overwrites, &target.machine());
+        sections.push(Section { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) });
+    }
+    sections
+}
+
 /// One for each kernel of `sections`, in order.
 pub fn launches(sections: &[Section]) -> Vec<Launch> {
     let of_kernel = |sections: &[Section]| match sections {
@@ -56,54 +83,25 @@ pub fn launches(sections: &[Section]) -> Vec<Launch> {
 }
 
 impl Section {
-    /// `function` has passed [`check_kernel`](crate::check_kernel). A result with no elements is in no section.
-    pub fn all(function: &Function, target: Target, fp: FpMode) -> Vec<Self> {
-        Self::in_place(function, &[], target, fp)
-    }
-
-    /// For a caller that passes one buffer as the argument and the result of each of `overwrites`.
-    pub fn in_place(function: &Function, overwrites: &[Overwrite], target: Target, fp: FpMode) -> Vec<Self> {
-        if let Some((op, kind)) = Standalone::root(function) {
-            let (schedule, launches) = StandaloneSchedule::choose(function, op, kind, !overwrites.is_empty(), target);
-            let results = (0..function.results(op).count()).collect();
-            return vec![Self { results, schedule: Schedule::Standalone(op, Box::new(schedule), launches) }];
-        }
-        let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
-        let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
-        let (mut sections, overwritten) = (Vec::new(), Vec::from_iter(overwrites.iter().map(|it| it.result)));
-        left.retain(|place| !overwritten.contains(place));
-        while !left.is_empty() {
-            let section = Self::first(Cone::of(function, &ops[..ops.len() - 1]), results, &left, target, fp);
-            left.retain(|place| !section.results.contains(place));
-            sections.push(section);
-        }
-        sections.sort_by_key(|section| (!matches!(section.schedule, Schedule::Matmul(_)), section.is_plain_loop()));
-        if !overwrites.is_empty() {
-            let (slices, launches) = SliceUpdate::all(function, overwrites, &target.machine());
-            sections.push(Self { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) });
-        }
-        sections
-    }
-
     /// The fastest that computes the largest of the results at `places`, and as many others as share its axes.
-    pub(crate) fn first(cone: Cone, results: &[Value], places: &[usize], target: Target, fp: FpMode) -> Self {
-        let count = |place: &usize| element_count(cone.function, results[*place]);
+    pub(crate) fn first(fusion: Fusion, results: &[Value], places: &[usize], target: Target, fp: FpMode) -> Self {
+        let count = |place: &usize| element_count(fusion.function, results[*place]);
         let most = places.iter().map(count).max().expect("there is a result");
         let with_sizes = |sizes: [i64; 2]| {
             let places = Vec::from_iter(places.iter().copied().filter(|place| sizes.contains(&count(place))));
             (Vec::from_iter(places.iter().map(|place| results[*place])), places)
         };
-        let mut leads = Vec::from_iter(cone.ops.iter().rev().filter_map(|op| Contraction::of(cone.function, *op)));
+        let mut leads = Vec::from_iter(fusion.ops.iter().rev().filter_map(|op| Contraction::of(fusion.function, *op)));
         let is_wide = |it: &Contraction| it.element_count().checked_mul(it.term_count()) == Some(most);
         leads.retain(|lead| lead.term_count() > 1 && (is_wide(lead) || lead.element_count() == most));
         leads.sort_by_key(|lead| (!is_wide(lead), -lead.term_count()));
         let nest = |lead: Option<&Contraction>| {
             let (values, results) = with_sizes([most, lead.map_or(most, Contraction::element_count)]);
-            Some(Self { results, schedule: Schedule::Nest(Nest::new(cone, &values, lead, target)?) })
+            Some(Self { results, schedule: Schedule::Nest(Nest::new(fusion, &values, lead, target)?) })
         };
         let nest = leads.iter().map(Some).chain([None]).find_map(nest).expect("a plain loop always fits");
         let (values, results) = with_sizes([most; 2]);
-        let matmul = matmul::choose(cone, &values, target, fp).filter(|_| results.len() == nest.results.len());
+        let matmul = matmul::choose(fusion, &values, target, fp).filter(|_| results.len() == nest.results.len());
         let matmul = matmul.map(|matmul| Self { results, schedule: Schedule::Matmul(Box::new(matmul)) });
         let machine = target.reference_machine();
         matmul.filter(|matmul| matmul.seconds(&machine) < MATMUL_MARGIN * nest.seconds(&machine)).unwrap_or(nest)

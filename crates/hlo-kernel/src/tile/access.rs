@@ -5,8 +5,8 @@ use hlo_tile::BufferId;
 
 use super::TileEmitter;
 use super::fragment::{Fragment, Span, picks};
-use crate::emit::all;
 use crate::ir::{Buffer, Prim};
+use crate::ops::all;
 
 /// Points of a tile whose offsets are known distances from one scalar.
 struct Group {

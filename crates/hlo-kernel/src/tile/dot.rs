@@ -4,7 +4,7 @@ use hlo_index::{Expr, Var};
 use hlo_tile::{Dot, Staged};
 
 use crate::Val;
-use crate::schedule::Site;
+use crate::site::Site;
 
 impl<'k> Site<'_, 'k> {
     /// Makes the loads of `staged`, and gives at once what it yields.

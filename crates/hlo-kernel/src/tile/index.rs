@@ -5,8 +5,8 @@ use hlo_index::{Atom, Constraint, Expr, Range, Var};
 use super::TileEmitter;
 use super::fragment::{Fragment, Span};
 use crate::Val;
-use crate::emit::all;
 use crate::ir::Prim;
+use crate::ops::all;
 
 /// The ids of [`Variable`]s start here, far above those of a kernel's values.
 const FIRST_ID: u32 = 1 << 31;

@@ -4,10 +4,10 @@ use hlo_index::{Expr, Range};
 use hlo_tile::{self as tile, Space};
 
 use super::TileEmitter;
-use crate::emit::Emitter;
+use crate::emitter::Emitter;
 use crate::ir::{self, Binary, Buffer, BufferId, Prim};
-use crate::schedule::Site;
-use crate::schedule::words::{from_words, to_words, words_in};
+use crate::site::Site;
+use crate::words::{from_words, to_words, words_in};
 use crate::{Builder, Val};
 
 #[derive(Clone, Copy)]

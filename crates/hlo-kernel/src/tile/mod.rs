@@ -18,9 +18,10 @@ use rustc_hash::FxHashMap;
 use self::fragment::{Fragment, Lanes};
 use self::index::Variable;
 pub(crate) use self::memory::Memory;
-use crate::emit::{self, Emitter, complex, convert, convert_lazily, elementwise, encoding, exact, widen};
+use crate::emitter::Emitter;
 use crate::ir::{Binary, Prim};
-use crate::schedule::{Grid, Site};
+use crate::ops::{self, complex, convert, convert_lazily, elementwise, encoding, exact, widen};
+use crate::site::{Grid, Site};
 use crate::{Builder, Val};
 
 /// Lowers one nest, or one run of a region.
@@ -151,7 +152,7 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
                 let op = if *op == Elementwise::Divide { Binary::Div } else { Binary::Rem };
                 it[0].bitcast(prim.unsigned()).binary(op, it[1].bitcast(prim.unsigned())).bitcast(prim)
             }),
-            Op::Compare(compare, _) => exactly(&|it| emit::compare(compare, it[0], it[1])),
+            Op::Compare(compare, _) => exactly(&|it| ops::compare(compare, it[0], it[1])),
             Op::ReducePrecision(reduce, _) => exactly(&|it| encoding::reduce_precision(reduce, it[0])),
             Op::Bitcast(pieces) if pieces.len() == 1 => exactly(&|it| it[0].bitcast(prim)),
             Op::Bitcast(_) => exactly(&|pieces| encoding::join(pieces, prim)),

@@ -9,8 +9,16 @@ use super::TileEmitter;
 use super::fragment::{Fragment, Span};
 use super::loops::Rounds;
 use crate::Val;
-use crate::emit::{block_rounds, elementwise, exact, multiply_add, widen};
 use crate::ir::Prim;
+use crate::ops::{elementwise, exact, multiply_add, widen};
+
+/// How many terms, or sums of a smaller block, one accumulator takes.
+const BLOCK: i64 = 32;
+
+/// How many of a loop's `rounds` make one of its largest blocks. `None` if they are few enough for one accumulator.
+fn block_rounds(rounds: i64) -> Option<i64> {
+    (rounds > 2 * BLOCK).then(|| BLOCK.pow((rounds / 2).ilog(BLOCK)))
+}
 
 /// For each component of a partial result, its vectors. A region has no identity, so its last component says whether
 /// any term has counted.

@@ -8,7 +8,7 @@ use super::fragment::{Span, picks};
 use super::reduce::Partial;
 use crate::Val;
 use crate::ir::Prim;
-use crate::schedule::words::{Array, shuffle};
+use crate::words::{Array, shuffle};
 
 /// One element of a fold's partial result, by component.
 type Scalars<'a, 'k> = (&'a Fold, Vec<Val<'k>>);

@@ -3,35 +3,16 @@
 use std::sync::Once;
 
 use hlo_kernel::ir::Kernel;
-use hlo_target::GpuArch;
 use inkwell::OptimizationLevel;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 
+use super::processor::Machine;
 use super::{emit, fatal};
 use crate::{PTX_VERSION, Processor};
 
 /// A kernel arrives in SSA form, vectorised and unrolled, so local clean-up is all that pays for its time.
 const PASSES: &str = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,adce)";
-
-impl Processor {
-    pub fn host() -> Self {
-        Self {
-            name: TargetMachine::get_host_cpu_name().to_string(),
-            features: TargetMachine::get_host_cpu_features().to_string(),
-        }
-    }
-
-    pub(crate) fn has(&self, feature: &str) -> bool {
-        self.features.split(',').any(|entry| entry.strip_prefix('+') == Some(feature))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Machine<'a> {
-    Gpu(GpuArch),
-    Host(&'a Processor),
-}
 
 #[derive(Clone, Copy)]
 pub enum Output {
@@ -41,10 +22,6 @@ pub enum Output {
 }
 
 impl Machine<'_> {
-    pub fn is_gpu(self) -> bool {
-        matches!(self, Self::Gpu(_))
-    }
-
     pub fn compile(self, symbol: &str, kernel: &Kernel, output: Output) -> Result<Vec<u8>, String> {
         let (context, target) = (fatal::context(), self.target()?);
         let module = context.create_module(symbol);
@@ -107,6 +84,7 @@ mod tests {
     use std::process::{self, Command};
     use std::{env, panic, thread};
 
+    use hlo_target::GpuArch;
     use inkwell::intrinsics::Intrinsic;
 
     use super::*;

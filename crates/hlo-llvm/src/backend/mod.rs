@@ -5,13 +5,15 @@ mod errata;
 mod fatal;
 mod jit;
 mod machine;
+mod processor;
 
 use hlo_kernel::ir::Kernel;
 use hlo_target::{GpuArch, Target};
 use rayon::prelude::*;
 
 pub use self::jit::HostCode;
-use self::machine::{Machine, Output};
+use self::machine::Output;
+use self::processor::Machine;
 use crate::{Error, Processor, Result, join_ptx};
 
 /// Whether this build can generate code.

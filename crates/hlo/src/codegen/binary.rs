@@ -111,7 +111,7 @@ impl Settings {
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
         Ok(Binary {
             launches: kernels.iter().zip(lowered[0].estimates.iter().copied()).map(launch).collect(),
-            scratch_bytes: lowered[0].program.scratch_bytes,
+            scratch_bytes: lowered[0].scratch_bytes(),
             ptx: if let Target::Gpu(arch) = self.target { hlo_llvm::ptx(&kernels, arch)? } else { String::new() },
             objects: objects.into_iter().flatten().map(ByteBuf::from).collect(),
         })

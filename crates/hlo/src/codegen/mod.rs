@@ -4,10 +4,9 @@ mod binary;
 mod stored;
 
 use hlo_analysis::kernel_names;
-use hlo_fusion::{check_kernel, state_bounds};
+use hlo_fusion::{Overwrite, check_kernel, state_bounds};
 use hlo_ir::{FpMode, Function, Location, Module, OpKind, Symbol, names};
 use hlo_kernel::ir::Kernel;
-use hlo_kernel::{Overwrite, Program};
 use hlo_passes::{Pass, PassError};
 use hlo_plan::{Alias, Plan};
 use hlo_target::Target;
@@ -39,12 +38,6 @@ impl<'a> Unit<'a> {
         sizes.fold(0, |sum, bytes| sum.saturating_add(bytes as u64))
     }
 
-    pub fn schedule(&self, target: Target, fp: FpMode) -> Vec<hlo_fusion::Section> {
-        let mut overwrites = Overwrite::all(self.function);
-        overwrites.retain(|it| self.aliases.contains(&Alias { argument: it.argument, result: it.result }));
-        hlo_fusion::Section::in_place(self.function, &overwrites, target, fp)
-    }
-
     /// The name of its first kernel in PTX.
     pub fn symbol(&self) -> String {
         let marks = self.aliases.iter().map(|it| format!("$_over{}", it.argument));
@@ -54,8 +47,9 @@ impl<'a> Unit<'a> {
 
 /// The kernels of one fusion, and their names in the code that they compile to.
 pub(crate) struct Lowered {
+    pub tiles: hlo_tile::Program,
     pub symbols: Vec<String>,
-    pub program: Program,
+    pub kernels: Vec<Kernel>,
     /// What each launch is expected to do.
     pub estimates: Vec<hlo_target::Launch>,
 }
@@ -63,17 +57,23 @@ pub(crate) struct Lowered {
 impl Lowered {
     pub fn new(unit: Unit, first: &str, target: Target, fp: FpMode) -> Self {
         let _span = tracing::info_span!("lower").entered();
-        let sections = unit.schedule(target, fp);
-        let (program, estimates) =
-            (hlo_kernel::lower_sections(unit.function, &sections, target, fp), hlo_fusion::launches(&sections));
-        assert_eq!(estimates.len(), program.launches.len(), "lowering obeys the schedule");
+        let mut overwrites = Overwrite::all(unit.function);
+        overwrites.retain(|it| unit.aliases.contains(&Alias { argument: it.argument, result: it.result }));
+        let sections = hlo_fusion::schedule(unit.function, &overwrites, target, fp);
+        let tiles = hlo_tile::build(unit.function, &sections, target, fp);
+        let (kernels, estimates) = (hlo_kernel::lower(&tiles, &target.machine()), hlo_fusion::launches(&sections));
+        assert_eq!(estimates.len(), kernels.len(), "lowering obeys the schedule");
         // No symbol has `$_` in it, so these are no other function's.
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
-        Self { symbols: (0..program.launches.len()).map(symbol).collect(), program, estimates }
+        Self { tiles, symbols: (0..kernels.len()).map(symbol).collect(), kernels, estimates }
+    }
+
+    pub fn scratch_bytes(&self) -> usize {
+        self.tiles.scratch_words as usize * size_of::<u32>()
     }
 
     pub fn named<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<(&'a String, &'a Kernel)> {
-        all.into_iter().flat_map(|lowered| lowered.symbols.iter().zip(&lowered.program.launches)).collect()
+        all.into_iter().flat_map(|lowered| lowered.symbols.iter().zip(&lowered.kernels)).collect()
     }
 
     pub fn text(all: &[Self]) -> String {

@@ -60,14 +60,10 @@ impl Module {
                 }
                 None => Err(Error::new(ErrorKind::Compile, "there is no public function to plan")),
             },
-            (Form::Tile, _) => Ok(String::from_iter(units.iter().map(|unit| {
-                let sections = unit.schedule(target, options.fp.internal());
-                format!(
-                    "{} {}",
-                    unit.symbol(),
-                    hlo_tile::build(unit.function, &sections, target, options.fp.internal())
-                )
-            }))),
+            (Form::Tile, _) => {
+                let lowered = units.iter().zip(compilation.lower(&units)?);
+                Ok(lowered.map(|(unit, lowered)| format!("{} {}", unit.symbol(), lowered.tiles)).collect())
+            }
             (Form::Kernel, _) => Ok(Lowered::text(&compilation.lower(&units)?)),
             (Form::Llvm, _) => {
                 hlo_llvm::llvm_ir(&Lowered::named(&compilation.lower(&units)?), target).map_err(internal_error)

@@ -47,13 +47,12 @@ pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Tar
             }));
         }
     }
-    let each =
-        units.iter().zip(lowered).map(|(unit, it)| Totals::of(*unit, it.symbols.len(), it.program.scratch_bytes));
+    let each = units.iter().zip(lowered).map(|(unit, it)| Totals::of(*unit, it.symbols.len(), it.scratch_bytes()));
     let totals = Totals::over(plan, &Vec::from_iter(each));
     let flops = units.iter().map(|Unit { function, .. }| {
         sum(function.ops(function.body()).filter_map(|op| Product::of(function, op)).map(|product| product.flops()))
     });
-    let scratch = lowered.iter().map(|it| it.program.scratch_bytes);
+    let scratch = lowered.iter().map(|it| it.scratch_bytes());
     let scratch =
         scratch.chain(LibraryCall::all_in(plan).map(|call| call.scratch_bytes)).max().map(|bytes| bytes as u64);
     let count =

@@ -30,7 +30,7 @@ pub(super) struct Estimate {
     pub code: f64,
     pub parts: i64,
     scratch_bytes: f64,
-    /// Larger tiles leave registers for fewer threads.
+    /// What threads take from each other: registers for larger tiles, and L1 for split sectors.
     crowding: f64,
     fits: bool,
 }
@@ -82,8 +82,12 @@ impl Estimate {
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
             ..Launch::default()
         };
-        let crowding =
-            if machine.warp > 1 { 1.0 + 0.002 * (tiling.points() - tiling.vector_lanes).max(0) as f64 } else { 1.0 };
+        let mut whole = space.accesses.iter().filter(|access| access.axes() == space.all());
+        let crowding = match machine.warp {
+            1 => 1.0,
+            _ if whole.any(|access| it.splits_sectors(access)) => 1.1,
+            _ => 1.0 + 0.002 * (tiling.points() - tiling.vector_lanes).max(0) as f64,
+        };
         Self { launch, code, parts, scratch_bytes, crowding, fits: it.fits(words) }
     }
 

@@ -13,7 +13,7 @@ use self::space::{Access, Space};
 use self::tilings::Tiling;
 use super::Layout;
 use crate::Contraction;
-use crate::cone::Cone;
+use crate::fusion::Fusion;
 
 /// Of two tilings that are about as fast, the one with less code wins: this many instructions count as much again.
 /// A warp shares its code.
@@ -63,9 +63,9 @@ pub struct Pass {
 
 impl Nest {
     /// With `lead` as its first anchor. `None` if `results` do not read that at its own position.
-    pub(super) fn new(cone: Cone, results: &[Value], lead: Option<&Contraction>, target: Target) -> Option<Self> {
+    pub(super) fn new(fusion: Fusion, results: &[Value], lead: Option<&Contraction>, target: Target) -> Option<Self> {
         let machine = target.reference_machine();
-        let space = Space::new(cone, results, lead, &machine)?;
+        let space = Space::new(fusion, results, lead, &machine)?;
         let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened());
         let priced =
             [Some(&space), flat.as_ref()].into_iter().flatten().map(|space| (space, cheapest(space, &machine)));

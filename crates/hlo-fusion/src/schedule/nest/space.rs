@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Pass, Stages};
-use crate::cone::Cone;
+use crate::fusion::Fusion;
 use crate::instructions::instructions;
 use crate::reads::{Read, Variables, element_count, operand_reads};
 use crate::{Contraction, is_associative};
@@ -102,23 +102,23 @@ impl Access {
 impl Space {
     /// The space in which `lead` is reduced, or without one, that of the first of `results`. Each result has an element
     /// for each position, or for each one that is kept. `None` if nothing reads `lead` at its own position.
-    pub fn new(cone: Cone, results: &[Value], lead: Option<&Contraction>, machine: &Machine) -> Option<Self> {
-        let shape = |value: Value| cone.function.tensor_type(value).shape().iter().copied();
-        let mut axes: Vec<(i64, bool)> = match lead.map(|lead| (lead, cone.function.kind(lead.op()))) {
+    pub fn new(fusion: Fusion, results: &[Value], lead: Option<&Contraction>, machine: &Machine) -> Option<Self> {
+        let shape = |value: Value| fusion.function.tensor_type(value).shape().iter().copied();
+        let mut axes: Vec<(i64, bool)> = match lead.map(|lead| (lead, fusion.function.kind(lead.op()))) {
             None => shape(results[0]).map(|size| (size, false)).collect(),
             Some((lead, OpKind::Reduce(reduce))) => {
-                let sizes = shape(cone.function.operands(lead.op())[0]).enumerate();
+                let sizes = shape(fusion.function.operands(lead.op())[0]).enumerate();
                 sizes.map(|(axis, size)| (size, reduce.dimensions.contains(&axis))).collect()
             }
             Some((lead, _)) => {
-                let kept = shape(cone.function.result(lead.op())).map(|size| (size, false));
+                let kept = shape(fusion.function.result(lead.op())).map(|size| (size, false));
                 kept.chain(lead.shape.iter().map(|size| (*size, true))).collect()
             }
         };
         axes.retain(|(size, _)| *size > 1);
         axes.iter().try_fold(1i64, |points, (size, _)| points.checked_mul(*size).filter(|it| *it < 1 << 60))?;
         for splits in 0.. {
-            let mut tracer = Tracer::new(cone, &axes, machine);
+            let mut tracer = Tracer::new(fusion, &axes, machine);
             tracer.trace(results);
             match tracer.divisor.filter(|_| splits < MAX_SPLITS) {
                 Some((axis, inner)) => {
@@ -192,7 +192,7 @@ impl Space {
 
 /// Follows index maps from the results back to memory. Variable number `n + 1` is axis `n`.
 struct Tracer<'a> {
-    cone: Cone<'a>,
+    fusion: Fusion<'a>,
     machine: &'a Machine,
     axes: &'a [(i64, bool)],
     variables: Variables,
@@ -209,7 +209,7 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(cone: Cone<'a>, axes: &'a [(i64, bool)], machine: &'a Machine) -> Self {
+    fn new(fusion: Fusion<'a>, axes: &'a [(i64, bool)], machine: &'a Machine) -> Self {
         let mut variables = Variables::default();
         let index = Vec::from_iter(axes.iter().map(|(size, _)| variables.below(*size)));
         let position = |test: fn(bool) -> bool| {
@@ -219,20 +219,20 @@ impl<'a> Tracer<'a> {
         };
         let [position, kept, term] = [position(|_| true), position(|it| !it), position(|it| it)];
         let (anchors, reads, computed) = Default::default();
-        Self { cone, machine, axes, variables, position, kept, term, anchors, reads, computed, divisor: None }
+        Self { fusion, machine, axes, variables, position, kept, term, anchors, reads, computed, divisor: None }
     }
 
     fn is_wide(&self, result: Value) -> bool {
-        element_count(self.cone.function, result) > self.kept.range().max + 1
+        element_count(self.fusion.function, result) > self.kept.range().max + 1
     }
 
     fn trace(&mut self, results: &[Value]) {
-        let function = self.cone.function;
+        let function = self.fusion.function;
         for result in results {
             let position = if self.is_wide(*result) { &self.position } else { &self.kept };
             self.add(*result, Read { count: 1.0, passes: 1, ..Read::at(function, *result, position).1 });
         }
-        for &op in self.cone.ops.iter().rev() {
+        for &op in self.fusion.ops.iter().rev() {
             let mut reads = Vec::new();
             function.results(op).filter_map(|it| self.reads.remove(&it)).flatten().for_each(|it| it.add_to(&mut reads));
             let contraction = Contraction::of(function, op);
@@ -275,7 +275,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn is_anchor(&self, contraction: &Contraction, read: &Read) -> bool {
-        let (function, op) = (self.cone.function, contraction.op());
+        let (function, op) = (self.fusion.function, contraction.op());
         contraction.term_count() == self.term.range().max + 1
             && contraction.term_count() > 1
             && contraction.element_count() == self.kept.range().max + 1
@@ -287,7 +287,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn finish(self, results: &[Value]) -> Space {
-        let (function, sizes) = (self.cone.function, PerAxis::from_iter(self.axes.iter().map(|axis| axis.0)));
+        let (function, sizes) = (self.fusion.function, PerAxis::from_iter(self.axes.iter().map(|axis| axis.0)));
         let reduced = self.axes.iter().rfold(0, |axes, axis| axes << 1 | Axes::from(axis.1));
         let (mut stages, waits) = self.stages(results);
         stages.repeats_anchor = self.computed.iter().any(|(op, _)| self.anchors.contains(op));
@@ -356,13 +356,13 @@ impl<'a> Tracer<'a> {
     /// Each anchor and each wide result is in the first pass that has all it needs. Also gives how many passes must be
     /// over before each value can be computed.
     fn stages(&self, results: &[Value]) -> (Stages, SideTable<Value, usize>) {
-        let (function, anchors) = (self.cone.function, FxHashSet::from_iter(&self.anchors));
+        let (function, anchors) = (self.fusion.function, FxHashSet::from_iter(&self.anchors));
         let (mut stages, mut waits) = (Stages::default(), SideTable::<Value, usize>::default());
         fn pass(stages: &mut Stages, number: usize) -> &mut Pass {
             stages.passes.resize_with(stages.passes.len().max(number + 1), Pass::default);
             &mut stages.passes[number]
         }
-        for op in self.cone.ops.iter().filter(|_| !anchors.is_empty()) {
+        for op in self.fusion.ops.iter().filter(|_| !anchors.is_empty()) {
             let wait = function.free_values(&[*op]).into_iter().map(|value| waits[value]).max().unwrap_or(0);
             if anchors.contains(op) {
                 pass(&mut stages, wait).anchors.push(*op);

@@ -15,7 +15,7 @@ use hlo_tile::Dot;
 
 use self::task::{Task, for_each_in_share, locate};
 use crate::ir::{Prim, Space};
-use crate::schedule::{Grid, Site};
+use crate::site::{Grid, Site};
 
 pub(crate) fn emit(site: &Site, dot: &Dot, blocking: &HostBlocking) -> Grid {
     let (emitter, grid, prim) = (site.emitter, blocking.grid(dot.size.batches), Prim::of(dot.accumulator));

@@ -5,8 +5,8 @@ use hlo_index::{Expr, Range};
 
 use super::task::{Task, for_each_in_share, locate};
 use crate::Val;
-use crate::emit::{add, multiply_add};
 use crate::ir::Prim;
+use crate::ops::{add, multiply_add};
 use crate::tile::dot::epilogue_index;
 
 impl<'k> Task<'_, 'k> {

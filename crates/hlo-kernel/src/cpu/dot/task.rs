@@ -5,9 +5,9 @@ use hlo_index::{Expr, Range};
 use hlo_tile::Dot;
 
 use crate::Val;
-use crate::emit::Emitter;
+use crate::emitter::Emitter;
 use crate::ir::{BufferId, Prim};
-use crate::schedule::Site;
+use crate::site::Site;
 
 pub(super) struct Task<'a, 'k> {
     pub site: &'a Site<'a, 'k>,

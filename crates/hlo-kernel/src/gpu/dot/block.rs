@@ -5,8 +5,8 @@ use hlo_index::{Expr, Range, delinearize};
 use hlo_target::GpuArch;
 use hlo_tile::Dot;
 
-use crate::emit::Emitter;
-use crate::schedule::Site;
+use crate::emitter::Emitter;
+use crate::site::Site;
 
 /// Blocks go down this many tiles before they go across, so that those that run together share factors in L2.
 const BAND_TILES: i64 = 16;

@@ -5,8 +5,8 @@ use hlo_index::{Expr, Range};
 use super::block::{Block, Fragment};
 use super::shared_tile::{BANK_BYTES, CHUNK_BYTES};
 use crate::Val;
-use crate::emit::all;
 use crate::ir::{BufferId, Space};
+use crate::ops::all;
 use crate::tile::dot::epilogue_index;
 
 /// A thread has the loads of this many vectors of the results in flight at once.

@@ -7,8 +7,8 @@ use hlo_tile::{AsyncCopy, Factor};
 use super::block::Block;
 use super::shared_tile::SharedTile;
 use crate::Val;
-use crate::emit::{all, mask};
 use crate::ir::{BufferId, GpuOp};
+use crate::ops::{all, mask};
 use crate::tile::dot::at_index;
 
 /// Neighbouring threads take neighbouring runs of a row of the tile.

@@ -17,7 +17,7 @@ use hlo_tile::Dot;
 
 use self::block::Block;
 use self::shared_tile::SharedTile;
-use crate::schedule::{Grid, Site};
+use crate::site::{Grid, Site};
 
 pub(crate) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling) -> Grid {
     let block = Block::new(site, dot, tiling);

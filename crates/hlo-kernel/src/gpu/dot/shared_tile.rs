@@ -4,7 +4,7 @@ use hlo_fusion::{Engine, Major, Side};
 use hlo_index::{Expr, Range};
 
 use super::block::Block;
-use crate::emit::Emitter;
+use crate::emitter::Emitter;
 use crate::ir::{Address, BufferId, Prim, Space};
 
 /// One pass over all the banks, and the widest row.

@@ -6,7 +6,7 @@ use hlo_index::Expr;
 use super::block::{Block, Fragment, dealt};
 use super::shared_tile::{CHUNK_BYTES, SharedTile};
 use crate::Val;
-use crate::emit::multiply_add;
+use crate::ops::multiply_add;
 
 /// The threads of a warp, along the rows and along the columns.
 const WARP_SHAPE: [i64; 2] = [4, 8];

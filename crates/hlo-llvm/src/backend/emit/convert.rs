@@ -8,7 +8,7 @@ use inkwell::types::BasicTypeEnum;
 use inkwell::values::InstructionOpcode as Opcode;
 
 use super::{Emitter, Value, built, with_lanes};
-use crate::backend::machine::Machine;
+use crate::backend::processor::Machine;
 
 const F32_INFINITY: u32 = f32::INFINITY.to_bits();
 /// The difference between the exponent biases of `f32` and `f16`, in place in an `f32`.

@@ -11,7 +11,7 @@ use inkwell::values::FunctionValue;
 
 use super::memory::GPU_GLOBAL;
 use super::{Emitter, Value, scalar};
-use crate::backend::machine::Machine;
+use crate::backend::processor::Machine;
 
 const PTX_KERNEL_CONVENTION: u32 = 71;
 

@@ -16,7 +16,7 @@ use inkwell::module::Module;
 use inkwell::types::{BasicTypeEnum, VectorType};
 use inkwell::values::{BasicValueEnum, CallSiteValue, FunctionValue, InstructionOpcode, PhiValue, PointerValue};
 
-use crate::backend::machine::Machine;
+use crate::backend::processor::Machine;
 
 /// An LLVM value, and the type that says what LLVM's does not: the sign, and which float 16 bits hold.
 #[derive(Clone, Copy)]

@@ -1,16 +1,19 @@
 //! Between index expressions and the values of a kernel. A variable's id is that of its value.
 
-use hlo_analysis::IntRange;
 use hlo_index::{Atom, Expr, Range, Var};
-use hlo_ir::{Elementwise, Value};
 
-use super::Emitter;
-use crate::Val;
-use crate::ir::{Binary, Id, Prim};
+use crate::ir::{Binary, BufferId, Id, Prim};
+use crate::{Builder, Val};
 
 /// A variable that starts further from zero is counted from its start. Otherwise a small index could be the difference
 /// of two large numbers, each of which overflows when it is scaled by a stride.
 const FAR: i64 = 1 << 14;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Emitter<'k> {
+    pub k: &'k Builder,
+    pub index_type: Prim,
+}
 
 impl<'k> Emitter<'k> {
     /// Names `value`, of the index type, which lies in `range` wherever the name is used.
@@ -25,11 +28,6 @@ impl<'k> Emitter<'k> {
     /// The number of each of `lanes`.
     pub fn lane(&self, lanes: u32) -> Expr {
         self.variable(self.k.lane_numbers(self.index_type, lanes), Range::below(lanes.into()))
-    }
-
-    /// Whether some index was too large for the index type, which makes the kernel useless.
-    pub fn has_overflowed(&self) -> bool {
-        self.has_overflowed.get()
     }
 
     pub fn number(&self, number: i64) -> Val<'k> {
@@ -80,9 +78,7 @@ impl<'k> Emitter<'k> {
     }
 
     pub fn check_fits(&self, range: Range) {
-        if self.index_type == Prim::I32 && !Range::I32.covers(range) {
-            self.has_overflowed.set(true);
-        }
+        assert!(self.index_type == Prim::I64 || Range::I32.covers(range), "the step was given too narrow an index");
     }
 
     /// How many lanes `expr` differs over.
@@ -95,14 +91,14 @@ impl<'k> Emitter<'k> {
     }
 
     /// The first lane's value and the number of lanes, if each lane is one more than the one before.
-    pub(super) fn as_run(&self, expr: &Expr) -> Option<(Expr, u32)> {
+    fn as_run(&self, expr: &Expr) -> Option<(Expr, u32)> {
         let lanes = self.lanes_of(expr);
         let start = expr.clone() - self.lane(lanes);
         (self.lanes_of(&start) == 1).then_some((start, lanes))
     }
 
     /// Each lane's value as a scalar, if they are evenly spaced. Those need no vector to be taken apart.
-    pub(super) fn as_strided(&self, expr: &Expr) -> Option<Vec<Val<'k>>> {
+    fn as_strided(&self, expr: &Expr) -> Option<Vec<Val<'k>>> {
         let (lanes, lane) = (self.lanes_of(expr), self.lane(self.lanes_of(expr)));
         let (_, stride) = expr.terms().iter().find(|(atom, _)| Expr::from(atom.clone()) == lane)?;
         let start = Some(expr.clone() - lane * *stride).filter(|start| self.lanes_of(start) == 1)?;
@@ -128,34 +124,19 @@ impl<'k> Emitter<'k> {
         (Some(nearest.eq(position)), self.variable(nearest, Range::new(clamp(reach.min), clamp(reach.max))))
     }
 
-    /// A start that the program computed, in any integer type, moved to lie between zero and `limit`.
-    pub fn clamped_start(&self, start: Val<'k>, limit: i64) -> Expr {
-        let known = self.bounds.borrow().get(&start.id()).copied().unwrap_or(IntRange::any(start.prim().element()));
-        let mut clamped = super::widen(start);
-        if known.min < 0 {
-            clamped = clamped.max(0);
+    pub fn load(&self, buffer: BufferId, offset: &Expr) -> Val<'k> {
+        match self.as_run(offset) {
+            Some((start, lanes)) => self.k.load_run(buffer, self.index(&start), lanes, start.known_divisor()),
+            None => match self.as_strided(offset) {
+                Some(offsets) => {
+                    self.k.pack(&offsets.into_iter().map(|it| self.k.load(buffer, it)).collect::<Vec<_>>())
+                }
+                None => self.k.load(buffer, self.index(offset)),
+            },
         }
-        if known.max > limit.into() {
-            clamped = clamped.min(limit);
-        }
-        let [min, max] = [known.min, known.max].map(|bound| bound.clamp(0, limit.into()) as i64);
-        self.variable(clamped.convert(self.index_type), Range::new(min, max))
     }
 
-    /// Where nothing is negative and no divisor is zero, an integer division needs no guard and no sign.
-    pub(super) fn plain_division(&self, op: Elementwise, operands: &[Value], index: &[Expr]) -> Option<Val<'k>> {
-        let op = match op {
-            Elementwise::Divide => Binary::Div,
-            Elementwise::Remainder => Binary::Rem,
-            _ => return None,
-        };
-        let least = |side: usize| self.ranges.get(self.function, operands[side]).as_int().map(|range| range.min);
-        // A region's ops also run on lanes that hold no element.
-        let is_outermost =
-            self.function.uses(operands[1]).iter().all(|by| self.function.parent(by.op) == Some(self.function.body()));
-        (least(0)? >= 0 && least(1)? > 0 && is_outermost).then(|| {
-            let [x, y] = [0, 1].map(|side| self.element(operands[side], index));
-            x.bitcast(x.prim().unsigned()).binary(op, y.bitcast(x.prim().unsigned())).bitcast(x.prim())
-        })
+    pub fn store(&self, buffer: BufferId, start: &Expr, lanes: Val<'k>) {
+        self.k.store(buffer, self.index(start), lanes, start.known_divisor(), false);
     }
 }

@@ -1,4 +1,4 @@
-//! Follows reads through a set of ops, to learn how a kernel made of them would walk memory.
+//! The ops of one kernel, and the code that they expand to.
 
 use hlo_ir::{Function, Op, Value};
 use hlo_target::Machine;
@@ -6,8 +6,12 @@ use rustc_hash::FxHashMap;
 
 use crate::Contraction;
 use crate::instructions::instructions;
+use crate::legality::{Refusal, Role, is_compiled_type, role};
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, element_count, operand_reads, weight};
+use crate::standalone::Standalone;
 
+/// CUDA gives a kernel 4 KiB of parameters, and each buffer takes 8 bytes.
+const MAX_BUFFERS: usize = 500;
 /// A term that each lane loads and adds by itself takes this many times the instructions of its arithmetic.
 const SERIAL_TERM: f64 = 4.0;
 
@@ -15,12 +19,12 @@ pub(crate) type Reads = FxHashMap<Value, Vec<Read>>;
 
 /// Some ops of one region, in program order.
 #[derive(Clone, Copy)]
-pub(crate) struct Cone<'a> {
+pub(crate) struct Fusion<'a> {
     pub function: &'a Function,
     pub ops: &'a [Op],
 }
 
-impl<'a> Cone<'a> {
+impl<'a> Fusion<'a> {
     pub fn of(function: &'a Function, ops: &'a [Op]) -> Self {
         Self { function, ops }
     }
@@ -80,4 +84,26 @@ impl<'a> Cone<'a> {
         loads.pop();
         computed.chain(loads).sum()
     }
+}
+
+/// Checks that a decomposition can be lowered. Ours always can, but a module may come with any.
+pub fn check_kernel(function: &Function) -> Result<(), Refusal> {
+    let body = function.body();
+    let ops: Vec<Op> = function.ops(body).collect();
+    for op in ops.iter().rev().skip(1) {
+        let is_root = || {
+            Standalone::root(function).is_some_and(|(root, _)| root == *op)
+                && function.results(*op).eq(function.returned(body).iter().copied())
+        };
+        if role(function, *op)? == Role::Standalone && !is_root() {
+            return Err(Refusal::TooLarge);
+        }
+    }
+    let signature = function.signature();
+    if let Some(ty) = signature.inputs.iter().chain(&signature.results).find(|ty| !is_compiled_type(ty)) {
+        return Err(Refusal::Type { op: "func.func".to_owned(), ty: ty.clone() });
+    }
+    let results = function.returned(body);
+    let fits = signature.inputs.len() + results.len() <= MAX_BUFFERS && Fusion::of(function, &ops).fits(results);
+    if fits { Ok(()) } else { Err(Refusal::TooLarge) }
 }

@@ -7,6 +7,6 @@ mod scatter;
 mod sort;
 mod spread;
 
-pub(super) use self::scan::emit as scan;
-pub(super) use self::scatter::emit as scatter;
-pub(super) use self::sort::emit as sort;
+pub(crate) use self::scan::emit as scan;
+pub(crate) use self::scatter::emit as scatter;
+pub(crate) use self::sort::emit as sort;

@@ -6,7 +6,7 @@ use hlo_tile::Sort;
 use super::spread::{choose, permute, splat};
 use crate::Val;
 use crate::ir::Prim;
-use crate::schedule::Site;
+use crate::site::Site;
 
 /// A vector for each field.
 pub(super) type Vector<'k> = Vec<Val<'k>>;

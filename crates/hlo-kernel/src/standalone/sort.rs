@@ -10,7 +10,7 @@ use super::items::{Items, Vector};
 use super::spread::{Fields, choose};
 use crate::Val;
 use crate::ir::Prim;
-use crate::schedule::{Grid, Site};
+use crate::site::{Grid, Site};
 use crate::tile::Memory;
 
 /// Pass `number`.

@@ -5,7 +5,7 @@ use hlo_index::{Expr, Range, ceil_div};
 use hlo_tile::BufferId;
 
 use crate::Val;
-use crate::schedule::{Grid, Site};
+use crate::site::{Grid, Site};
 use crate::tile::Memory;
 
 impl<'k> Site<'_, 'k> {

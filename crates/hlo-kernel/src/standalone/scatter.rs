@@ -8,7 +8,7 @@ use hlo_tile::Scatter;
 use super::spread::{Fields, splat};
 use crate::Val;
 use crate::ir::{Binary, Prim, Unary};
-use crate::schedule::{Grid, Site};
+use crate::site::{Grid, Site};
 use crate::tile::Memory;
 
 /// Launch `number`.

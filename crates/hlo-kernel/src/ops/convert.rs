@@ -2,7 +2,7 @@
 
 use hlo_ir::Scalar;
 
-use super::encoding::{decode, encode};
+use super::small::{decode, encode};
 use crate::Val;
 use crate::ir::Prim;
 

@@ -3,7 +3,7 @@
 use hlo_index::Expr;
 
 use crate::Val;
-use crate::emit::Emitter;
+use crate::emitter::Emitter;
 use crate::ir::{BufferId, Prim, Space};
 
 pub(crate) fn words_in(prim: Prim) -> i64 {

@@ -4,9 +4,9 @@ use hlo_tile::{Combiner, Scan};
 
 use super::spread::{choose, splat};
 use crate::Val;
-use crate::emit::{convert, elementwise};
 use crate::ir::Prim;
-use crate::schedule::Site;
+use crate::ops::{convert, elementwise};
+use crate::site::Site;
 
 pub(super) struct Carry<'a, 'k> {
     pub site: &'a Site<'a, 'k>,

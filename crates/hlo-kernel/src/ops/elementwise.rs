@@ -224,3 +224,24 @@ fn round_half_away(x: Val<'_>) -> Val<'_> {
     let whole = x.unary(Unary::Trunc);
     (x - whole).abs().ge(0.5).select(whole + x.lt(0).select(x.like(-1), 1), whole)
 }
+
+/// `a * b + sum` in any widened type, rounded once if it is a float and `may_fuse`.
+pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, may_fuse: bool) -> Val<'k> {
+    if may_fuse && sum.prim().is_float() {
+        return a.fma(b, sum);
+    }
+    add(sum, apply(Multiply, &[a, b]))
+}
+
+pub(crate) fn add<'k>(a: Val<'k>, b: Val<'k>) -> Val<'k> {
+    apply(Add, &[a, b])
+}
+
+pub(crate) fn all<'k>(conditions: impl IntoIterator<Item = Val<'k>>) -> Option<Val<'k>> {
+    conditions.into_iter().reduce(|all, next| all & next)
+}
+
+/// No condition is one that always holds.
+pub(crate) fn mask<'k>(condition: Option<Val<'k>>, inside: Val<'k>, outside: Val<'k>) -> Val<'k> {
+    condition.map_or(inside, |condition| select(condition, inside, outside))
+}

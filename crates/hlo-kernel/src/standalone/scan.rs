@@ -9,10 +9,10 @@ use hlo_tile::{BufferId, Scan};
 use super::carry::Carry;
 use super::spread::{choose, permute};
 use crate::Val;
-use crate::emit::all;
 use crate::ir::Prim;
-use crate::schedule::words::shuffle_from;
-use crate::schedule::{Grid, Site};
+use crate::ops::all;
+use crate::site::{Grid, Site};
+use crate::words::shuffle_from;
 
 /// Launch `number`. The totals of each level come first, and then the scans, from the last level back.
 pub(crate) fn emit(site: &Site, scan: &Scan, number: usize) -> Grid {
