@@ -12,7 +12,7 @@ use super::scatter::{Collisions, Scatter};
 use super::sort::{Items, Order, Sort};
 use super::spread::Priced;
 use crate::associative::is_associative;
-use crate::contraction::Combiner;
+use crate::contraction::{Combiner, accumulator_type};
 use crate::instructions::instructions;
 use crate::overwrite::{Overwrite, readers};
 use crate::reads::element_count;
@@ -109,14 +109,11 @@ impl SliceUpdate {
 /// A long sum is carried in twice their precision. It then does not fall where the terms are not negative, which a search
 /// in a cumulative distribution relies on. A second value is the rounding error of the first.
 pub fn carry_types(combiner: Combiner, element: ElementType, length: i64) -> Vec<ElementType> {
-    use ElementType::*;
+    use ElementType::{C64, C128, F64};
     match element {
         F64 | C128 if combiner.is_float_sum() && length > SHORT_SUM => vec![element; 2],
         _ if combiner.is_float_sum() && length > SHORT_SUM => vec![if element == C64 { C128 } else { F64 }],
-        I2 | I4 => vec![I8],
-        U2 | U4 => vec![U8],
-        _ if element.is_float() && element.bits() < 32 => vec![F32],
-        _ => vec![element],
+        _ => vec![accumulator_type(element)],
     }
 }
 
@@ -208,7 +205,7 @@ impl<'a> Sizes<'a> {
     }
 
     fn random_bits(self, algorithm: RngAlgorithm) -> Priced<StandaloneSchedule> {
-        let bits = self.function.results(self.op).last().expect("it has two results");
+        let bits = self.function.results(self.op).next_back().expect("it has two results");
         let (count, bytes) = (element_count(self.function, bits), self.bytes([bits]));
         let nest = plain_loop(self.machine, &[count.max(1)], bytes, [90.0, bytes as f64]);
         let launches = vec![nest.launch];

@@ -154,13 +154,17 @@ impl<'k> Updates<'_, 'k> {
                 let own = |value: Val<'k>| value.extract(lane.min(value.lanes() - 1), 1);
                 let along = if run == 1 { 0.into() } else { column.clone() + i64::from(lane) };
                 let (place, update) = (site.position(own(found[0][1]), slots) * pitch + along, own(found[1][0]));
-                emitter.k.when(own(found[0][0]), || match shared {
-                    Some(shared) => {
-                        let copy = (site.thread(spread.threads as u32) + i64::from(lane)).modulo(copies);
-                        shared.update(emitter, &(place.clone() * copies + copy), op, update);
-                    }
-                    None => result.update(emitter, &place, op, update),
-                });
+                let (fits, copy) = (own(found[0][0]), site.thread(spread.threads as u32) + i64::from(lane));
+                match shared {
+                    // The identity, in the nearest slot, costs less than a branch.
+                    Some(shared) => shared.update(
+                        emitter,
+                        &(place * copies + copy.modulo(copies)),
+                        op,
+                        fits.select(update, identity),
+                    ),
+                    None => emitter.k.when(fits, || result.update(emitter, &place, op, update)),
+                }
             }
         });
         if let Some(shared) = shared {

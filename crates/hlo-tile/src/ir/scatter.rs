@@ -8,7 +8,7 @@ use super::stmt::{BufferId, Region};
 #[derive(Clone, Debug)]
 pub struct Scatter {
     pub schedule: hlo_fusion::Scatter,
-    /// Gives, for a slice, whether it fits and its slot.
+    /// Gives, for a slice, whether it fits, and its slot or else the nearest one.
     pub slot: Region,
     /// Gives the updates at a position in a slice, in the types of the results.
     pub updates: Region,
