@@ -69,7 +69,7 @@ impl Device {
     }
 }
 
-fn on_host(kernel: &Kernel, processor: &Processor, arrays: &mut [Vec<u8>]) {
+pub fn on_host(kernel: &Kernel, processor: &Processor, arrays: &mut [Vec<u8>]) {
     let objects = hlo_llvm::objects(&[(SYMBOL, kernel)], processor).unwrap();
     // SAFETY: the object has just been compiled.
     let code = unsafe { HostCode::load([(SYMBOL, objects[0].as_slice())]) }.unwrap();

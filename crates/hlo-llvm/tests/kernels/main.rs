@@ -4,5 +4,6 @@ mod accuracy;
 mod device;
 mod lanewise;
 mod output;
+mod products;
 mod quad;
 mod structure;
