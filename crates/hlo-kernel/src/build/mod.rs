@@ -145,7 +145,7 @@ impl Builder {
         self.inst(Inst::Pack(parts.iter().map(|part| part.id()).collect()), parts[0].prim(), lanes)
     }
 
-    /// Turns a square whose side is a power of two, by swapping the corners of ever larger squares within it.
+    /// Transposes a square whose side is a power of two, by swapping the corners of ever larger squares within it.
     pub fn transpose<'k>(&'k self, mut rows: Vec<Val<'k>>) -> Vec<Val<'k>> {
         let side = rows.len() as u32;
         for bit in (0..side.ilog2()).map(|stage| 1 << stage) {

@@ -41,17 +41,16 @@ impl<'k> Task<'_, 'k> {
     pub(super) fn pack_right(&self) {
         let HostBlocking { vectors, tile_vectors, .. } = *self.blocking;
         let (emitter, Some(buffer)) = (self.emitter, self.packed[1]) else { return };
-        let for_each_vector = |visit: &dyn Fn(&Expr, &dyn Fn(&Expr, Val<'k>))| {
+        let store = |(tile, vector): (&Expr, &Expr), term: &Expr, terms| {
+            emitter.store(buffer, &self.right_at(tile, vector, term), terms)
+        };
+        let for_each_vector = |visit: &dyn Fn(&Expr, (&Expr, &Expr))| {
             self.for_each_tile(|tile, place| {
-                self.for_each(tile_vectors, |vector| {
-                    let store =
-                        |term: &Expr, terms| emitter.store(buffer, &self.right_at(&place, &vector, term), terms);
-                    visit(&self.column(&tile, &vector), &store)
-                })
+                self.for_each(tile_vectors, |vector| visit(&self.column(&tile, &vector), (&place, &vector)))
             })
         };
         match self.blocking.packing[1] {
-            Packing::AlongK { run, lanes } => for_each_vector(&|column, store| {
+            Packing::AlongK { run, lanes } => for_each_vector(&|column, to| {
                 self.for_each_run(run, lanes, |term| {
                     let terms = term.clone() + emitter.lane(lanes as u32);
                     let line = |line: i64| match line < vectors.size {
@@ -59,20 +58,19 @@ impl<'k> Task<'_, 'k> {
                         false => self.zeros(self.lanes()),
                     };
                     let transposed = emitter.k.transpose((0..self.blocking.lanes()).map(line).collect());
-                    (0..lanes).zip(transposed).for_each(|(step, terms)| store(&(term.clone() + step), terms));
+                    (0..lanes).zip(transposed).for_each(|(step, terms)| store(to, &(term.clone() + step), terms));
                 })
             }),
             // Long rows are read in the order of memory.
             _ if vectors.run == vectors.extent => self.for_each_term(&[], &|term| {
                 self.for_each_tile(|tile, place| {
                     for vector in (0..tile_vectors).map(Expr::from) {
-                        let terms = self.columns(&self.column(&tile, &vector), term);
-                        emitter.store(buffer, &self.right_at(&place, &vector, term), terms);
+                        store((&place, &vector), term, self.columns(&self.column(&tile, &vector), term));
                     }
                 })
             }),
-            _ => for_each_vector(&|column, store| {
-                self.for_each_term(&[], &|term| store(term, self.columns(column, term)))
+            _ => for_each_vector(&|column, to| {
+                self.for_each_term(&[], &|term| store(to, term, self.columns(column, term)))
             }),
         }
     }
