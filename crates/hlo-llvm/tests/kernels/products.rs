@@ -54,9 +54,11 @@ fn check(text: &str, vector_bytes: u32) {
     let around = Surroundings { function, is_fused: &|_| true, epilogue_bytes: 4, target, fp };
     let matmul = function.ops(function.body()).find_map(|op| Matmul::choose(around, op)).unwrap();
     let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
-    let program = hlo_kernel::lower_sections(function, &[section], target, fp);
-    let written = [expected.len(), program.scratch_bytes].map(|bytes| vec![0xff; bytes]);
+    let program = hlo_tile::build(function, &[section], target, fp);
+    let written = [expected.len(), 4 * program.scratch_words as usize].map(|bytes| vec![0xff; bytes]);
     let mut arrays = Vec::from_iter(inputs.iter().map(|input| input.to_bytes().to_vec()).chain(written));
-    program.launches.iter().for_each(|kernel| on_host(kernel, &Processor::host(), &mut arrays));
+    hlo_kernel::lower(&program, &target.machine())
+        .iter()
+        .for_each(|kernel| on_host(kernel, &Processor::host(), &mut arrays));
     assert!(arrays[2] == expected, "with vectors of {vector_bytes} bytes, {text}");
 }
