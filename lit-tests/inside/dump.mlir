@@ -10,6 +10,7 @@
 // CHECK-NEXT: ./002-kernels-sm_80/000-______a_b____.kernel
 // CHECK-NEXT: ./002-kernels-sm_80/000-______a_b____.ll
 // CHECK-NEXT: ./002-kernels-sm_80/000-______a_b____.ptx
+// CHECK-NEXT: ./002-kernels-sm_80/000-______a_b____.tile
 // CHECK-NEXT: ./003-codegen.mlir
 
 // A kernel that is in the cache is dumped all the same.

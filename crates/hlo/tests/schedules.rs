@@ -1,4 +1,4 @@
-//! Each schedule, at sizes on both sides of its thresholds, against the interpreter.
+//! Reductions and transposes of matrices, at sizes that take each kind of layout, against the interpreter.
 
 use hlo::{Device, Executable, Module, Options, Verdict};
 use rayon::prelude::*;

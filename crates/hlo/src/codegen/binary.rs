@@ -83,10 +83,11 @@ impl<'a> Generator<'a> {
         Ok(binary)
     }
 
-    /// Writes the kernel IR and the LLVM IR if there is a dump, each before the next is made, and tells where.
+    /// Writes the tile IR, the kernel IR and the LLVM IR if there is a dump, each before the next is made, and tells where.
     pub fn dump_ir(&self, number: usize, unit: Unit) -> Result<Option<Stem>> {
         let Some(folder) = &self.dump else { return Ok(None) };
         let (stem, lowered) = (folder.inner(number, unit.function.name()), self.settings.lower(unit, &unit.symbol()));
+        stem.write("tile", &lowered[0].tiles.to_string())?;
         stem.write("kernel", &Lowered::text(&lowered))?;
         match hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.settings.target) {
             Err(hlo_llvm::Error::Absent) => {}
