@@ -53,7 +53,7 @@ impl Cpu {
             bytes_in_flight: 0,
             has_streaming_stores: true,
             has_masked_access: true,
-            launch_seconds: 1.0e-6,
+            launch_seconds: 1.5e-6,
             block_seconds: 0.1e-6,
         }
     }

@@ -19,10 +19,15 @@ fn nests_are_right_on_the_simulator() {
 fn check_all(device: Device) {
     let cases = Vec::from_iter(SHAPES.iter().flat_map(|shape| programs(*shape).into_iter().map(move |it| (shape, it))));
     cases.into_par_iter().for_each(|(shape, (result, body))| {
-        let text = format!("!x = {}\n!r = {}\nfunc.func @main(%x: !x) -> !r {{\n{body}\nreturn %r : !r\n}}", ty(shape), ty(&result));
+        let text = format!(
+            "!x = {}\n!r = {}\nfunc.func @main(%x: !x) -> !r {{\n{body}\nreturn %r : !r\n}}",
+            ty(shape),
+            ty(&result)
+        );
         let (module, mut options) = (Module::parse("nest", text.clone()).expect(&text), Options::default());
-        (options.fallback, options.cache) = (false, Cache::none());
-        let values = Vec::from_iter((0..shape.iter().product::<usize>() as i32).map(|it| it.wrapping_mul(0x2F0B_4C47) >> 7));
+        (options.fallback, options.cache) = (false, Cache::disabled());
+        let values =
+            Vec::from_iter((0..shape.iter().product::<usize>() as i32).map(|it| it.wrapping_mul(0x2F0B_4C47) >> 7));
         let inputs = [Tensor::from_slice(shape, &values).unwrap()];
         let run = |device| Executable::compile(&module, "main", device, &options).unwrap().run(&inputs).expect(&text);
         assert!(run(device) == run(Device::Interp), "{text}");

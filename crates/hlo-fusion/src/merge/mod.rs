@@ -20,6 +20,8 @@ use crate::{Contraction, Product, Remark, Role, role};
 
 /// A join that did not pay may do so once its neighbours have joined. It is tried this many times.
 const ROUNDS: usize = 3;
+/// A join also saves memory and compiling, so it wins a near tie.
+const JOIN_BONUS: f64 = 1.03;
 const CYCLE: &str = "other work has to run between them";
 
 pub(crate) enum Step {
@@ -205,7 +207,7 @@ impl Merger<'_> {
             return Err(CYCLE);
         }
         let together = self.seconds(&[this, that])?;
-        let saved = self.seconds(&[this])? + self.seconds(&[that])? - together;
+        let saved = JOIN_BONUS * (self.seconds(&[this])? + self.seconds(&[that])?) - together;
         if saved > 0.0 { Ok(saved) } else { Err("one kernel would take longer than two") }
     }
 

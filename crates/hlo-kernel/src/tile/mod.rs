@@ -160,7 +160,7 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
                 let operands = [self.exact(*whole), self.index(&self.bound(number))];
                 // A masked lane may ask for a piece that is not there.
                 let last = i64::from(self.prim(*whole).element().bits() / prim.element().bits()) - 1;
-                self.lanes.map(&operands, |it| encoding::piece(it[0], it[1] & last, prim))
+                self.lanes.map(&operands, |it| encoding::piece(it[0], it[1].max(0).min(last), prim))
             }
         }
     }

@@ -53,7 +53,7 @@ impl Builder<'_> {
     fn epilogue(&mut self, product: &Product, places: &[usize], position: &Expr, total: Value) {
         let result = self.function.result(product.op);
         let element = self.convert(total, self.element_type(result));
-        self.supply(result, position.clone(), element);
+        self.supply(result, None, element);
         self.store_results(places, position);
     }
 

@@ -14,7 +14,9 @@ impl Builder<'_> {
     pub fn element(&mut self, value: ir::Value, index: &[Expr]) -> Value {
         let (shape, key) = (self.shape(value), (value, index.to_vec()));
         let position = || linearize(index, shape);
-        let supplied = |scope: &super::Scope| scope.supplied.get(&value).filter(|it| it.0 == position()).map(|it| it.1);
+        let supplied = |scope: &super::Scope| {
+            scope.supplied.get(&value).filter(|it| it.0.as_ref().is_none_or(|at| *at == position())).map(|it| it.1)
+        };
         if let Some(known) = self.recall(|scope| supplied(scope).or_else(|| scope.computed.get(&key).copied())) {
             return known;
         }

@@ -63,8 +63,8 @@ pub struct Builder<'f> {
 struct Scope {
     body: Vec<Stmt>,
     computed: FxHashMap<(ir::Value, Vec<Expr>), Value>,
-    /// Each at one row-major position.
-    supplied: FxHashMap<ir::Value, (Expr, Value)>,
+    /// Each at one row-major position, or wherever it is read.
+    supplied: FxHashMap<ir::Value, (Option<Expr>, Value)>,
     positions: FxHashMap<(Value, i64), Var>,
 }
 
@@ -198,8 +198,8 @@ impl<'f> Builder<'f> {
         self.element(value, &delinearize(position, self.shape(value)))
     }
 
-    /// Says what `value` is at a row-major `position`, for the rest of this scope.
-    pub fn supply(&mut self, value: ir::Value, position: Expr, element: Value) {
+    /// Says what `value` is at a row-major `position`, for the rest of this scope. With none, only that element is wanted.
+    pub fn supply(&mut self, value: ir::Value, position: Option<Expr>, element: Value) {
         self.scope().supplied.insert(value, (position, element));
     }
 

@@ -28,7 +28,7 @@ impl Builder<'_> {
                 let mut cached = Vec::new();
                 for pass in &schedule.stages.passes {
                     let totals = builder.pass(pass, places, loops, &mut cached, true);
-                    builder.supply_totals(pass, &loops.kept_position, &totals);
+                    builder.supply_totals(pass, schedule, loops, &totals);
                 }
                 builder.store_results(&narrow, &loops.kept_position);
             })];
@@ -65,7 +65,7 @@ impl Builder<'_> {
                 },
                 |_| (),
             );
-            builder.supply_totals(pass, &loops.kept_position, &totals);
+            builder.supply_totals(pass, schedule, loops, &totals);
             builder.store_results(&narrow, &loops.kept_position);
         });
         vec![first, second]
@@ -125,7 +125,7 @@ impl Builder<'_> {
             }
             for (value, buffer) in cached.iter() {
                 let element = builder.load(*buffer, loops.term.clone());
-                builder.supply(*value, loops.position.clone(), element);
+                builder.supply(*value, Some(loops.position.clone()), element);
             }
             builder.store_results(&wide, &loops.position);
         };
@@ -162,10 +162,10 @@ impl Builder<'_> {
         results
     }
 
-    fn supply_totals(&mut self, pass: &Pass, position: &Expr, totals: &[Value]) {
+    fn supply_totals(&mut self, pass: &Pass, schedule: &fusion::Nest, loops: &Loops, totals: &[Value]) {
         let function = self.function;
         for (result, total) in pass.anchors.iter().flat_map(|op| function.results(*op)).zip(totals) {
-            self.supply(result, position.clone(), *total);
+            self.supply(result, schedule.stages.repeats_anchor.then(|| loops.kept_position.clone()), *total);
         }
     }
 }

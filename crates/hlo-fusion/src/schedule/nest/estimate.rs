@@ -1,12 +1,11 @@
-//! What a tiling of a nest moves and computes.
+//! What a tiling of a nest computes, and with its [traffic](super::traffic), how long it takes.
 
 use hlo_index::ceil_div;
 use hlo_target::{Launch, Machine};
-use smallvec::SmallVec;
 
-use super::space::{Access, Axes, DIVISION, Space};
-use super::tilings::{STREAMS, Tiling};
-use crate::schedule::Layout;
+use super::space::{Access, DIVISION, Space};
+use super::tiled::{Runs, Tiled};
+use super::tilings::Tiling;
 
 /// In instructions: a round of a loop, the wait for an addition, and the start of a thread.
 const ROUND: f64 = 3.0;
@@ -17,12 +16,6 @@ const GATHER: f64 = 3.0;
 const ACCESS: f64 = 6.0;
 /// A GPU's L1 serves one line of this many bytes in a clock.
 const REQUEST_BYTES: i64 = 128;
-/// Until a prefetcher has caught up with a run of memory, about as much time is lost as these bytes take.
-const RUN_START_BYTES: f64 = 400.0;
-/// The same for the run that one block of a GPU asks its memory for.
-const BURST_START_BYTES: f64 = 16.0;
-const PAGE_BYTES: i64 = 4096;
-const WAYS: i64 = 8;
 
 pub(super) struct Estimate {
     pub launch: Launch,
@@ -40,12 +33,13 @@ impl Estimate {
         let it = Tiled::new(space, tiling, machine);
         let (mut instructions, mut code) = it.reductions();
         for work in &space.work {
+            let passes = if work.is_cached && tiling.caches_rows(space) { 1 } else { work.passes };
             let vectors = it.vectors(work.axes) + it.broadcast(work.axes) / work.code;
             // The ops of one vector wait for each other, and a lone thread overlaps only so many rounds.
             let waiting =
                 if machine.resident_threads == 1 { (work.code / 100.0).min(0.8) / it.vectors(work.axes) } else { 0.0 };
-            instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, work.passes);
-            code += work.code * vectors * it.copies(work.passes);
+            instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, passes);
+            code += work.code * vectors * it.copies(passes);
         }
         let footprint = it.traffic(|a, b| a.buffer == b.buffer, |_| 1.0);
         // Only accesses that keep in step find the lines of each other.
@@ -74,7 +68,7 @@ impl Estimate {
             bytes: bytes + scratch_bytes,
             lost_bytes: with_waste - bytes,
             footprint: footprint + scratch_bytes,
-            instructions: instructions + START * (blocks * tiling.threads) as f64,
+            instructions: instructions + START * blocks as f64 * tiling.threads as f64,
             bytes_per_wait: loads
                 .map(|access| (it.points(access.axes()) * access.element_bytes) as f64)
                 .sum::<f64>()
@@ -100,72 +94,7 @@ impl Estimate {
     }
 }
 
-struct Tiled<'a> {
-    space: &'a Space,
-    tiling: &'a Tiling,
-    machine: &'a Machine,
-    /// How many lanes one instruction computes.
-    simd: i64,
-    /// One thread's, over all reduced axes.
-    rounds: i64,
-    /// How often some thread starts on a tile of the kept axes.
-    rows: f64,
-}
-
-/// Runs of memory that lie apart.
-#[derive(Clone, Copy)]
-struct Runs {
-    count: i64,
-    /// In elements: the length of each, and how many of those are wanted.
-    extent: i64,
-    used: i64,
-}
-
-impl<'a> Tiled<'a> {
-    fn new(space: &'a Space, tiling: &'a Tiling, machine: &'a Machine) -> Self {
-        let simd = if machine.warp == 1 { tiling.vector_lanes } else { 1 };
-        let mut it = Self { space, tiling, machine, simd, rounds: 1, rows: 1.0 };
-        it.rounds = it.product(space.reduced, |_, layout| layout.rounds);
-        it.rows = it.product(!space.reduced, |size, layout| layout.tiles(size)) as f64
-            * it.product(space.reduced, |size, layout| layout.blocks(size)) as f64
-            * tiling.threads as f64;
-        it
-    }
-
-    fn product(&self, axes: Axes, of: impl Fn(i64, Layout) -> i64) -> i64 {
-        let each = self.space.sizes.iter().zip(&self.tiling.layouts).enumerate();
-        each.filter(|(axis, _)| axes >> axis & 1 == 1)
-            .fold(1, |all, (_, (size, it))| all.saturating_mul(of(*size, *it)))
-    }
-
-    fn points(&self, axes: Axes) -> i64 {
-        self.product(axes, |_, layout| layout.lanes * layout.repeats)
-    }
-
-    fn vectors(&self, axes: Axes) -> f64 {
-        ceil_div(self.points(axes), self.simd) as f64
-    }
-
-    /// The permutes that repeat a value over `axes` along the others.
-    fn broadcast(&self, axes: Axes) -> f64 {
-        let is_partial = self.simd > 1 && self.points(axes) > 1 && self.points(!axes) > 1;
-        if is_partial { self.vectors(!0) } else { 0.0 }
-    }
-
-    /// Passes without a loop find what the earlier ones computed still in registers.
-    fn copies(&self, passes: u32) -> f64 {
-        if self.rounds > 1 { passes.into() } else { 1.0 }
-    }
-
-    fn runs(&self, axes: Axes, passes: u32) -> f64 {
-        if axes & self.space.reduced != 0 {
-            return self.rows * self.rounds as f64 * self.copies(passes);
-        }
-        // It is hoisted out of the loops inside the last one that it depends on.
-        let inner = !self.space.reduced & !0 << (Axes::BITS - axes.leading_zeros());
-        self.rows / self.product(inner, |_, layout| layout.rounds) as f64
-    }
-
+impl Tiled<'_> {
     /// The instructions of the loops and of the accumulators: those that are run, and those that are written.
     fn reductions(&self) -> (f64, f64) {
         let (space, vectors, kept) = (self.space, self.vectors(!0), self.vectors(!self.space.reduced));
@@ -196,31 +125,6 @@ impl<'a> Tiled<'a> {
         let row = each_row + passes * (barrier + ROUND + if is_alone { 0.5 * chain * steps(lanes) } else { 0.0 });
         let round = each_round + spills + stall + if self.rounds > 1 { passes * ROUND } else { 0.0 };
         (self.rows * (row + self.rounds as f64 * round), each_row + each_round)
-    }
-
-    /// The runs that `access` covers over so many positions of each axis. Shorter gaps than `gap` do not part them.
-    fn cover(&self, access: &Access, gap: i64, digits: impl Fn(usize, Layout) -> [(i64, i64); 2]) -> Runs {
-        let mut steps = SmallVec::<[(i64, i64); 8]>::new();
-        for (axis, layout) in self.tiling.layouts.iter().enumerate().filter(|(axis, _)| access.axes() >> axis & 1 == 1)
-        {
-            let stride = match access.gathered >> axis & 1 {
-                1 => access.len,
-                _ => access.strides[axis].abs().max(1),
-            };
-            let counted = digits(axis, *layout).into_iter().filter(|(count, _)| *count > 1);
-            steps.extend(counted.map(|(count, step)| (stride.saturating_mul(step), count.min(self.space.sizes[axis]))));
-        }
-        steps.sort_unstable();
-        steps.into_iter().fold(Runs { count: 1, extent: 1, used: 1 }, |runs, (stride, count)| {
-            match runs.count == 1 && stride <= runs.extent + gap {
-                true => Runs {
-                    extent: runs.extent.saturating_add(stride.saturating_mul(count - 1)),
-                    used: runs.used * count,
-                    ..runs
-                },
-                false => Runs { count: runs.count * count, ..runs },
-            }
-        })
     }
 
     /// For one thread's tile.
@@ -293,96 +197,6 @@ impl<'a> Tiled<'a> {
             bits | stride.wrapping_mul(if stride.abs() >= runs.extent { 1 } else { layout.lanes }) as u64
         });
         self.tiling.vector_lanes.min(1 << bits.trailing_zeros().min(16))
-    }
-
-    /// The bytes that all accesses touch, each times its `factor`. Neighbours that `share` read no byte twice.
-    fn traffic(&self, share: fn(&Access, &Access) -> bool, factor: impl Fn(&Access) -> f64) -> f64 {
-        let of_buffer = |accesses: &[Access]| {
-            let each = accesses.iter().map(|access| (self.touched_bytes(access), factor(access)));
-            let (touched, weighted) = each.fold((0.0, 0.0), |sums, it| (sums.0 + it.0, sums.1 + it.0 * it.1));
-            weighted * ((accesses[0].len * accesses[0].element_bytes) as f64 / touched).min(1.0)
-        };
-        self.space.accesses.chunk_by(share).map(of_buffer).sum()
-    }
-
-    fn touched_bytes(&self, access: &Access) -> f64 {
-        let line = self.machine.line_bytes / access.element_bytes;
-        let runs = self.cover(access, line, |axis, _| [(self.space.sizes[axis], 1), (1, 1)]);
-        runs.count as f64 * (runs.extent as f64 * access.count).max(line as f64) * access.element_bytes as f64
-    }
-
-    /// The loops of a block, from the innermost.
-    fn loops(&self) -> impl Iterator<Item = usize> {
-        let (axes, space) = ((0..self.space.sizes.len()).rev(), self.space);
-        axes.clone().filter(|it| space.is_reduced(*it)).chain(axes.filter(|it| !space.is_reduced(*it)))
-    }
-
-    /// How often the buffer comes from the level that holds `footprint`, since too much lies between two reads of it.
-    fn times_read(&self, access: &Access, footprint: f64) -> f64 {
-        let (machine, layouts) = (self.machine, &self.tiling.layouts);
-        let Some(cache) = machine.caches.iter().rfind(|cache| (cache.bytes as f64) < footprint) else { return 1.0 };
-        let mut bytes = (self.product(access.axes(), |_, it| it.tile()) * access.element_bytes) as f64 * access.count;
-        let (mut times, mut passes) = (1.0, self.copies(access.passes));
-        let at_once = self
-            .product(!0, |size, it| it.blocks(size))
-            .min(machine.cores * machine.resident_threads / self.tiling.threads);
-        let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds, at_once as f64));
-        let across_blocks =
-            (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis]), 1.0));
-        for (axis, trips, sharers) in in_block.chain(across_blocks) {
-            let is_evicted = bytes.min((access.len * access.element_bytes) as f64) * sharers > cache.bytes as f64;
-            if !self.space.is_reduced(axis) || sharers == 1.0 && layouts[axis].rounds == 1 {
-                times *= if is_evicted { std::mem::replace(&mut passes, 1.0) } else { 1.0 };
-                passes = 1.0;
-            }
-            match access.axes() >> axis & 1 {
-                1 => bytes *= trips as f64,
-                _ if is_evicted => times *= trips as f64,
-                _ => {}
-            }
-        }
-        times * if bytes > cache.bytes as f64 { passes } else { 1.0 }
-    }
-
-    /// By what factor short runs slow the memory down.
-    fn waste(&self, access: &Access) -> f64 {
-        let (machine, bytes) = (self.machine, access.element_bytes as f64);
-        if access.len * access.element_bytes <= machine.cache_share(1) {
-            return 1.0;
-        }
-        let over = |loops: Axes| {
-            let count = |axis: usize, it: Layout| it.tile() * if loops >> axis & 1 == 1 { it.rounds } else { 1 };
-            self.cover(access, machine.line_bytes / access.element_bytes, |axis, it| [(count(axis, it), 1), (1, 1)])
-        };
-        let run_bytes = |runs: Runs| runs.extent as f64 * access.count.max(1.0) * bytes;
-        let (in_block, line) = (run_bytes(over(!0)), machine.line_bytes as f64);
-        let partial_lines = if in_block % line == 0.0 { 1.0 } else { (in_block + 0.75 * line) / in_block };
-        if machine.bytes_in_flight > 0 || access.gathered != 0 {
-            return if access.gathered == 0 {
-                partial_lines * (1.0 + BURST_START_BYTES / run_bytes(over(0)))
-            } else {
-                1.5
-            };
-        }
-        // Rows that lie whole pages apart compete for one set of a cache.
-        let is_aliased =
-            access.strides.iter().any(|stride| *stride != 0 && stride * access.element_bytes % PAGE_BYTES == 0);
-        let (mut loops, mut followed, mut streams) = (0, over(0), 1);
-        for axis in self.loops() {
-            if followed.count > STREAMS || followed.count > WAYS && is_aliased && run_bytes(followed) < line {
-                break;
-            }
-            loops |= 1 << axis;
-            // Rows that are read side by side stay streams of their own, although they adjoin.
-            let runs = over(loops);
-            if runs.extent > followed.extent && runs.extent * access.element_bytes > PAGE_BYTES {
-                streams = streams.max(followed.count);
-            }
-            followed = runs;
-        }
-        let refetches = if is_aliased { (line / run_bytes(followed)).max(1.0) } else { 1.0 };
-        let crowding = (streams - 1) as f64 / (2 * STREAMS) as f64;
-        partial_lines * refetches * (1.0 + (RUN_START_BYTES / run_bytes(followed)).min(2.0) + crowding)
     }
 
     /// Whether the warps of a block have room to exchange their accumulators, in each copy that peeling makes of the nest.

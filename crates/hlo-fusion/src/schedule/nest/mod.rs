@@ -3,13 +3,17 @@
 
 mod estimate;
 mod space;
+mod tiled;
 mod tilings;
+mod trace;
+mod traffic;
 
-use hlo_ir::{Op, Value};
+use hlo_ir::Value;
 use hlo_target::{Launch, Machine, Target};
 
 use self::estimate::Estimate;
 use self::space::{Access, Space};
+pub use self::space::{Pass, Stages};
 use self::tilings::Tiling;
 use super::Layout;
 use crate::Contraction;
@@ -41,26 +45,6 @@ pub struct NestAxis {
     pub layout: Layout,
 }
 
-/// Results are named by their places among those of the nest.
-#[derive(Clone, Debug, Default)]
-pub struct Stages {
-    pub passes: Vec<Pass>,
-    /// The narrow results, which have an element for each position of the kept axes.
-    pub results: Vec<usize>,
-    /// Whether an anchor is also read at another position, and summed again there.
-    pub repeats_anchor: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Pass {
-    /// Contractions along the reduced axes, none of which needs another.
-    pub anchors: Vec<Op>,
-    /// The wide results, which have an element for each position of all axes.
-    pub results: Vec<usize>,
-    /// Costly values that later passes need too, and read from the cache.
-    pub cached: Vec<Value>,
-}
-
 impl Nest {
     /// With `lead` as its first anchor. `None` if `results` do not read that at its own position.
     pub(super) fn new(fusion: Fusion, results: &[Value], lead: Option<&Contraction>, target: Target) -> Option<Self> {
@@ -86,12 +70,9 @@ impl Nest {
             layout: tiling.layouts[axis],
         };
         let axes = Vec::from_iter((0..space.sizes.len()).map(axis));
-        // A row that one tile spans stays in registers.
         let row: i64 = axes.iter().filter(|axis| axis.is_reduced).map(|axis| axis.size).product();
-        let has_cache = tiling.threads == 1
-            && axes.iter().all(|axis| axis.is_reduced || axis.layout.tile() == 1)
-            && axes.iter().any(|axis| axis.is_reduced && axis.layout.rounds > 1);
-        let mut room = if has_cache { machine.shared_bytes / size_of::<[f64; 2]>() as i64 / row } else { 0 };
+        let mut room =
+            if tiling.caches_rows(space) { machine.shared_bytes / size_of::<[f64; 2]>() as i64 / row } else { 0 };
         for pass in &mut stages.passes {
             pass.cached.truncate(room as usize);
             room -= pass.cached.len() as i64;

@@ -181,6 +181,14 @@ impl Tiling {
         (room > 1 && !space.is_ordered()).then_some(tile)
     }
 
+    /// Whether a lone thread loops over one row at a time, so that a pass can leave values in the cache for the next.
+    pub fn caches_rows(&self, space: &Space) -> bool {
+        let mut layouts = self.layouts.iter().enumerate();
+        self.threads == 1
+            && layouts.clone().all(|(axis, layout)| space.is_reduced(axis) || layout.tile() == 1)
+            && layouts.any(|(axis, layout)| space.is_reduced(axis) && layout.rounds > 1)
+    }
+
     /// The elements of one thread's tile.
     pub fn points(&self) -> i64 {
         self.layouts.iter().map(|layout| layout.lanes * layout.repeats).product()
@@ -231,9 +239,15 @@ impl Tiling {
         if machine.warp > 1 {
             return self;
         }
-        let heaviness = (space.work.iter().map(|work| work.instructions).sum::<f64>() / 32.0).max(1.0) as i64;
+        let heaviness = (space.work.iter().map(|work| work.instructions).sum::<f64>() / 16.0).max(1.0) as i64;
         let points = self.layouts.iter().fold(heaviness, |points, it| points.saturating_mul(it.tile() * it.rounds));
-        let mut room = (TASK_POINTS / points).max(1);
+        let total = space.sizes.iter().fold(heaviness, |total, size| total.saturating_mul(*size));
+        // Several tasks for each core even out their ends.
+        let budget = match total {
+            ..=TASK_POINTS => 2 * TASK_POINTS,
+            _ => (total / (4 * machine.cores)).clamp(TASK_POINTS / 4, TASK_POINTS),
+        };
+        let mut room = (budget / points).max(1);
         let others = orders.iter().skip(1).map(|order| (order[0], room.isqrt()));
         for (axis, most) in Vec::from_iter(others.chain((0..space.sizes.len()).rev().map(|axis| (axis, i64::MAX)))) {
             let layout = &mut self.layouts[axis];
