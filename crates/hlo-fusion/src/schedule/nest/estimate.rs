@@ -33,7 +33,7 @@ impl Estimate {
         let it = Tiled::new(space, tiling, machine);
         let (mut instructions, mut code) = it.reductions();
         for work in &space.work {
-            let passes = if work.is_cached && tiling.caches_rows(space) { 1 } else { work.passes };
+            let passes = if tiling.caches_rows(space) { work.passes_with_cache } else { work.passes };
             let vectors = it.vectors(work.axes) + it.broadcast(work.axes) / work.code;
             // The ops of one vector wait for each other, and a lone thread overlaps only so many rounds.
             let waiting =

@@ -70,12 +70,8 @@ impl Nest {
             layout: tiling.layouts[axis],
         };
         let axes = Vec::from_iter((0..space.sizes.len()).map(axis));
-        let row: i64 = axes.iter().filter(|axis| axis.is_reduced).map(|axis| axis.size).product();
-        let mut room =
-            if tiling.caches_rows(space) { machine.shared_bytes / size_of::<[f64; 2]>() as i64 / row } else { 0 };
-        for pass in &mut stages.passes {
-            pass.cached.truncate(room as usize);
-            room -= pass.cached.len() as i64;
+        if !tiling.caches_rows(space) {
+            stages.passes.iter_mut().for_each(|pass| pass.cached.clear());
         }
         let join = (estimate.parts > 1).then(|| {
             let parts = space_of_parts(space, estimate.parts);

@@ -44,12 +44,12 @@ pub(super) struct Access {
 #[derive(Clone)]
 pub(super) struct Work {
     pub axes: Axes,
+    /// How many passes compute it, and how many in a tiling that caches rows.
     pub passes: u32,
+    pub passes_with_cache: u32,
     /// Those that are run, and those that are written.
     pub instructions: f64,
     pub code: f64,
-    /// Whether later passes read it from the cache, in a tiling that has one.
-    pub is_cached: bool,
     /// Whether it is arithmetic on the position of an axis, which takes a division once that has joined another.
     pub is_position: bool,
 }

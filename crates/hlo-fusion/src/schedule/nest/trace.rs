@@ -15,6 +15,8 @@ use crate::{Contraction, is_associative};
 const MAX_SPLITS: usize = 4;
 /// Each has a bit in [`Read::passes`], after that of the results.
 const MAX_ANCHORS: usize = 63;
+/// A store and a load cost less than so many.
+const CACHED_INSTRUCTIONS: f64 = 8.0;
 
 impl Space {
     /// The space in which `lead` is reduced, or without one, that of the first of `results`. Each result has an element
@@ -158,25 +160,20 @@ impl<'a> Tracer<'a> {
                 results.iter().filter(|it| read.passes & 1 == 1 && self.is_wide(**it)).map(|it| waits[*it]);
             own.map(|(op, _)| waits[function.result(*op)] - 1).chain(of_results).fold(0u64, |all, pass| all | 1 << pass)
         };
+        let still_computing = self.cache(results, &waits, &mut stages);
         let mut work: Vec<Work> = Vec::new();
         for (op, read) in &self.computed {
             let (code, passes) = (instructions(function, *op, self.machine), passes(read));
             let axes = read.index.iter().fold(0, |axes, position| axes | self.variables.axes_of(position, sizes.len()));
-            let value = function.result(*op);
-            // A store and a load cost less than computing it again.
-            let is_whole = || self.is_wide(value) && read.position(function, value) == self.position;
-            let is_cached = passes.count_ones() > 1
-                && code >= 8.0
-                && element_count(function, value) == self.position.range().max + 1
-                && is_whole();
-            if is_cached {
-                stages.passes[passes.trailing_zeros() as usize].cached.insert(0, value);
-            }
-            let (passes, instructions) = (passes.count_ones().max(1), code * read.count);
-            match work.iter_mut().find(|it| (it.axes, it.passes, it.is_cached) == (axes, passes, is_cached)) {
+            let [passes, passes_with_cache] = [passes, passes & still_computing[*op]].map(|it| it.count_ones().max(1));
+            let instructions = code * read.count;
+            match work
+                .iter_mut()
+                .find(|it| (it.axes, it.passes, it.passes_with_cache) == (axes, passes, passes_with_cache))
+            {
                 Some(it) => (it.instructions, it.code) = (it.instructions + instructions, it.code + code),
                 None if code > 0.0 => {
-                    work.push(Work { axes, passes, instructions, code, is_cached, is_position: false })
+                    work.push(Work { axes, passes, passes_with_cache, instructions, code, is_position: false })
                 }
                 None => {}
             }
@@ -185,7 +182,7 @@ impl<'a> Tracer<'a> {
             let (axes, is_divided) =
                 (self.variables.axes_of(&number, sizes.len()), number.size() > number.terms().len());
             let code = if is_divided { DIVISION } else { 2.0 };
-            work.push(Work { axes, passes: 1, instructions: code, code, is_cached: false, is_position: true });
+            work.push(Work { axes, passes: 1, passes_with_cache: 1, instructions: code, code, is_position: true });
         }
         work.sort_by_key(|work| (work.axes, work.passes, work.code.to_bits()));
         let all = (1 << sizes.len()) - 1;
@@ -237,6 +234,41 @@ impl<'a> Tracer<'a> {
             }
         }
         (stages, waits)
+    }
+
+    /// Chooses the values that a pass leaves in the cache, from the last. Gives the passes, as bits, that then still
+    /// compute each op.
+    fn cache(&self, results: &[Value], waits: &SideTable<Value, usize>, stages: &mut Stages) -> SideTable<Op, u64> {
+        let (function, mut computing) = (self.fusion.function, SideTable::<Op, u64>::default());
+        if stages.passes.len() < 2 {
+            return computing;
+        }
+        let is_whole = |(op, read): &(Op, Read)| {
+            let value = function.result(*op);
+            element_count(function, value) == self.position.range().max + 1
+                && read.position(function, value) == self.position
+        };
+        let elsewhere = FxHashSet::from_iter(self.computed.iter().filter(|it| !is_whole(it)).map(|it| it.0));
+        let mut room = self.machine.shared_bytes / size_of::<[f64; 2]>() as i64 / (self.term.range().max + 1);
+        let mut needing = SideTable::<Value, u64>::default();
+        results.iter().filter(|it| self.is_wide(**it)).for_each(|it| needing[*it] = 1 << waits[*it]);
+        for &op in self.fusion.ops.iter().rev() {
+            let mut passes = function.results(op).fold(0, |all, value| all | needing[value]);
+            if self.anchors.contains(&op) {
+                passes = 1 << (waits[function.result(op)] - 1);
+            } else if passes.count_ones() > 1
+                && room > 0
+                && instructions(function, op, self.machine) >= CACHED_INSTRUCTIONS
+                && function.results(op).count() == 1
+                && !elsewhere.contains(&op)
+            {
+                stages.passes[passes.trailing_zeros() as usize].cached.insert(0, function.result(op));
+                (passes, room) = (1 << passes.trailing_zeros(), room - 1);
+            }
+            computing[op] = passes;
+            function.free_values(&[op]).into_iter().for_each(|value| needing[value] |= passes);
+        }
+        computing
     }
 
     fn access(&self, offset: &Expr, mut access: Access) -> Access {
