@@ -3,6 +3,8 @@
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Region};
 use hlo_target::Machine;
 
+use crate::Combiner;
+
 /// A contraction's are those for one term.
 pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f64 {
     let element = |value| function.tensor_type(value).element();
@@ -35,6 +37,11 @@ pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f6
             }
         }
         OpKind::Convolution(_) => 2.0,
+        // An accumulator is wide, and is rounded only at the end.
+        OpKind::Reduce(_) | OpKind::ReduceWindow(_) if Combiner::of(function, op).is_some() => {
+            let own = function.regions(op).iter().map(inner).sum::<f64>();
+            (own - rounding(element(function.result(op)), machine)).max(1.0)
+        }
         _ => function.regions(op).iter().map(inner).sum(),
     }
 }

@@ -50,6 +50,10 @@ impl Variables {
         })
     }
 
+    pub fn is_loaded(&self, var: Var) -> bool {
+        matches!(self.origins.get(&var.id), Some(Origin::Loaded(_)))
+    }
+
     /// Which of the first `rank` variables `expr` depends on, as bits.
     pub fn axes_of(&self, expr: &Expr, rank: usize) -> u64 {
         let mut axes = 0;

@@ -112,6 +112,7 @@ impl GpuArch {
             memory_bytes_per_second,
             memory_latency_seconds: LATENCY_SECONDS,
             bytes_in_flight: (memory_bytes_per_second * LATENCY_SECONDS) as i64 / cores,
+            has_write_allocate: false,
             has_streaming_stores: false,
             has_masked_access: false,
             launch_seconds: 2.5e-6,

@@ -33,6 +33,8 @@ pub struct Machine {
     pub memory_latency_seconds: f64,
     /// What the loads in flight come to when a core gets its whole share of the bandwidth. Zero where prefetchers do that.
     pub bytes_in_flight: i64,
+    /// Whether a cache reads a line before it is written, even if all of it is.
+    pub has_write_allocate: bool,
     /// Whether a store can pass by the caches.
     pub has_streaming_stores: bool,
     /// Whether a vector can be loaded or stored under a mask of its lanes.

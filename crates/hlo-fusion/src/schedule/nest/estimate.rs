@@ -36,9 +36,10 @@ impl Estimate {
             let passes = if tiling.caches_rows(space) { work.passes_with_cache } else { work.passes };
             let vectors = it.vectors(work.axes) + it.broadcast(work.axes) / work.code;
             // The ops of one vector wait for each other, and a lone thread overlaps only so many rounds.
-            let waiting =
-                if machine.resident_threads == 1 { (work.code / 100.0).min(0.8) / it.vectors(work.axes) } else { 0.0 };
-            instructions += work.instructions * vectors * (1.0 + waiting) * it.runs(work.axes, passes);
+            let waiting = work.instructions * vectors * (work.code / 100.0).min(0.8) / it.vectors(work.axes)
+                + work.serial_terms * (LATENCY - 2.0 * vectors).max(0.0);
+            let each = work.instructions * vectors + if machine.resident_threads == 1 { waiting } else { 0.0 };
+            instructions += each * it.runs(work.axes | work.repeated_over, passes);
             code += work.code * vectors * it.copies(passes);
         }
         let footprint = it.traffic(|a, b| a.buffer == b.buffer, |_| 1.0);
@@ -46,7 +47,7 @@ impl Estimate {
         let is_alike = |a: &Access, b: &Access| a.buffer == b.buffer && a.strides == b.strides;
         for access in &space.accesses {
             let each = it.access_instructions(access);
-            instructions += each * access.count * it.runs(access.axes(), access.passes);
+            instructions += each * access.count * it.runs(access.axes() | access.repeated_over, access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
         let traffic = |factor: &dyn Fn(&Access) -> f64| {
@@ -66,7 +67,7 @@ impl Estimate {
             blocks,
             threads: tiling.threads,
             bytes: bytes + scratch_bytes,
-            lost_bytes: with_waste - bytes,
+            lost_bytes: with_waste - bytes + it.write_allocated_bytes(),
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * blocks as f64 * tiling.threads as f64,
             bytes_per_wait: loads

@@ -97,7 +97,8 @@ fn space_of_parts(space: &Space, parts: i64) -> Space {
     let loads = (0..words).map(|word| Access { is_store: false, ..Access::dense(word, 4, &sizes, !0) });
     let accesses = loads.chain([Access::dense(words, 4, &sizes, !1)]).collect();
     let narrow = space.work.iter().filter(|work| work.axes & space.reduced == 0);
-    let work = narrow.map(|work| space::Work { axes: if kept > 1 { 2 } else { 0 }, ..*work }).collect();
+    let work =
+        narrow.map(|work| space::Work { axes: if kept > 1 { 2 } else { 0 }, repeated_over: 0, ..*work }).collect();
     let stages = Stages { passes: vec![Pass::default()], ..Stages::default() };
     Space { sizes, reduced: 1, accesses, work, accumulators: space.accumulators.clone(), stages, may_split: false }
 }

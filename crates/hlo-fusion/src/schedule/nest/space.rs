@@ -9,6 +9,9 @@ pub(super) type PerAxis = SmallVec<[i64; 6]>;
 
 /// The instructions of a division of a position by a constant, with its remainder.
 pub(super) const DIVISION: f64 = 10.0;
+/// A serial reduction of fewer terms is unrolled, or overlaps with its neighbours.
+pub(super) const LONG_REDUCTION: f64 = 32.0;
+
 #[derive(Clone)]
 pub(super) struct Space {
     /// In the order of the wide results, and at least two long.
@@ -36,14 +39,22 @@ pub(super) struct Access {
     pub period: i64,
     /// How often it is made at each position: once for each term of a serial reduction around it.
     pub count: f64,
+    /// The least distance between two of those terms, or zero.
+    pub term_stride: i64,
+    /// As in [`Work`].
+    pub repeated_over: Axes,
     /// How many passes over the reduced axes make it.
     pub passes: u32,
     pub is_store: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Work {
     pub axes: Axes,
+    /// Other axes whose loops repeat it, since a serial reduction is not hoisted out of them.
+    pub repeated_over: Axes,
+    /// The terms of long serial reductions, each of which waits for the one before.
+    pub serial_terms: f64,
     /// How many passes compute it, and how many in a tiling that caches rows.
     pub passes: u32,
     pub passes_with_cache: u32,
@@ -81,6 +92,8 @@ impl Access {
             gathered: 0,
             period: 1,
             count: 1.0,
+            term_stride: 0,
+            repeated_over: 0,
             passes: 1,
             is_store: true,
         }
@@ -132,13 +145,14 @@ impl Space {
                 access.divided |= 1 << inner;
             }
             access.strides.remove(inner - 1);
-            self.accesses.push(Access { divided: join(access.divided), gathered: join(access.gathered), ..access });
+            let [divided, gathered, repeated_over] = [access.divided, access.gathered, access.repeated_over].map(join);
+            self.accesses.push(Access { divided, gathered, repeated_over, ..access });
         }
         for work in &mut self.work {
             let division =
                 if work.is_position && matches!(work.axes >> (inner - 1) & 3, 1 | 2) { DIVISION } else { 0.0 };
-            (work.axes, work.instructions, work.code) =
-                (join(work.axes), work.instructions + division, work.code + division);
+            (work.axes, work.repeated_over) = (join(work.axes), join(work.repeated_over));
+            (work.instructions, work.code) = (work.instructions + division, work.code + division);
         }
         self.reduced = join(self.reduced);
         self.sizes[inner - 1] *= self.sizes.remove(inner);

@@ -5,7 +5,7 @@ use hlo_ir::{Op, OpKind, SideTable, Value};
 use hlo_target::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::space::{Access, Accumulator, Axes, DIVISION, Pass, PerAxis, Space, Stages, Work};
+use super::space::{Access, Accumulator, Axes, DIVISION, LONG_REDUCTION, Pass, PerAxis, Space, Stages, Work};
 use crate::fusion::Fusion;
 use crate::instructions::instructions;
 use crate::reads::{Read, Variables, element_count, operand_reads};
@@ -160,32 +160,38 @@ impl<'a> Tracer<'a> {
                 results.iter().filter(|it| read.passes & 1 == 1 && self.is_wide(**it)).map(|it| waits[*it]);
             own.map(|(op, _)| waits[function.result(*op)] - 1).chain(of_results).fold(0u64, |all, pass| all | 1 << pass)
         };
+        let all = (1 << sizes.len()) - 1;
+        let repeated_over = |read: &Read| match passes(read) {
+            _ if read.count < LONG_REDUCTION => 0,
+            0 => all & !reduced,
+            _ => all,
+        };
         let still_computing = self.cache(results, &waits, &mut stages);
         let mut work: Vec<Work> = Vec::new();
         for (op, read) in &self.computed {
             let (code, passes) = (instructions(function, *op, self.machine), passes(read));
             let axes = read.index.iter().fold(0, |axes, position| axes | self.variables.axes_of(position, sizes.len()));
             let [passes, passes_with_cache] = [passes, passes & still_computing[*op]].map(|it| it.count_ones().max(1));
-            let instructions = code * read.count;
-            match work
-                .iter_mut()
-                .find(|it| (it.axes, it.passes, it.passes_with_cache) == (axes, passes, passes_with_cache))
-            {
-                Some(it) => (it.instructions, it.code) = (it.instructions + instructions, it.code + code),
-                None if code > 0.0 => {
-                    work.push(Work { axes, passes, passes_with_cache, instructions, code, is_position: false })
-                }
-                None => {}
-            }
+            let like = Work { axes, repeated_over: repeated_over(read), passes, passes_with_cache, ..Work::default() };
+            let key = |it: &Work| (it.axes, it.repeated_over, it.passes, it.passes_with_cache);
+            let place = work.iter().position(|it| key(it) == key(&like)).unwrap_or_else(|| {
+                work.push(like);
+                work.len() - 1
+            });
+            let is_long = Contraction::of(function, *op).is_some_and(|it| it.term_count() as f64 >= LONG_REDUCTION);
+            work[place].serial_terms += if is_long { read.count } else { 0.0 };
+            work[place].instructions += code * read.count;
+            work[place].code += code;
         }
+        work.retain(|work| work.code > 0.0);
         for number in FxHashSet::from_iter(self.variables.numbers.iter().map(|it| self.variables.resolved(it))) {
             let (axes, is_divided) =
                 (self.variables.axes_of(&number, sizes.len()), number.size() > number.terms().len());
             let code = if is_divided { DIVISION } else { 2.0 };
-            work.push(Work { axes, passes: 1, passes_with_cache: 1, instructions: code, code, is_position: true });
+            let once = Work { passes: 1, passes_with_cache: 1, ..Work::default() };
+            work.push(Work { axes, instructions: code, code, is_position: true, ..once });
         }
         work.sort_by_key(|work| (work.axes, work.passes, work.code.to_bits()));
-        let all = (1 << sizes.len()) - 1;
         let bytes = |value: Value| function.tensor_type(value).element().bytes() as i64;
         let stores = results.iter().enumerate().map(|(buffer, result)| {
             Access::dense(buffer, bytes(*result), &sizes, if self.is_wide(*result) { all } else { all & !reduced })
@@ -196,6 +202,7 @@ impl<'a> Tracer<'a> {
             Vec::from_iter(reads.iter().map(|read| Access {
                 len: element_count(function, *value),
                 count: read.count,
+                repeated_over: repeated_over(read),
                 passes: passes(read).count_ones().max(1),
                 is_store: false,
                 ..self.access(&read.position(function, *value), Access::dense(buffer, bytes(*value), &sizes, 0))
@@ -277,7 +284,9 @@ impl<'a> Tracer<'a> {
             let axes = self.variables.axes_of(&atom.clone().into(), rank);
             match atom {
                 Atom::Var(var) if var.id as usize <= rank => access.strides[var.id as usize - 1] = *factor,
-                Atom::Var(_) => access.gathered |= axes,
+                Atom::Var(var) if self.variables.is_loaded(*var) => access.gathered |= axes,
+                Atom::Var(_) if access.term_stride == 0 => access.term_stride = factor.abs(),
+                Atom::Var(_) => access.term_stride = access.term_stride.min(factor.abs()),
                 Atom::FloorDiv(..) | Atom::Mod(..) => access.divided |= axes,
             }
         }

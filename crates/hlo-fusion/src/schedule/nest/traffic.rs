@@ -1,6 +1,6 @@
 //! The bytes that a tiling moves through memory, and what the order of its accesses loses.
 
-use super::space::{Access, Axes};
+use super::space::{Access, Axes, LONG_REDUCTION};
 use super::tiled::{Runs, Tiled};
 use super::tilings::STREAMS;
 use crate::schedule::Layout;
@@ -27,6 +27,12 @@ impl Tiled<'_> {
         let line = self.machine.line_bytes / access.element_bytes;
         let runs = self.cover(access, line, |axis, _| [(self.space.sizes[axis], 1), (1, 1)]);
         runs.count as f64 * (runs.extent as f64 * access.count).max(line as f64) * access.element_bytes as f64
+    }
+
+    /// What a cache reads only to overwrite it.
+    pub(super) fn write_allocated_bytes(&self) -> f64 {
+        let stores = self.space.accesses.iter().filter(|access| access.is_store && self.machine.has_write_allocate);
+        stores.map(|access| self.touched_bytes(access)).sum()
     }
 
     /// The loops of a block, from the innermost.
@@ -86,6 +92,10 @@ impl Tiled<'_> {
         let is_aliased =
             access.strides.iter().any(|stride| *stride != 0 && stride * access.element_bytes % PAGE_BYTES == 0);
         let (mut loops, mut followed, mut streams) = (0, over(0), 1);
+        // A long serial reduction down the rows leaves each of them after one tile.
+        if access.count > LONG_REDUCTION && (access.term_stride - followed.extent) as f64 * bytes > line {
+            return partial_lines * (1.0 + (RUN_START_BYTES / (followed.extent as f64 * bytes)).min(3.0));
+        }
         for axis in self.loops() {
             if followed.count > STREAMS || followed.count > WAYS && is_aliased && run_bytes(followed) < line {
                 break;
