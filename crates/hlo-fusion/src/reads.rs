@@ -23,6 +23,8 @@ pub(crate) struct Variables {
     origins: FxHashMap<u32, Origin>,
     /// The positions that ops have used as numbers, in a mask or an iota.
     pub numbers: Vec<Expr>,
+    /// The position within each piece of a concatenation.
+    pub pieces: Vec<Expr>,
 }
 
 enum Origin {
@@ -88,6 +90,8 @@ pub(crate) struct Read {
     pub index: Index,
     /// How often the kernel does so.
     pub count: f64,
+    /// The rounds of the serial reductions around it.
+    pub terms: f64,
     /// Which of its loops do, as bits.
     pub passes: u64,
 }
@@ -95,13 +99,15 @@ pub(crate) struct Read {
 impl Read {
     /// Every element of `shape`, once.
     pub fn all(shape: &[i64], variables: &mut Variables) -> Self {
-        Self { index: variables.index(shape), count: shape.iter().map(|size| *size as f64).product(), passes: 1 }
+        let count = shape.iter().map(|size| *size as f64).product();
+        Self { index: variables.index(shape), count, terms: count, passes: 1 }
     }
 
     /// Every element of `value` once, by its row-major `position`.
     pub fn at(function: &Function, value: Value, position: &Expr) -> (Value, Self) {
         let shape = function.tensor_type(value).shape();
-        (value, Self { index: delinearize(position, shape), count: element_count(function, value) as f64, passes: 1 })
+        let count = element_count(function, value) as f64;
+        (value, Self { index: delinearize(position, shape), count, terms: 1.0, passes: 1 })
     }
 
     pub fn position(&self, function: &Function, value: Value) -> Expr {
@@ -163,7 +169,8 @@ pub(crate) fn operand_reads(function: &Function, op: Op, read: &Read, variables:
 impl Contraction<'_> {
     /// The reads of its operands, for one `result` and each of `terms`.
     pub(crate) fn reads(&self, result: &Read, terms: &Read, variables: &mut Variables) -> Vec<(Value, Read)> {
-        let count = result.count * terms.count;
+        let each =
+            Read { index: Vec::new(), count: result.count * terms.count, terms: result.terms * terms.terms, ..*result };
         let mut of_terms = self.term(&result.index, &terms.index);
         let shape = self.function.tensor_type(of_terms[0].0).shape();
         let constraints = self.tap(&result.index, &terms.index).into_iter().flat_map(|tap| tap.constraints(shape));
@@ -174,7 +181,7 @@ impl Contraction<'_> {
         let scalars = self.function.free_values(&[self.op()]).into_iter();
         let scalars = scalars.filter(|value| self.function.tensor_type(*value).rank() == 0);
         let of_scalars = scalars.map(|value| (value, Vec::new()));
-        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, count, ..*result })).collect()
+        of_terms.into_iter().chain(of_scalars).map(|(value, index)| (value, Read { index, ..each })).collect()
     }
 }
 
@@ -192,6 +199,7 @@ fn moved(function: &Function, op: Op, read: &Read, variables: &mut Variables) ->
         if let (OpKind::Concatenate(concatenate), [piece]) = (function.kind(op), &source.constraints[..]) {
             let (reach, size) = (piece.expr.range(), piece.range.max + 1);
             count *= ((reach.max + 1).min(size) - reach.min.max(0)) as f64 / (reach.max - reach.min + 1) as f64;
+            variables.pieces.push(piece.expr.clone());
             source.index[concatenate.dimension] = variables.with_origin(size, Origin::Alias(piece.expr.clone()));
         }
         reads.push((

@@ -41,7 +41,7 @@ pub(crate) fn is_cheaper_to_recompute(function: &Function, op: Op, demands: &[De
     let computing = |demand: &Demand| demand.count * compute * if demand.is_factor { 1.0 } else { UNHIDDEN };
     let recomputed: f64 = demands.iter().map(|demand| reading(demand, chain.source_bytes) + computing(demand)).sum();
     // As the epilogue of a kernel that runs anyway, it takes the place of that kernel's result.
-    let launch = if chain.followed_bytes > 0.0 { 0.0 } else { machine.launch_seconds };
+    let launch = if chain.followed_bytes > 0.0 { 0.0 } else { machine.parallel_launch_seconds() };
     let making = launch + elements * (chain.source_bytes + bytes - 2.0 * chain.followed_bytes) / memory;
     recomputed
         < making + elements * compute * UNHIDDEN + demands.iter().map(|demand| reading(demand, bytes)).sum::<f64>()

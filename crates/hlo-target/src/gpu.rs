@@ -109,6 +109,7 @@ impl GpuArch {
             shared_bytes: 48 << 10,
             line_bytes: 32,
             caches: [l1, l2, l2],
+            cache_sharers: 1.0,
             memory_bytes_per_second,
             memory_latency_seconds: LATENCY_SECONDS,
             bytes_in_flight: (memory_bytes_per_second * LATENCY_SECONDS) as i64 / cores,
@@ -116,6 +117,7 @@ impl GpuArch {
             has_streaming_stores: false,
             has_masked_access: false,
             launch_seconds: 2.5e-6,
+            wake_seconds: 0.0,
             block_seconds: 0.02e-6,
         }
     }

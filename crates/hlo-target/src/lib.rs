@@ -44,12 +44,17 @@ impl Target {
         }
     }
 
-    /// The machine by which the order of a sum is chosen. It has a fixed count of CPU cores, so that no result depends
+    /// The target by which the order of a sum is chosen. It has a fixed count of CPU cores, so that no result depends
     /// on how many a process may use.
-    pub fn reference_machine(self) -> Machine {
+    #[must_use]
+    pub fn reference(self) -> Self {
         match self {
-            Self::Gpu(arch) => arch.machine(),
-            Self::Cpu(cpu) => Cpu { cores: Cpu::REFERENCE_CORES, ..cpu }.machine(),
+            Self::Gpu(_) => self,
+            Self::Cpu(cpu) => Self::Cpu(Cpu { cores: Cpu::REFERENCE_CORES, ..cpu }),
         }
+    }
+
+    pub fn reference_machine(self) -> Machine {
+        self.reference().machine()
     }
 }

@@ -29,6 +29,8 @@ pub struct Machine {
     pub line_bytes: i64,
     /// From the nearest to the farthest, over all cores.
     pub caches: [Cache; 3],
+    /// About how many launches pass through the caches between two uses of a buffer.
+    pub cache_sharers: f64,
     pub memory_bytes_per_second: f64,
     pub memory_latency_seconds: f64,
     /// What the loads in flight come to when a core gets its whole share of the bandwidth. Zero where prefetchers do that.
@@ -40,6 +42,8 @@ pub struct Machine {
     /// Whether a vector can be loaded or stored under a mask of its lanes.
     pub has_masked_access: bool,
     pub launch_seconds: f64,
+    /// What a launch of several blocks takes beside that, to call the other cores and to wait for them.
+    pub wake_seconds: f64,
     /// What a core takes to start a block.
     pub block_seconds: f64,
 }
@@ -64,6 +68,10 @@ impl Machine {
     pub fn bandwidth(&self, bytes: f64) -> f64 {
         let cache = self.caches.iter().find(|cache| bytes <= cache.bytes as f64);
         cache.map_or(self.memory_bytes_per_second, |cache| cache.bytes_per_second)
+    }
+
+    pub fn parallel_launch_seconds(&self) -> f64 {
+        self.launch_seconds + self.wake_seconds
     }
 
     /// What one core has of the cache at `level`, counted from zero.

@@ -247,7 +247,7 @@ impl Merger<'_> {
     /// Sorting puts like with like, so that the launches of repeated layers come out equal and are compiled once.
     fn share_launches(&mut self) {
         let (function, terminator) = (self.function, self.groups.len().saturating_sub(1));
-        let launch_seconds = self.prices.target.reference_machine().launch_seconds;
+        let launch_seconds = self.prices.target.machine().parallel_launch_seconds();
         let is_candidate = |(node, group): &(usize, &Group)| {
             let is_plain = group.is_open && group.roots.iter().all(|root| Contraction::of(function, *root).is_none());
             let is_final = self.graph.dependents(*node).iter().all(|dependent| *dependent == terminator);

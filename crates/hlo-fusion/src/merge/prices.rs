@@ -20,7 +20,7 @@ pub(crate) struct Prices {
 
 impl Prices {
     pub fn new(target: Target, fp: FpMode) -> Self {
-        Self { target, fp, known: RefCell::default() }
+        Self { target: target.reference(), fp, known: RefCell::default() }
     }
 
     /// What `ops` take as one fusion with these `results`, or why they should not be one.
@@ -41,7 +41,7 @@ impl Prices {
         if section.sums_twice() {
             return Err("its elements would be computed more than once");
         }
-        Ok(section.seconds(&self.target.reference_machine()))
+        Ok(section.seconds(&self.target.machine()))
     }
 }
 

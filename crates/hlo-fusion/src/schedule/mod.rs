@@ -101,10 +101,19 @@ impl Section {
         };
         let nest = leads.iter().map(Some).chain([None]).find_map(nest).expect("a plain loop always fits");
         let (values, results) = with_sizes([most; 2]);
-        let matmul = matmul::choose(fusion, &values, target, fp).filter(|_| results.len() == nest.results.len());
-        let matmul = matmul.map(|matmul| Self { results, schedule: Schedule::Matmul(Box::new(matmul)) });
-        let machine = target.reference_machine();
-        matmul.filter(|matmul| matmul.seconds(&machine) < MATMUL_MARGIN * nest.seconds(&machine)).unwrap_or(nest)
+        let tiled = |target: Target| {
+            let matmul = matmul::choose(fusion, &values, target, fp).filter(|_| results.len() == nest.results.len())?;
+            let has_rereads = matmul.product.size.rows.min(matmul.product.size.columns) > 1;
+            let section = Self { results: results.clone(), schedule: Schedule::Matmul(Box::new(matmul)) };
+            Some((section, if has_rereads { MATMUL_MARGIN } else { 1.0 }))
+        };
+        // The two sum in different orders, so the cores at hand only decide how the tiles are shared out.
+        let (reference, machine) = (target.reference(), target.reference_machine());
+        match tiled(reference).filter(|(it, margin)| it.seconds(&machine) < margin * nest.seconds(&machine)) {
+            Some((section, _)) if target == reference => section,
+            Some(_) => tiled(target).expect("it was tiled for other cores").0,
+            None => nest,
+        }
     }
 
     /// One for each of its kernels.

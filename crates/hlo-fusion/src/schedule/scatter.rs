@@ -18,6 +18,8 @@ const ATOMICS_PER_WAIT: f64 = 400.0;
 const CHAINS: i64 = 4;
 /// The slices that are wanted are the bits of a word.
 const MAX_LOOKAHEAD: i64 = 32;
+/// How far past the end of a run a prefetcher reads.
+const PREFETCHED_BYTES: i64 = 400;
 /// The most vectors of a slice that one thread holds.
 const SLICE_VECTORS: i64 = 4;
 
@@ -134,7 +136,10 @@ impl Collisions {
         work.instructions += skipped * self.finding(machine);
         work.bytes += skipped * self.start_bytes as f64;
         work.waits += skipped;
-        let (spread, launch) = Spread::choose(machine, [bands * owners, run, self.lanes(machine)], work);
+        let (spread, mut launch) = Spread::choose(machine, [bands * owners, run, self.lanes(machine)], work);
+        // A prefetcher runs on into the slices that are skipped.
+        let prefetched = if machine.bytes_in_flight == 0 { (run * self.update_bytes).min(PREFETCHED_BYTES) } else { 0 };
+        launch.lost_bytes += skipped * (bands * owners * prefetched) as f64;
         (ScatterMethod::Walk { bands, spread }, vec![launch])
     }
 

@@ -5,8 +5,6 @@ use hlo_target::{Launch, Machine};
 
 /// A block should run for this many times as long as it takes to start.
 const BLOCK_STARTS: f64 = 50.0;
-/// What it takes to wake other cores, in starts of a block.
-const WAKING: f64 = 20.0;
 
 /// `rows` of `run` elements, in vectors that never cross the end of a row. Neighbouring threads take neighbouring vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,8 +114,7 @@ pub(super) fn powers(first: i64, factor: i64, last: i64) -> impl Iterator<Item =
 }
 
 pub(super) fn seconds(machine: &Machine, launches: &[Launch]) -> f64 {
-    let waking = |launch: &Launch| if launch.blocks > 1 { WAKING * machine.block_seconds } else { 0.0 };
-    launches.iter().map(|launch| launch.seconds(machine) + waking(launch)).sum()
+    launches.iter().map(|launch| launch.seconds(machine)).sum()
 }
 
 /// The first of them, where several cost the same.

@@ -44,12 +44,16 @@ impl Estimate {
         }
         let footprint = it.traffic(|a, b| a.buffer == b.buffer, |_| 1.0);
         // Only accesses that keep in step find the lines of each other.
-        let is_alike = |a: &Access, b: &Access| a.buffer == b.buffer && a.strides == b.strides;
+        let is_alike = |a: &Access, b: &Access| {
+            a.buffer == b.buffer && a.strides.iter().zip(&b.strides).all(|(a, b)| a == b || *a == 0 || *b == 0)
+        };
         for access in &space.accesses {
             let each = it.access_instructions(access);
             instructions += each * access.count * it.runs(access.axes() | access.repeated_over, access.passes);
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
+        // A tile that lies across a seam computes the pieces on both sides, under masks.
+        instructions += 2.0 * code * it.share_across_seams() * it.runs(space.all(), 1);
         let traffic = |factor: &dyn Fn(&Access) -> f64| {
             it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
         };
@@ -168,7 +172,8 @@ impl Tiled<'_> {
             }
             Some(_) => moves.max(vectors) * (moves / vectors).max(2.0).log2(),
         };
-        moves * each + permutes + bases + divisions + if access.is_store { 0.0 } else { self.broadcast(access.axes()) }
+        let repeating = if access.is_store { 0.0 } else { self.broadcast(access.axes()) };
+        moves * each + permutes + bases + divisions + repeating + self.refetching(access, runs)
     }
 
     /// What a warp asks for in one instruction, with vectors of `lanes`.

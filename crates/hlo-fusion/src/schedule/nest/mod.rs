@@ -100,5 +100,6 @@ fn space_of_parts(space: &Space, parts: i64) -> Space {
     let work =
         narrow.map(|work| space::Work { axes: if kept > 1 { 2 } else { 0 }, repeated_over: 0, ..*work }).collect();
     let stages = Stages { passes: vec![Pass::default()], ..Stages::default() };
-    Space { sizes, reduced: 1, accesses, work, accumulators: space.accumulators.clone(), stages, may_split: false }
+    let accumulators = space.accumulators.clone();
+    Space { sizes, reduced: 1, accesses, work, accumulators, seams: Vec::new(), stages, may_split: false }
 }

@@ -20,6 +20,7 @@ pub(super) struct Space {
     pub accesses: Vec<Access>,
     pub work: Vec<Work>,
     pub accumulators: Vec<Accumulator>,
+    pub seams: Vec<Seam>,
     pub stages: Stages,
     /// Whether the reductions can be cut into parts, since only narrow results need them.
     pub may_split: bool,
@@ -70,6 +71,14 @@ pub(super) struct Accumulator {
     pub instructions: f64,
     pub words: i64,
     pub is_ordered: bool,
+}
+
+/// Where a piece of a concatenation starts: at `position` of `axis`, and again after each `period`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Seam {
+    pub axis: usize,
+    pub position: i64,
+    pub period: i64,
 }
 
 impl Access {
@@ -153,6 +162,11 @@ impl Space {
                 if work.is_position && matches!(work.axes >> (inner - 1) & 3, 1 | 2) { DIVISION } else { 0.0 };
             (work.axes, work.repeated_over) = (join(work.axes), join(work.repeated_over));
             (work.instructions, work.code) = (work.instructions + division, work.code + division);
+        }
+        for seam in &mut self.seams {
+            let scale = if seam.axis + 1 == inner { self.sizes[inner] } else { 1 };
+            let axis = seam.axis - usize::from(seam.axis >= inner);
+            *seam = Seam { axis, position: seam.position * scale, period: seam.period * scale };
         }
         self.reduced = join(self.reduced);
         self.sizes[inner - 1] *= self.sizes.remove(inner);

@@ -60,6 +60,16 @@ impl<'a> Tiled<'a> {
         if is_partial { self.vectors(!0) } else { 0.0 }
     }
 
+    /// Of the tiles. One that spans its whole axis does not count, since each of its lanes is known to be in one piece.
+    pub fn share_across_seams(&self) -> f64 {
+        let across = self.space.seams.iter().map(|seam| {
+            let (size, lanes) = (self.space.sizes[seam.axis], self.tiling.layouts[seam.axis].lanes);
+            let is_between_tiles = seam.position % lanes == 0 && (seam.period == size || seam.period % lanes == 0);
+            if lanes == size || is_between_tiles { 0.0 } else { lanes as f64 / seam.period as f64 }
+        });
+        across.sum::<f64>().min(1.0)
+    }
+
     /// Passes without a loop find what the earlier ones computed still in registers.
     pub fn copies(&self, passes: u32) -> f64 {
         if self.rounds > 1 { passes.into() } else { 1.0 }

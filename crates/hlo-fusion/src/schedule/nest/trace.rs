@@ -1,11 +1,13 @@
 //! Finds the axes of a nest, by following index maps from its results back to memory.
 
+use std::collections::BTreeSet;
+
 use hlo_index::{Atom, Expr, delinearize, linearize};
 use hlo_ir::{Op, OpKind, SideTable, Value};
 use hlo_target::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::space::{Access, Accumulator, Axes, DIVISION, LONG_REDUCTION, Pass, PerAxis, Space, Stages, Work};
+use super::space::{Access, Accumulator, Axes, DIVISION, LONG_REDUCTION, Pass, PerAxis, Seam, Space, Stages, Work};
 use crate::fusion::Fusion;
 use crate::instructions::instructions;
 use crate::reads::{Read, Variables, element_count, operand_reads};
@@ -102,7 +104,8 @@ impl<'a> Tracer<'a> {
                 let operands = match contraction.as_ref().filter(|it| self.is_anchor(it, &read)) {
                     Some(anchor) => {
                         self.anchors.push(op);
-                        let term = Read { index: delinearize(&self.term, &anchor.shape), count: 1.0, passes: 0 };
+                        let term =
+                            Read { index: delinearize(&self.term, &anchor.shape), count: 1.0, terms: 1.0, passes: 0 };
                         anchor.reads(
                             &Read { count: 1.0, passes: 1 << self.anchors.len(), ..read },
                             &term,
@@ -112,7 +115,7 @@ impl<'a> Tracer<'a> {
                     None => {
                         let operands = operand_reads(function, op, &read, &mut self.variables);
                         let terms = contraction.as_ref().map_or(1, Contraction::term_count) as f64;
-                        self.computed.push((op, Read { count: read.count * terms, ..read }));
+                        self.computed.push((op, Read { count: read.count * terms, terms: read.terms * terms, ..read }));
                         operands
                     }
                 };
@@ -162,7 +165,7 @@ impl<'a> Tracer<'a> {
         };
         let all = (1 << sizes.len()) - 1;
         let repeated_over = |read: &Read| match passes(read) {
-            _ if read.count < LONG_REDUCTION => 0,
+            _ if read.terms < LONG_REDUCTION => 0,
             0 => all & !reduced,
             _ => all,
         };
@@ -215,7 +218,19 @@ impl<'a> Tracer<'a> {
         });
         let (mut accesses, accumulators) = (Vec::from_iter(stores.chain(loads)), accumulators.collect());
         accesses.sort_by(|a, b| (a.buffer, &a.strides).cmp(&(b.buffer, &b.strides)));
-        Space { may_split: stages.passes.len() == 1, sizes, reduced, accesses, work, accumulators, stages }
+        let (may_split, seams) = (stages.passes.len() == 1, self.seams());
+        Space { sizes, reduced, accesses, work, accumulators, seams, stages, may_split }
+    }
+
+    fn seams(&self) -> Vec<Seam> {
+        let seam = |piece: Expr| {
+            let [(Atom::Var(var), 1)] = piece.terms() else { return None };
+            let axis = var.id as usize - 1;
+            let period = self.axes.get(axis)?.0;
+            Some(Seam { axis, position: -piece.offset(), period }).filter(|it| (0..period).contains(&it.position))
+        };
+        let pieces = self.variables.pieces.iter().map(|piece| self.variables.resolved(piece));
+        BTreeSet::from_iter(pieces.filter_map(seam)).into_iter().collect()
     }
 
     /// Each anchor and each wide result is in the first pass that has all it needs. Also gives how many passes must be

@@ -68,6 +68,28 @@ impl Tiled<'_> {
         times * if bytes > cache.bytes as f64 { passes } else { 1.0 }
     }
 
+    /// In instructions, what L2 takes to bring back the lines of which one tile's `runs` use a part, if L1 cannot keep
+    /// them until the rest is wanted.
+    pub(super) fn refetching(&self, access: &Access, runs: Runs) -> f64 {
+        let (machine, line) = (self.machine, self.machine.line_bytes);
+        let run_bytes = runs.extent * access.element_bytes;
+        if runs.count == 1 || 2 * run_bytes > line || access.divided | access.gathered != 0 {
+            return 0.0;
+        }
+        let innermost = self.loops().find(|axis| self.tiling.layouts[*axis].rounds > 1);
+        let count = |axis: usize, it: Layout| it.tile() * if Some(axis) == innermost { it.rounds } else { 1 };
+        let live = self.cover(access, line / access.element_bytes, |axis, it| [(count(axis, it), 1), (1, 1)]);
+        // Rows that lie a multiple of a power of two apart use only some of the sets.
+        let apart = access.strides.iter().filter(|stride| stride.abs() > live.extent);
+        let alignment = apart.map(|stride| (stride * access.element_bytes).trailing_zeros()).min().unwrap_or(0);
+        let room = machine.cache_share(0) / (1 << alignment.min(PAGE_BYTES.ilog2())).max(line);
+        if live.count <= room || live.extent * access.element_bytes >= line && runs.count <= room {
+            return 0.0;
+        }
+        let clocks = line as f64 * machine.hertz * machine.cores as f64 / machine.caches[1].bytes_per_second;
+        runs.count as f64 * clocks * machine.issue_rate * (1.0 - run_bytes as f64 / line as f64)
+    }
+
     /// By what factor short runs slow the memory down.
     pub(super) fn waste(&self, access: &Access) -> f64 {
         let (machine, bytes) = (self.machine, access.element_bytes as f64);
@@ -80,7 +102,7 @@ impl Tiled<'_> {
         };
         let run_bytes = |runs: Runs| runs.extent as f64 * access.count.max(1.0) * bytes;
         let (in_block, line) = (run_bytes(over(!0)), machine.line_bytes as f64);
-        let partial_lines = if in_block % line == 0.0 { 1.0 } else { (in_block + 0.75 * line) / in_block };
+        let partial_lines = if in_block % line == 0.0 { 1.0 } else { 1.0 + 0.75 * line / in_block.max(line) };
         if machine.bytes_in_flight > 0 || access.gathered != 0 {
             return if access.gathered == 0 {
                 partial_lines * (1.0 + BURST_START_BYTES / run_bytes(over(0)))
