@@ -4,7 +4,7 @@ use crate::{Cache, Machine, MatrixInstructions};
 
 const HERTZ: f64 = 3.2e9;
 /// What one core, and what all cores together, get from memory.
-const CORE_BANDWIDTH: f64 = 19e9;
+const CORE_BANDWIDTH: f64 = 22e9;
 const SOCKET_BANDWIDTH: f64 = 200e9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,16 +47,16 @@ impl Cpu {
             has_async_copies: false,
             shared_bytes: 512 << 10,
             line_bytes: 64,
-            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 16.0), cache(24 << 20, 8.0)],
-            cache_sharers: 8.0,
+            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 16.0), cache(24 << 20, 11.0)],
             memory_bytes_per_second: (CORE_BANDWIDTH * cores as f64).min(SOCKET_BANDWIDTH),
             memory_latency_seconds: 0.0,
             bytes_in_flight: 0,
+            overlap: 0.25,
             has_write_allocate: true,
             has_streaming_stores: true,
             has_masked_access: true,
             launch_seconds: 0.25e-6,
-            wake_seconds: 2.5e-6,
+            wake_seconds: 4e-6,
             block_seconds: 0.1e-6,
         }
     }

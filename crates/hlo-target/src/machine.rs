@@ -29,12 +29,12 @@ pub struct Machine {
     pub line_bytes: i64,
     /// From the nearest to the farthest, over all cores.
     pub caches: [Cache; 3],
-    /// About how many launches pass through the caches between two uses of a buffer.
-    pub cache_sharers: f64,
     pub memory_bytes_per_second: f64,
     pub memory_latency_seconds: f64,
     /// What the loads in flight come to when a core gets its whole share of the bandwidth. Zero where prefetchers do that.
     pub bytes_in_flight: i64,
+    /// The share of the shorter of a kernel's memory time and compute time that the longer hides.
+    pub overlap: f64,
     /// Whether a cache reads a line before it is written, even if all of it is.
     pub has_write_allocate: bool,
     /// Whether a store can pass by the caches.
@@ -72,6 +72,11 @@ impl Machine {
 
     pub fn parallel_launch_seconds(&self) -> f64 {
         self.launch_seconds + self.wake_seconds
+    }
+
+    /// What a cache reads only so that `bytes` can overwrite it.
+    pub fn write_allocated(&self, bytes: f64) -> f64 {
+        if self.has_write_allocate { bytes } else { 0.0 }
     }
 
     /// What one core has of the cache at `level`, counted from zero.

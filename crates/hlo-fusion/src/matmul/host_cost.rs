@@ -341,6 +341,7 @@ impl Problem<'_> {
             blocks: grid.iter().product(),
             threads: 1,
             bytes: left + again(left) * (across - 1.0) + (right + again(right) * (down - 1.0)) * waste + written,
+            lost_bytes: self.machine.write_allocated(written),
             footprint,
             instructions: clocks.total(it, self.product) * self.machine.issue_rate,
             ..Launch::default()

@@ -26,7 +26,8 @@ pub(super) fn plain_loop(machine: &Machine, shape: &[i64], width: i64, each: [f6
     }));
     let blocks = axes.iter().map(|axis| axis.layout.blocks(axis.size)).product();
     let covered = axes.iter().map(|axis| (axis.layout.tiles(axis.size) * axis.layout.tile()) as f64).product::<f64>();
-    let launch = Launch { blocks, instructions: launch.instructions * covered / elements as f64, ..launch };
+    let lost_bytes = machine.write_allocated((elements * width) as f64);
+    let launch = Launch { blocks, lost_bytes, instructions: launch.instructions * covered / elements as f64, ..launch };
     let vector_lanes = (machine.vector_bytes / width.max(4)).max(1);
     Nest { axes, threads, vector_lanes, stages: Stages::default(), join: None, launch }
 }

@@ -1,6 +1,6 @@
 //! A function as kernels on the CPU or a GPU.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use hlo_eval::Print;
@@ -11,7 +11,7 @@ use super::backend::{Backend, Binding, Counts};
 use crate::compile::Totals;
 use crate::device::run_error;
 use crate::source::Source;
-use crate::{DeviceTensor, ErrorKind, KernelProfile, Result, TensorType};
+use crate::{DeviceTensor, ErrorKind, KernelProfile, Position, Result, TensorType};
 
 pub(super) struct Compiled {
     pub program: Program,
@@ -28,6 +28,8 @@ pub(super) struct Compiled {
 pub(super) struct KernelFacts {
     pub name: Symbol,
     pub span: Span,
+    /// Found once, since the cores would fall asleep during a search of the source between two runs.
+    pub position: OnceLock<Option<Position>>,
     pub totals: Totals,
     pub estimated_seconds: Option<f64>,
 }
@@ -95,13 +97,14 @@ impl Binding for Execution {
     fn profile(&mut self) -> Result<Vec<KernelProfile>> {
         let mut timings = vec![Timing::default(); self.compiled.kernels.len()];
         self.run_timing(&mut |_, _| {}, Some(&mut timings))?;
+        let position = |span| self.compiled.source.error(ErrorKind::Run, span, "").position().cloned();
         let describe = |(kernel, Timing { runs, time }): (&KernelFacts, Timing)| KernelProfile {
             name: kernel.name.to_string(),
             launches: runs * kernel.totals.launches as usize,
             time,
             estimate: kernel.estimated_seconds.and_then(|each| Duration::try_from_secs_f64(each * runs as f64).ok()),
             bytes: kernel.totals.bytes.saturating_mul(runs as u64),
-            position: self.compiled.source.error(ErrorKind::Run, kernel.span, "").position().cloned(),
+            position: kernel.position.get_or_init(|| position(kernel.span)).clone(),
         };
         Ok(self.compiled.kernels.iter().zip(timings).map(describe).filter(|kernel| kernel.launches > 0).collect())
     }

@@ -78,6 +78,7 @@ impl Compiler {
         let facts = |(unit, binary): (&Unit, Binary)| KernelFacts {
             name: unit.function.name().clone(),
             span: unit.function.location.span,
+            position: Default::default(),
             totals: Totals::of(*unit, binary.launches.len(), binary.scratch_bytes),
             estimated_seconds: binary.launches.iter().map(|launch| launch.estimated_seconds).sum(),
         };

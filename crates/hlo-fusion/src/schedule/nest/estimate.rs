@@ -53,7 +53,7 @@ impl Estimate {
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
         // A tile that lies across a seam computes the pieces on both sides, under masks.
-        instructions += 2.0 * code * it.share_across_seams() * it.runs(space.all(), 1);
+        instructions += 3.0 * code * it.share_across_seams() * it.runs(space.all(), 1);
         let traffic = |factor: &dyn Fn(&Access) -> f64| {
             it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
         };
@@ -71,7 +71,7 @@ impl Estimate {
             blocks,
             threads: tiling.threads,
             bytes: bytes + scratch_bytes,
-            lost_bytes: with_waste - bytes + it.write_allocated_bytes(),
+            lost_bytes: with_waste - bytes + machine.write_allocated(it.stored_bytes()),
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * blocks as f64 * tiling.threads as f64,
             bytes_per_wait: loads

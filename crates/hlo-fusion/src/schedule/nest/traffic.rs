@@ -29,9 +29,8 @@ impl Tiled<'_> {
         runs.count as f64 * (runs.extent as f64 * access.count).max(line as f64) * access.element_bytes as f64
     }
 
-    /// What a cache reads only to overwrite it.
-    pub(super) fn write_allocated_bytes(&self) -> f64 {
-        let stores = self.space.accesses.iter().filter(|access| access.is_store && self.machine.has_write_allocate);
+    pub(super) fn stored_bytes(&self) -> f64 {
+        let stores = self.space.accesses.iter().filter(|access| access.is_store);
         stores.map(|access| self.touched_bytes(access)).sum()
     }
 
