@@ -13,6 +13,8 @@ use crate::{Contraction, Role, role};
 pub(crate) const MAX_WEIGHT: usize = 480;
 /// The most atoms in one index, which a chain of reshapes and transposes would otherwise double at each step.
 pub(crate) const MAX_INDEX_SIZE: usize = 96;
+/// A serial reduction of fewer terms is unrolled, or overlaps with its neighbours.
+pub(crate) const LONG_REDUCTION: f64 = 32.0;
 
 const MAX_STRAY: i64 = 64;
 

@@ -109,6 +109,7 @@ impl GpuArch {
             shared_bytes: 48 << 10,
             line_bytes: 32,
             caches: [l1, l2, l2],
+            cache_sharers: 1.0,
             memory_bytes_per_second,
             memory_latency_seconds: LATENCY_SECONDS,
             bytes_in_flight: (memory_bytes_per_second * LATENCY_SECONDS) as i64 / cores,

@@ -57,7 +57,8 @@ impl Launch {
         let in_flight = 1.0 - (-2.0 * resident * self.bytes_per_wait / machine.bytes_in_flight as f64).exp();
         // A core that runs alone gets more than its share of the bandwidth.
         let share = (1.5 * busy_share).min(1.0) * if machine.bytes_in_flight > 0 { in_flight.max(1e-3) } else { 1.0 };
-        let memory = (self.bytes + self.lost_bytes) / (machine.bandwidth(self.footprint) * share);
+        let memory =
+            (self.bytes + self.lost_bytes) / (machine.bandwidth(machine.cache_sharers * self.footprint) * share);
         let latency = self.waits * machine.memory_latency_seconds;
         let busy = memory.max(compute) + (1.0 - machine.overlap) * memory.min(compute);
         let start = if self.blocks > 1 { machine.parallel_launch_seconds() } else { machine.launch_seconds };

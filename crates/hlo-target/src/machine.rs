@@ -29,6 +29,8 @@ pub struct Machine {
     pub line_bytes: i64,
     /// From the nearest to the farthest, over all cores.
     pub caches: [Cache; 3],
+    /// About how many launches pass through the caches between two uses of a buffer.
+    pub cache_sharers: f64,
     pub memory_bytes_per_second: f64,
     pub memory_latency_seconds: f64,
     /// What the loads in flight come to when a core gets its whole share of the bandwidth. Zero where prefetchers do that.

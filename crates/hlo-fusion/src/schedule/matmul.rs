@@ -5,7 +5,7 @@ use hlo_ir::{FpMode, Op, Value};
 use hlo_target::Target;
 
 use crate::fusion::Fusion;
-use crate::reads::{Read, Variables, element_count};
+use crate::reads::{LONG_REDUCTION, Read, Variables, element_count};
 use crate::{Evaluations, Matmul, Product, Surroundings};
 
 /// The deepest product that `results` read only at their own position, if there is one.
@@ -44,7 +44,13 @@ pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMo
     let bytes: f64 = buffers.iter().map(|value| touched(value) * element_bytes(value) as f64).sum();
     let (uncounted, epilogue) =
         ((bytes - matmul.launches[0].footprint).max(0.0), instructions(results, matmul.epilogue));
+    let at_position = results.iter().map(|result| Read::at(function, *result, &position));
+    let in_epilogue = Fusion::of(function, &others).trace(at_position, &mut variables)?;
+    let is_serial = |value: &&Value| in_epilogue.get(*value).into_iter().flatten().any(|it| it.terms >= LONG_REDUCTION);
+    let serial_bytes: f64 = buffers.iter().filter(is_serial).map(|it| touched(it) * element_bytes(it) as f64).sum();
     let last = matmul.launches.last_mut().expect("it has a launch");
+    // Another contraction in the epilogue takes one vector from each row, which no prefetcher follows.
+    last.lost_bytes += if machine.bytes_in_flight == 0 { 3.0 * serial_bytes } else { 0.0 };
     last.instructions += epilogue;
     last.bytes += uncounted;
     last.footprint += uncounted;

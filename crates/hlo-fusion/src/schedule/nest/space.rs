@@ -9,8 +9,6 @@ pub(super) type PerAxis = SmallVec<[i64; 6]>;
 
 /// The instructions of a division of a position by a constant, with its remainder.
 pub(super) const DIVISION: f64 = 10.0;
-/// A serial reduction of fewer terms is unrolled, or overlaps with its neighbours.
-pub(super) const LONG_REDUCTION: f64 = 32.0;
 
 #[derive(Clone)]
 pub(super) struct Space {

@@ -7,10 +7,10 @@ use hlo_ir::{Op, OpKind, SideTable, Value};
 use hlo_target::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::space::{Access, Accumulator, Axes, DIVISION, LONG_REDUCTION, Pass, PerAxis, Seam, Space, Stages, Work};
+use super::space::{Access, Accumulator, Axes, DIVISION, Pass, PerAxis, Seam, Space, Stages, Work};
 use crate::fusion::Fusion;
 use crate::instructions::instructions;
-use crate::reads::{Read, Variables, element_count, operand_reads};
+use crate::reads::{LONG_REDUCTION, Read, Variables, element_count, operand_reads};
 use crate::{Contraction, is_associative};
 
 /// Each split of an axis takes another trace.

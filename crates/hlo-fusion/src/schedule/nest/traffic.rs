@@ -1,8 +1,9 @@
 //! The bytes that a tiling moves through memory, and what the order of its accesses loses.
 
-use super::space::{Access, Axes, LONG_REDUCTION};
+use super::space::{Access, Axes};
 use super::tiled::{Runs, Tiled};
 use super::tilings::STREAMS;
+use crate::reads::LONG_REDUCTION;
 use crate::schedule::Layout;
 
 /// Until a prefetcher has caught up with a run of memory, about as much time is lost as these bytes take.
