@@ -14,7 +14,7 @@ pub(crate) const MAX_WEIGHT: usize = 480;
 /// The most atoms in one index, which a chain of reshapes and transposes would otherwise double at each step.
 pub(crate) const MAX_INDEX_SIZE: usize = 96;
 /// A serial reduction of fewer terms is unrolled, or overlaps with its neighbours.
-pub(crate) const LONG_REDUCTION: f64 = 32.0;
+pub(crate) const LONG_REDUCTION: f64 = 10.0;
 
 const MAX_STRAY: i64 = 64;
 
@@ -122,6 +122,11 @@ impl Read {
             Some(known) => known.passes |= self.passes,
             None => reads.push(self),
         }
+    }
+
+    /// Its `count`, but a vector runs the long reductions of every piece of a concatenation that it may meet.
+    pub fn vector_count(&self) -> f64 {
+        if self.terms >= LONG_REDUCTION { self.count.max(self.terms) } else { self.count }
     }
 
     pub fn index_size(&self) -> usize {

@@ -53,7 +53,7 @@ impl Estimate {
             code += each.min(4.0 * it.points(access.axes()) as f64) * it.copies(access.passes);
         }
         // A tile that lies across a seam computes the pieces on both sides, under masks.
-        instructions += 3.0 * code * it.share_across_seams() * it.runs(space.all(), 1);
+        instructions += 4.0 * code * it.share_across_seams() * it.runs(space.all(), 1);
         let traffic = |factor: &dyn Fn(&Access) -> f64| {
             it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
         };

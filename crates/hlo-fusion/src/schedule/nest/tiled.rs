@@ -4,7 +4,7 @@ use hlo_index::ceil_div;
 use hlo_target::Machine;
 use smallvec::SmallVec;
 
-use super::space::{Access, Axes, Space};
+use super::space::{Access, Axes, Seam, Space};
 use super::tilings::Tiling;
 use crate::schedule::Layout;
 
@@ -60,14 +60,20 @@ impl<'a> Tiled<'a> {
         if is_partial { self.vectors(!0) } else { 0.0 }
     }
 
-    /// Of the tiles. One that spans its whole axis does not count, since each of its lanes is known to be in one piece.
+    /// The share of the code that an average tile runs because it lies across a seam. One that spans its whole axis runs
+    /// none, since each of its lanes is known to be in one piece.
     pub fn share_across_seams(&self) -> f64 {
-        let across = self.space.seams.iter().map(|seam| {
+        let crossings = |seam: &Seam| {
             let (size, lanes) = (self.space.sizes[seam.axis], self.tiling.layouts[seam.axis].lanes);
             let is_between_tiles = seam.position % lanes == 0 && (seam.period == size || seam.period % lanes == 0);
             if lanes == size || is_between_tiles { 0.0 } else { lanes as f64 / seam.period as f64 }
-        });
-        across.sum::<f64>().min(1.0)
+        };
+        let of_axis = |seams: &[Seam]| {
+            let crossings: f64 = seams.iter().map(crossings).sum();
+            // A tile meets one piece more than it has seams.
+            (crossings + crossings.min(1.0)) / seams.len().max(2) as f64
+        };
+        self.space.seams.chunk_by(|a, b| a.axis == b.axis).map(of_axis).sum::<f64>().min(1.0)
     }
 
     /// Passes without a loop find what the earlier ones computed still in registers.

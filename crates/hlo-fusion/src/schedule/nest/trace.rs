@@ -182,8 +182,8 @@ impl<'a> Tracer<'a> {
                 work.len() - 1
             });
             let is_long = Contraction::of(function, *op).is_some_and(|it| it.term_count() as f64 >= LONG_REDUCTION);
-            work[place].serial_terms += if is_long { read.count } else { 0.0 };
-            work[place].instructions += code * read.count;
+            work[place].serial_terms += if is_long { read.vector_count() } else { 0.0 };
+            work[place].instructions += code * read.vector_count();
             work[place].code += code;
         }
         work.retain(|work| work.code > 0.0);
@@ -204,7 +204,7 @@ impl<'a> Tracer<'a> {
         let loads = loaded.into_iter().zip(results.len()..).flat_map(|((value, reads), buffer)| {
             Vec::from_iter(reads.iter().map(|read| Access {
                 len: element_count(function, *value),
-                count: read.count,
+                count: read.vector_count(),
                 repeated_over: repeated_over(read),
                 passes: passes(read).count_ones().max(1),
                 is_store: false,

@@ -3,7 +3,6 @@
 use super::space::{Access, Axes};
 use super::tiled::{Runs, Tiled};
 use super::tilings::STREAMS;
-use crate::reads::LONG_REDUCTION;
 use crate::schedule::Layout;
 
 /// Until a prefetcher has caught up with a run of memory, about as much time is lost as these bytes take.
@@ -115,7 +114,7 @@ impl Tiled<'_> {
             access.strides.iter().any(|stride| *stride != 0 && stride * access.element_bytes % PAGE_BYTES == 0);
         let (mut loops, mut followed, mut streams) = (0, over(0), 1);
         // A long serial reduction down the rows leaves each of them after one tile.
-        if access.count > LONG_REDUCTION && (access.term_stride - followed.extent) as f64 * bytes > line {
+        if access.count > STREAMS as f64 && (access.term_stride - followed.extent) as f64 * bytes > line {
             return partial_lines * (1.0 + (RUN_START_BYTES / (followed.extent as f64 * bytes)).min(3.0));
         }
         for axis in self.loops() {
