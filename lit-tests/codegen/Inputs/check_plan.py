@@ -1,7 +1,7 @@
 """Checks the JSON of `--emit=plan`.
 
-  check_plan.py fills PLAN            every kernel that moves 4 MiB has work for a whole H100
-  check_plan.py bytes PLAN COUNTERS   each kernel's bytes agree with what the simulator counted
+check_plan.py fills PLAN            every kernel that moves 4 MiB has work for a whole H100
+check_plan.py bytes PLAN COUNTERS   each kernel's bytes agree with what the simulator counted
 """
 
 import json
@@ -21,4 +21,5 @@ else:
     # The simulator also counts what a cache would serve: a scalar, or a masked lane, that many threads read.
     for kernel in kernels:
         slack = 0.1 * kernel["bytes"] + 16 * kernel["blocks"] * kernel["threads"]
-        assert -0.02 * kernel["bytes"] - 64 <= int(counted[kernel["name"]]) - kernel["bytes"] <= slack, (kernel, counted)
+        excess = int(counted[kernel["name"]]) - kernel["bytes"]
+        assert -0.02 * kernel["bytes"] - 64 <= excess <= slack, (kernel, counted)
