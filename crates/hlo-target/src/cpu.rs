@@ -2,9 +2,10 @@
 
 use crate::{Cache, Machine, MatrixInstructions};
 
-const HERTZ: f64 = 3.2e9;
+/// A core with its host to itself. On a busy host, kernels take up to twice as long.
+const HERTZ: f64 = 4.4e9;
 /// What one core, and what all cores together, get from memory.
-const CORE_BANDWIDTH: f64 = 22e9;
+const CORE_BANDWIDTH: f64 = 32e9;
 const SOCKET_BANDWIDTH: f64 = 200e9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,8 @@ impl Cpu {
         Machine {
             cores,
             hertz: HERTZ,
-            issue_rate: 2.0,
+            issue_rate: 3.0,
+            fma_rate: 2.0,
             warp: 1,
             block_threads: 1,
             resident_threads: 1,
@@ -47,7 +49,7 @@ impl Cpu {
             has_async_copies: false,
             shared_bytes: 512 << 10,
             line_bytes: 64,
-            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 16.0), cache(24 << 20, 9.0)],
+            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 20.0), cache(24 << 20, 12.0)],
             cache_sharers: 4.0,
             memory_bytes_per_second: (CORE_BANDWIDTH * cores as f64).min(SOCKET_BANDWIDTH),
             memory_latency_seconds: 0.0,

@@ -92,6 +92,7 @@ impl GpuArch {
             cores,
             hertz: HERTZ,
             issue_rate: if self <= Self::Sm80 { 64.0 } else { 128.0 },
+            fma_rate: if self <= Self::Sm80 { 64.0 } else { 128.0 },
             warp: Self::WARP.into(),
             block_threads: 1024,
             resident_threads: card.resident_threads,

@@ -8,6 +8,8 @@ pub struct Machine {
     pub hertz: f64,
     /// The instructions that a core completes in a clock, summed over its threads.
     pub issue_rate: f64,
+    /// How many of them may be multiply-adds.
+    pub fma_rate: f64,
     /// The threads that run in lockstep, and can exchange values without memory.
     pub warp: i64,
     /// The most threads in a block, and on a core at once.

@@ -172,7 +172,7 @@ impl GpuTiling {
         let (machine, join, blocks) = (arch.machine(), self.join(extents), self.tiles(extents) * self.parts);
         let (area, bytes) = ((self.size[0] * self.size[1]) as f64, self.arithmetic.factor_bytes() as f64);
         let terms_in_a_clock = match self.engine {
-            Engine::Threads => machine.issue_rate * 4.0 / bytes,
+            Engine::Threads => machine.fma_rate * 4.0 / bytes,
             Engine::Mma => 2048.0 / bytes,
             Engine::Wgmma => 2048.0,
         };

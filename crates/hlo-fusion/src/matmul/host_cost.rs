@@ -272,7 +272,7 @@ impl Problem<'_> {
     }
 
     fn clocks(&self, it: &HostBlocking) -> Clocks {
-        let (rows, vectors, rate) = (it.strips.size as f64, it.tile_vectors as f64, self.machine.issue_rate);
+        let (rows, vectors, rate) = (it.strips.size as f64, it.tile_vectors as f64, self.machine.fma_rate);
         let (left, depth) = (self.factors[0], self.product.size.depth as f64);
         let arithmetic = match it.accumulator {
             ty if ty.is_complex() => 8.0,
