@@ -5,8 +5,8 @@ use crate::{Cache, Machine, MatrixInstructions};
 /// A core with its host to itself. On a busy host, kernels take up to twice as long.
 const HERTZ: f64 = 4.4e9;
 /// What one core, and what all cores together, get from memory.
-const CORE_BANDWIDTH: f64 = 32e9;
-const SOCKET_BANDWIDTH: f64 = 200e9;
+const CORE_BANDWIDTH: f64 = 45e9;
+const SOCKET_BANDWIDTH: f64 = 400e9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cpu {
@@ -49,7 +49,7 @@ impl Cpu {
             has_async_copies: false,
             shared_bytes: 512 << 10,
             line_bytes: 64,
-            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 20.0), cache(24 << 20, 12.0)],
+            caches: [cache(cores * (32 << 10), 64.0), cache(cores * (512 << 10), 24.0), cache(24 << 20, 13.5)],
             cache_sharers: 4.0,
             memory_bytes_per_second: (CORE_BANDWIDTH * cores as f64).min(SOCKET_BANDWIDTH),
             memory_latency_seconds: 0.0,
@@ -59,9 +59,9 @@ impl Cpu {
             has_write_allocate: true,
             has_streaming_stores: true,
             has_masked_access: true,
-            launch_seconds: 0.25e-6,
-            wake_seconds: 4e-6,
-            block_seconds: 0.1e-6,
+            launch_seconds: 0.12e-6,
+            wake_seconds: 2e-6,
+            block_seconds: 0.05e-6,
         }
     }
 }
