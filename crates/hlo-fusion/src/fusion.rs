@@ -74,7 +74,7 @@ impl<'a> Fusion<'a> {
             let terms = Contraction::of(function, *op).map_or(1.0, |it| SERIAL_TERM * it.term_count() as f64);
             instructions(function, *op, machine) * terms * function.results(*op).map(count).fold(0.0, f64::max)
         });
-        let per_byte = machine.issue_rate * machine.hertz * machine.cores as f64 / machine.caches[1].bytes_per_second;
+        let per_byte = machine.issue_rate * machine.l2_clocks(1.0);
         let is_loaded = |value: &Value| function.defining_op(*value).is_none_or(|op| !self.ops.contains(&op));
         let mut loads = Vec::from_iter(reads.keys().copied().filter(is_loaded).map(|value| {
             let bytes = function.tensor_type(value).element().bytes() as f64 * machine.simd_bytes as f64 / 4.0;

@@ -83,6 +83,11 @@ impl Machine {
         if self.has_write_allocate { bytes } else { 0.0 }
     }
 
+    /// What one core takes to fetch `bytes` from L2.
+    pub fn l2_clocks(&self, bytes: f64) -> f64 {
+        bytes * self.hertz * self.cores as f64 / self.caches[1].bytes_per_second
+    }
+
     /// What one core has of the cache at `level`, counted from zero.
     pub fn cache_share(&self, level: usize) -> i64 {
         self.caches[level].bytes / self.cores

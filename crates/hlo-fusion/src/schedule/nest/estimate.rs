@@ -74,12 +74,12 @@ impl Estimate {
             lost_bytes: with_waste - bytes + machine.write_allocated(it.stored_bytes()),
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * blocks as f64 * tiling.threads as f64,
+            core_clocks: machine.l2_clocks(it.traffic(is_alike, |access| it.rereads_from_l2(access))),
             bytes_per_wait: loads
                 .map(|access| (it.points(access.axes()) * access.element_bytes) as f64)
                 .sum::<f64>()
                 .max(4.0 * tiling.points() as f64),
             waits: it.rounds as f64 * it.copies(space.stages.passes.len().max(1) as u32) * serial.sqrt(),
-            ..Launch::default()
         };
         let mut whole = space.accesses.iter().filter(|access| access.axes() == space.all());
         let crowding = match machine.warp {

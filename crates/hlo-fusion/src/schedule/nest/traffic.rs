@@ -44,8 +44,7 @@ impl Tiled<'_> {
     pub(super) fn times_read(&self, access: &Access, footprint: f64) -> f64 {
         let (machine, layouts) = (self.machine, &self.tiling.layouts);
         let Some(cache) = machine.caches.iter().rfind(|cache| (cache.bytes as f64) < footprint) else { return 1.0 };
-        let mut bytes = (self.product(access.axes(), |_, it| it.tile()) * access.element_bytes) as f64 * access.count;
-        let (mut times, mut passes) = (1.0, self.copies(access.passes));
+        let (mut bytes, mut times, mut passes) = (self.tile_bytes(access), 1.0, self.copies(access.passes));
         let at_once = self
             .product(!0, |size, it| it.blocks(size))
             .min(machine.cores * machine.resident_threads / self.tiling.threads);
@@ -67,6 +66,30 @@ impl Tiled<'_> {
         times * if bytes > cache.bytes as f64 { passes } else { 1.0 }
     }
 
+    /// How often a lone thread reads a broadcast buffer again from L2, since L1 cannot hold what lies between two reads.
+    pub(super) fn rereads_from_l2(&self, access: &Access) -> f64 {
+        let (layouts, whole) = (&self.tiling.layouts, (access.len * access.element_bytes) as f64);
+        let room = self.machine.cache_share(0) as f64;
+        if self.machine.resident_threads > 1 || whole <= room {
+            return 0.0;
+        }
+        let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds));
+        let across_blocks = (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis])));
+        let (mut bytes, mut times) = (self.tile_bytes(access), 1.0);
+        for (axis, trips) in in_block.chain(across_blocks) {
+            match access.axes() >> axis & 1 {
+                1 => bytes *= trips as f64,
+                _ if bytes > room => times *= trips as f64,
+                _ => {}
+            }
+        }
+        times - 1.0
+    }
+
+    fn tile_bytes(&self, access: &Access) -> f64 {
+        (self.product(access.axes(), |_, it| it.tile()) * access.element_bytes) as f64 * access.count
+    }
+
     /// In instructions, what L2 takes to bring back the lines of which one tile's `runs` use a part, if L1 cannot keep
     /// them until the rest is wanted.
     pub(super) fn refetching(&self, access: &Access, runs: Runs) -> f64 {
@@ -85,7 +108,7 @@ impl Tiled<'_> {
         if live.count <= room || live.extent * access.element_bytes >= line && runs.count <= room {
             return 0.0;
         }
-        let clocks = line as f64 * machine.hertz * machine.cores as f64 / machine.caches[1].bytes_per_second;
+        let clocks = machine.l2_clocks(line as f64);
         runs.count as f64 * clocks * machine.issue_rate * (1.0 - run_bytes as f64 / line as f64)
     }
 
