@@ -1,7 +1,7 @@
 //! Roots and remainders.
 
 use super::constants::CBRT;
-use super::float::{Split, Whole, bias, bits, by_precision, flip_sign, fraction_bits, two_to};
+use super::float::{Rounded, Split, bias, bits, by_precision, flip_sign, fraction_bits, two_to};
 use crate::Val;
 use crate::ir::Unary;
 
@@ -20,8 +20,8 @@ pub(super) fn hypot<'k>(x: Val<'k>, y: Val<'k>) -> Val<'k> {
 
 pub fn cbrt(x: Val<'_>) -> Val<'_> {
     let Split { mantissa, exponent } = Split::of(x.abs());
-    let third = Whole::nearest(exponent, 1.0 / 3.0, bias(x));
-    let cube = mantissa * Whole::nearest(third.value.fma(-3.0, exponent), 1.0, bias(x)).as_exponent();
+    let third = Rounded::nearest(exponent, 1.0 / 3.0, bias(x));
+    let cube = mantissa * Rounded::nearest(third.value.fma(-3.0, exponent), 1.0, bias(x)).as_exponent();
     // Each of Halley's steps triples the number of correct digits.
     let root = (0..by_precision(x, 1, 2)).fold(CBRT.at(cube), |root, _| {
         let excess = (root * root).fma(root, -cube);

@@ -4,7 +4,7 @@ use std::f64::consts::{self, LOG2_E};
 
 use super::constants::{EXPM1, LN_2, TANH};
 use super::float::{
-    Whole, Wide, at_least, at_most, bias, bits, by_precision, fraction_bits, has_sign_bit, odd_series, two_to,
+    Rounded, Wide, at_least, at_most, bias, bits, by_precision, fraction_bits, has_sign_bit, odd_series, two_to,
 };
 use crate::Val;
 
@@ -16,7 +16,7 @@ pub fn exp(x: Val<'_>) -> Val<'_> {
 /// Exact for a whole `x`.
 pub fn exp2(x: Val<'_>) -> Val<'_> {
     let x = at_most(at_least(x, -limit(x) * LOG2_E), limit(x) * LOG2_E);
-    let n = Whole::nearest(x, 1.0, 2 * bias(x));
+    let n = Rounded::nearest(x, 1.0, 2 * bias(x));
     let (fraction, ln_2) = (x - n.value, LN_2.of(x));
     scale(exp_of_small(fraction.fma(ln_2[0], fraction * ln_2[1])), n, x)
 }
@@ -31,7 +31,7 @@ pub(super) fn half_exp(x: Val<'_>) -> Val<'_> {
 pub(super) fn exp_of_wide(x: Wide<'_>) -> Val<'_> {
     let (limit, ln_2) = (limit(x.high), LN_2.of(x.high));
     let (high, low) = (at_most(at_least(x.high, -limit), limit), x.high.abs().lt(limit).select(x.low, 0.0));
-    let n = Whole::nearest(high, LOG2_E, 2 * bias(high));
+    let n = Rounded::nearest(high, LOG2_E, 2 * bias(high));
     let r = Wide::sum(n.value.fma(-ln_2[0], high), n.value.fma(-ln_2[1], low));
     let linear = Wide::sum(high.like(1.0), r.high);
     let rest = (r.high * r.high).fma(EXPM1.at(r.high), r.low.fma(linear.high, linear.low));
@@ -57,7 +57,7 @@ pub fn logistic(x: Val<'_>) -> Val<'_> {
 /// Unlike one rational function, this never passes ±1 and reaches it exactly.
 pub fn tanh(x: Val<'_>) -> Val<'_> {
     let x = at_most(at_least(x, -20.0), 20.0);
-    let n = Whole::nearest(x, 2.0 * LOG2_E, bias(x));
+    let n = Rounded::nearest(x, 2.0 * LOG2_E, bias(x));
     let small = odd_series(n.value.fma(-consts::LN_2 / 2.0, x), &TANH);
     // `below` is -0 when n is 0, which keeps the sign of a zero.
     let (below, above) = (-(x.like(1.0) - n.as_exponent()), n.as_exponent() + 1.0);
@@ -74,8 +74,8 @@ fn headroom(x: Val<'_>) -> i64 {
     bias(x) / 2
 }
 
-fn reduce(x: Val<'_>, offset: i64) -> (Whole<'_>, Val<'_>) {
-    let n = Whole::nearest(x, LOG2_E, offset);
+fn reduce(x: Val<'_>, offset: i64) -> (Rounded<'_>, Val<'_>) {
+    let n = Rounded::nearest(x, LOG2_E, offset);
     (n, LN_2.of(x).iter().fold(x, |rest, part| n.value.fma(-part, rest)))
 }
 
@@ -85,7 +85,7 @@ fn exp_of_small(r: Val<'_>) -> Val<'_> {
 
 /// `value * 2ⁿ`, in two steps of which only the last can round. `n` has the sign of `x`, and twice the bias as
 /// its offset.
-fn scale<'k>(value: Val<'k>, n: Whole<'k>, x: Val<'k>) -> Val<'k> {
+fn scale<'k>(value: Val<'k>, n: Rounded<'k>, x: Val<'k>) -> Val<'k> {
     let last = has_sign_bit(x).select(x.like(two_to(-headroom(x))), two_to(headroom(x)));
     value * (bits(n.as_exponent()) - bits(last)).bitcast(x.prim()) * last
 }

@@ -93,13 +93,13 @@ pub fn odd_series<'k>(x: Val<'k>, polynomial: &Numbers) -> Val<'k> {
 
 /// A whole number of less than 22 bits, or 51 for `F64`.
 #[derive(Clone, Copy)]
-pub struct Whole<'k> {
+pub struct Rounded<'k> {
     pub value: Val<'k>,
     /// An integer whose low bits are those of `value` plus the offset that it was made with.
     pub low_bits: Val<'k>,
 }
 
-impl<'k> Whole<'k> {
+impl<'k> Rounded<'k> {
     /// Rounds `x * factor`, by adding a number whose last place is 1.
     pub fn nearest(x: Val<'k>, factor: f64, offset: i64) -> Self {
         let shifter = 1.5 * two_to(fraction_bits(x)) + offset as f64;

@@ -3,7 +3,7 @@
 use std::f64::consts;
 
 use super::constants::{ATANH, LN_2, LOG1P, TWO_THIRDS};
-use super::float::{Split, Whole, Wide, at_most, bias};
+use super::float::{Rounded, Split, Wide, at_most, bias};
 use crate::Val;
 use crate::ir::Prim;
 
@@ -22,7 +22,7 @@ pub fn log1p(x: Val<'_>) -> Val<'_> {
     let sum = x + 1.0;
     let Split { mantissa, exponent } = Split::of_normal(sum);
     // What the sum lost goes back into the mantissa. It is zero long before the exponent reaches the cap.
-    let (lost, scale) = (x - (sum - 1.0), Whole::nearest(at_most(exponent, 100.0), -1.0, bias(x)).as_exponent());
+    let (lost, scale) = (x - (sum - 1.0), Rounded::nearest(at_most(exponent, 100.0), -1.0, bias(x)).as_exponent());
     let result = exponent.fma(consts::LN_2, log1p_of_small(lost.fma(scale, mantissa - 1.0)));
     x.eq(0.0).select(x, with_special_values(sum, result))
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_2_PI;
 
 use super::constants::{HALF_PI, TWO_OVER_PI};
-use super::float::{Whole, Wide, bias, bits, by_precision, flip_sign, fraction_bits, has_sign_bit, two_to};
+use super::float::{Rounded, Wide, bias, bits, by_precision, flip_sign, fraction_bits, has_sign_bit, two_to};
 use crate::Val;
 use crate::ir::Prim;
 
@@ -29,7 +29,7 @@ impl<'k> Angle<'k> {
 
     /// Cody and Waite's method: subtracts π/2 a part at a time. Infinity gives NaN.
     fn of_moderate(x: Val<'k>) -> Self {
-        let n = Whole::nearest(x, FRAC_2_PI, 0);
+        let n = Rounded::nearest(x, FRAC_2_PI, 0);
         Self { quadrant: n.low_bits, rest: HALF_PI.of(x).iter().fold(x, |rest, part| n.value.fma(-part, rest)) }
     }
 
