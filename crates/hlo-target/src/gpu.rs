@@ -88,11 +88,12 @@ impl GpuArch {
         let l1 = Cache { bytes: cores * (32 << 10), bytes_per_second: 2.0 * memory_bytes_per_second };
         // Each half of L2 keeps its own copy of a line that both read.
         let l2 = Cache { bytes: card.l2_mib << 19, ..l1 };
+        let issue_rate = if self <= Self::Sm80 { 64.0 } else { 128.0 };
         Machine {
             cores,
             hertz: HERTZ,
-            issue_rate: if self <= Self::Sm80 { 64.0 } else { 128.0 },
-            fma_rate: if self <= Self::Sm80 { 64.0 } else { 128.0 },
+            issue_rate,
+            fma_rate: issue_rate,
             warp: Self::WARP.into(),
             block_threads: 1024,
             resident_threads: card.resident_threads,

@@ -26,7 +26,7 @@ use crate::reads::element_count;
 use crate::standalone::Standalone;
 use crate::{Contraction, Matmul};
 
-/// A nest is priced as if a core could issue nothing but its multiply-adds, so it has to win by this much.
+/// A nest's multiply-adds are priced at the issue rate, which may be above the FMA rate, so it has to win by this much.
 const MATMUL_MARGIN: f64 = 1.25;
 
 /// Some results of a fusion that are computed together.

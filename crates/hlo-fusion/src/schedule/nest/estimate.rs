@@ -58,6 +58,9 @@ impl Estimate {
             it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
         };
         let (bytes, with_waste) = (traffic(&|_| 1.0), traffic(&|access| it.waste(access)));
+        // Every tiling is priced, and few have rereads.
+        let has_rereads = space.accesses.iter().any(|access| it.rereads_from_l2(access) > 0.0);
+        let reread_bytes = if has_rereads { it.traffic(is_alike, |access| it.rereads_from_l2(access)) } else { 0.0 };
         let (blocks, parts) =
             (it.product(!0, |size, layout| layout.blocks(size)), it.product(space.reduced, |size, it| it.blocks(size)));
         let words: i64 = space.accumulators.iter().map(|accumulator| accumulator.words).sum();
@@ -74,7 +77,7 @@ impl Estimate {
             lost_bytes: with_waste - bytes + machine.write_allocated(it.stored_bytes()),
             footprint: footprint + scratch_bytes,
             instructions: instructions + START * blocks as f64 * tiling.threads as f64,
-            core_clocks: machine.l2_clocks(it.traffic(is_alike, |access| it.rereads_from_l2(access))),
+            core_clocks: machine.l2_clocks(reread_bytes),
             bytes_per_wait: loads
                 .map(|access| (it.points(access.axes()) * access.element_bytes) as f64)
                 .sum::<f64>()

@@ -40,6 +40,13 @@ impl Tiled<'_> {
         axes.clone().filter(|it| space.is_reduced(*it)).chain(axes.filter(|it| !space.is_reduced(*it)))
     }
 
+    /// The loops of a block and then those over the blocks, from the innermost: the axis, the trips, and whether in a block.
+    fn trip_counts(&self) -> impl Iterator<Item = (usize, i64, bool)> {
+        let (layouts, sizes) = (&self.tiling.layouts, &self.space.sizes);
+        let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds, true));
+        in_block.chain((0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(sizes[axis]), false)))
+    }
+
     /// How often the buffer comes from the level that holds `footprint`, since too much lies between two reads of it.
     pub(super) fn times_read(&self, access: &Access, footprint: f64) -> f64 {
         let (machine, layouts) = (self.machine, &self.tiling.layouts);
@@ -48,10 +55,8 @@ impl Tiled<'_> {
         let at_once = self
             .product(!0, |size, it| it.blocks(size))
             .min(machine.cores * machine.resident_threads / self.tiling.threads);
-        let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds, at_once as f64));
-        let across_blocks =
-            (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis]), 1.0));
-        for (axis, trips, sharers) in in_block.chain(across_blocks) {
+        for (axis, trips, is_in_block) in self.trip_counts() {
+            let sharers = if is_in_block { at_once as f64 } else { 1.0 };
             let is_evicted = bytes.min((access.len * access.element_bytes) as f64) * sharers > cache.bytes as f64;
             if !self.space.is_reduced(axis) || sharers == 1.0 && layouts[axis].rounds == 1 {
                 times *= if is_evicted { std::mem::replace(&mut passes, 1.0) } else { 1.0 };
@@ -68,15 +73,12 @@ impl Tiled<'_> {
 
     /// How often a lone thread reads a broadcast buffer again from L2, since L1 cannot hold what lies between two reads.
     pub(super) fn rereads_from_l2(&self, access: &Access) -> f64 {
-        let (layouts, whole) = (&self.tiling.layouts, (access.len * access.element_bytes) as f64);
-        let room = self.machine.cache_share(0) as f64;
+        let (whole, room) = ((access.len * access.element_bytes) as f64, self.machine.cache_share(0) as f64);
         if self.machine.resident_threads > 1 || whole <= room {
             return 0.0;
         }
-        let in_block = self.loops().map(|axis| (axis, layouts[axis].rounds));
-        let across_blocks = (0..layouts.len()).rev().map(|axis| (axis, layouts[axis].blocks(self.space.sizes[axis])));
         let (mut bytes, mut times) = (self.tile_bytes(access), 1.0);
-        for (axis, trips) in in_block.chain(across_blocks) {
+        for (axis, trips, _) in self.trip_counts() {
             match access.axes() >> axis & 1 {
                 1 => bytes *= trips as f64,
                 _ if bytes > room => times *= trips as f64,
