@@ -3,7 +3,6 @@
 use hlo_fft::{Kind, Transform};
 use hlo_ir::ops::FftType;
 use hlo_ir::{ElementType, Function, Op, OpKind};
-use hlo_runtime::{Result, Span};
 
 /// An op that a library on the host can run.
 pub struct LibraryCall {
@@ -11,7 +10,11 @@ pub struct LibraryCall {
     /// `None` if there are no elements, however long the axes are.
     lengths: Option<Vec<usize>>,
     is_f64: bool,
-    /// What it needs beside its operand and its result.
+    /// What a profile calls it.
+    pub name: &'static str,
+    /// The usual count for its algorithm.
+    pub flops: f64,
+    /// What it needs beside its operands and its results.
     pub scratch_bytes: usize,
 }
 
@@ -37,6 +40,8 @@ impl LibraryCall {
         let lengths = signal.shape()[signal.rank() - axes..].iter().map(|length| *length as usize);
         Some(Self {
             kind,
+            name: "fft",
+            flops: 0.0,
             lengths: (!signal.shape().contains(&0)).then(|| lengths.collect()),
             is_f64: signal.element().real_part() == ElementType::F64,
             scratch_bytes: if Transform::needs_scratch(kind, axes) { operand.byte_size()? } else { 0 },
@@ -56,16 +61,8 @@ impl LibraryCall {
 }
 
 impl PreparedCall {
-    /// # Safety
-    ///
-    /// The three do not overlap, no other thread writes `operand`, and none uses the other two.
-    pub unsafe fn run(&self, operand: Span, result: Span, scratch: Span) -> Result<()> {
-        // SAFETY: host memory is initialised, and the caller's contract.
-        let (operand, result, scratch) = unsafe {
-            let written = |span: Span| span.host_pointer().map(|at| std::slice::from_raw_parts_mut(at, span.bytes()));
-            (std::slice::from_raw_parts(operand.host_pointer()?, operand.bytes()), written(result)?, written(scratch)?)
-        };
-        self.transform.iter().for_each(|transform| transform.run(operand, result, scratch));
-        Ok(())
+    /// Each is aligned for its elements.
+    pub fn run(&self, operands: &[&[u8]], results: &mut [&mut [u8]], scratch: &mut [u8]) {
+        self.transform.iter().for_each(|transform| transform.run(operands[0], results[0], scratch));
     }
 }

@@ -178,7 +178,10 @@ impl<'a> Run<'a> {
         let [operand, result, scratch] =
             [operand, result, self.program.scratch(call.scratch_bytes)].map(|it| span(&self.arrays, it));
         // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
-        Ok(unsafe { call.run(operand, result, scratch) }?)
+        let bytes =
+            |span: Span| span.host_pointer().map(|at| unsafe { std::slice::from_raw_parts_mut(at, span.bytes()) });
+        call.run(&[bytes(operand)?], &mut [bytes(result)?], bytes(scratch)?);
+        Ok(())
     }
 
     fn call(&mut self, routine: usize, operands: &[Slot], results: &[Slot], caller: &[Place]) -> Result<()> {

@@ -24,6 +24,7 @@ mod float;
 mod fp_mode;
 mod function;
 mod id;
+mod linear_algebra;
 mod literal;
 mod location;
 mod module;
@@ -47,6 +48,7 @@ pub use function::{
     Checkpoint, Definition, Fingerprint, Function, Likeness, NewOp, Position, Use, ValueMap, Values, Visibility,
 };
 pub use id::{Id, Op, Region, SideTable, Value};
+pub use linear_algebra::{LinearAlgebra, Routine};
 pub use literal::Literal;
 pub use location::{Location, Origin, OriginKind, Span};
 pub use module::{Module, Resource};

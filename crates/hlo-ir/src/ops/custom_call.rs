@@ -3,7 +3,7 @@
 use super::define::{MANY, op};
 use super::site::{check_axes, check_per_axis};
 use super::{Inferred, Site, Syntax, TypeError, ensure};
-use crate::{Attribute, AttributeValue, Type};
+use crate::{Attribute, AttributeValue, ElementType, Type};
 
 /// The `api_version` of XLA's foreign function interface, whose configuration is a dictionary.
 const TYPED_FFI: i32 = 4;
@@ -122,6 +122,23 @@ impl CustomCall {
     /// Whether JAX calls this target only on a CPU.
     pub fn is_for_cpu(&self) -> bool {
         ["lapack_", "cpu_"].iter().any(|prefix| self.call_target_name.starts_with(prefix))
+    }
+
+    /// The routine that a target such as `lapack_spotrf_ffi` names, and the element type that it works on.
+    pub fn lapack_routine(target: &str) -> Option<(&str, ElementType)> {
+        let (letter, name) = target.strip_prefix("lapack_")?.strip_suffix("_ffi")?.split_at_checked(1)?;
+        Some((name, [ElementType::F32, ElementType::F64, ElementType::C64, ElementType::C128]["sdcz".find(letter)?]))
+    }
+
+    /// An integer or a letter of its configuration, which JAX puts among the op's other `attributes`.
+    pub fn option(&self, attributes: &crate::Dictionary, name: &str) -> Option<i128> {
+        match attributes.get("mhlo.backend_config").or(self.backend_config.as_ref())? {
+            Attribute::Dictionary(options) => match options.get(name)? {
+                Attribute::Scalar(given) if !given.ty().real_part().is_float() => Some(given.to_int()),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// The function that it computes, if it calls one of the maths routines that JAX brings for each platform, or is

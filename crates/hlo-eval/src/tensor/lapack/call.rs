@@ -1,7 +1,7 @@
 //! What the routines share: reading options, checking types, and the loop over the batch.
 
 use hlo_ir::ops::CustomCall;
-use hlo_ir::{Attribute, Dictionary, ElementType, Literal, TensorType, Type};
+use hlo_ir::{Dictionary, ElementType, Literal, TensorType, Type};
 use hlo_lapack::{Info, Precision, Triangle};
 use num_complex::Complex64;
 use rayon::prelude::*;
@@ -40,13 +40,7 @@ pub(super) fn status(result: std::result::Result<(), Info>) -> Output {
 
 impl Call<'_> {
     fn option(&self, name: &str) -> Option<i128> {
-        match self.attributes.get("mhlo.backend_config").or(self.op.backend_config.as_ref())? {
-            Attribute::Dictionary(options) => match options.get(name)? {
-                Attribute::Scalar(given) if !given.ty().real_part().is_float() => Some(given.to_int()),
-                _ => None,
-            },
-            _ => None,
-        }
+        self.op.option(self.attributes, name)
     }
 
     pub fn integer(&self, name: &str) -> Result<i128> {

@@ -44,8 +44,7 @@ fn routine(target: &str, operands: &[Datum]) -> Option<(Routine, ElementType)> {
             element => (solvers::solve_perturbed::<f64>, element),
         });
     }
-    let (letter, name) = target.strip_prefix("lapack_")?.strip_suffix("_ffi")?.split_at_checked(1)?;
-    let element = types["sdcz".find(letter)?];
+    let (name, element) = CustomCall::lapack_routine(target)?;
     Some((if element.is_complex() { named::<Complex64>(name) } else { named::<f64>(name) }?, element))
 }
 
