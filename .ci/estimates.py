@@ -25,6 +25,8 @@ def ratios(file: Path) -> dict[str, float]:
     for _ in range(PROCESSES):
         lines = subprocess.run(command, check=True, capture_output=True, text=True).stderr.splitlines()
         for kernel in (json.loads(line) for line in lines if line.startswith("{")):
+            if kernel["kind"] != "kernel":
+                continue
             estimated[kernel["name"]] = kernel["estimated_s"]
             measured[kernel["name"]].append(kernel["measured_s"])
     seconds = {name: median(times) for name, times in measured.items()}

@@ -15,9 +15,11 @@
 mod array;
 mod error;
 mod graphs;
+mod host_steps;
 mod library;
 mod loaded;
 mod place;
+mod profile;
 mod program;
 mod queue;
 mod run;
@@ -26,5 +28,5 @@ pub use array::Array;
 pub use error::{Error, Result, check_room};
 pub use library::LibraryCall;
 pub use loaded::LoadedKernel;
+pub use profile::{Part, Profile, Timing};
 pub use program::Program;
-pub use queue::Timing;

@@ -1,6 +1,6 @@
 //! The part of a program that no run changes.
 
-use hlo_ir::Module;
+use hlo_ir::{Module, Symbol};
 use hlo_plan::{Layout, Plan, Slot};
 use hlo_runtime::{Device, Kernel};
 
@@ -8,8 +8,9 @@ use crate::array::Array;
 use crate::library::PreparedCall;
 use crate::place::Place;
 
-/// A fusion on a device. Each launch takes its operands, its results, and then scratch memory if there is any.
+/// A fusion or a loop on a device. Each launch takes its tensors, and then scratch memory if there is any.
 pub struct LoadedKernel {
+    pub name: Symbol,
     pub launches: Vec<Kernel>,
     pub scratch_bytes: usize,
 }
@@ -23,7 +24,7 @@ pub(crate) struct Loaded {
     pub scratch_offset: usize,
     /// By routine.
     pub constants: Vec<Vec<(Slot, Array)>>,
-    /// These two have one for each of the plan's.
+    /// These two have one for each of the plan's. The kernels end with those of its loops.
     pub kernels: Vec<LoadedKernel>,
     pub library_calls: Vec<PreparedCall>,
     /// What interpreted ops call.

@@ -13,7 +13,7 @@ use crate::array::{Array, Spare};
 use crate::error::Result;
 use crate::library::LibraryCall;
 use crate::loaded::{Loaded, LoadedKernel};
-use crate::queue::Timing;
+use crate::profile::Profile;
 use crate::run::{Run, Workspace};
 
 pub struct Program {
@@ -56,10 +56,10 @@ impl Program {
 
     /// Runs the entry and waits for it. A donated input is overwritten if it has no clone, and is copied otherwise.
     ///
-    /// With `timings`, which has an entry for each of the plan's kernels, it waits for each kernel and adds its time.
-    pub fn run(&self, inputs: Vec<Array>, print: Print, timings: Option<&mut [Timing]>) -> Result<Vec<Array>> {
+    /// With a `profile`, it waits for each step and adds its time.
+    pub fn run(&self, inputs: Vec<Array>, print: Print, profile: Option<&mut Profile>) -> Result<Vec<Array>> {
         let mut workspace = self.idle().pop().unwrap_or_default();
-        let results = Run::entry(&self.loaded, &mut workspace, &self.spares, inputs, print, timings);
+        let results = Run::entry(&self.loaded, &mut workspace, &self.spares, inputs, print, profile);
         self.idle().push(workspace);
         results
     }

@@ -1,21 +1,13 @@
 //! Launches, copies and swaps that follow one another with no decision of the host between them.
 
-use std::time::Duration;
-
-use hlo_plan::{Step, Task};
+use hlo_plan::{Slot, Step};
 use hlo_runtime::{Device, Result};
 
 use crate::array::Array;
 use crate::graphs::Graphs;
 use crate::loaded::Loaded;
 use crate::place::{Place, copy, span};
-
-/// How often a kernel has run, and for how long in all.
-#[derive(Clone, Copy, Default)]
-pub struct Timing {
-    pub runs: usize,
-    pub time: Duration,
-}
+use crate::profile::{Part, Profile};
 
 pub(crate) struct Queue<'a> {
     pub program: &'a Loaded,
@@ -26,9 +18,9 @@ pub(crate) struct Queue<'a> {
 impl Queue<'_> {
     pub fn run(&self, places: &mut [Place], graphs: &mut Graphs) -> Result<()> {
         let device = &self.program.device;
-        let launches = |step: &Step| match step {
-            Step::Run { task: Task::Kernel(kernel), .. } => self.program.kernels[*kernel].launches.len(),
-            other => usize::from(matches!(other, Step::Copy { .. })),
+        let launches = |step: &Step| match step.kernel() {
+            Some(kernel) => self.program.kernels[kernel].launches.len(),
+            None => usize::from(matches!(step, Step::Copy { .. })),
         };
         let cuda = match device {
             Device::Cuda(cuda) if self.steps.iter().map(launches).sum::<usize>() > 1 => cuda,
@@ -36,7 +28,7 @@ impl Queue<'_> {
         };
         let mut memory = vec![span(self.arrays, Place::default()).address()];
         for step in self.steps {
-            for place in step.operands().iter().chain(step.results()).map(|slot| places[*slot]) {
+            for place in arguments(step).map(|slot| places[slot]) {
                 memory.push(span(self.arrays, place).address());
                 // A kernel takes only addresses, but the driver may tie a copy to the allocation itself.
                 memory.extend(matches!(step, Step::Copy { .. }).then(|| self.arrays[place.array].buffer().serial()));
@@ -52,14 +44,15 @@ impl Queue<'_> {
         unsafe { graphs.run(cuda, self.steps.as_ptr().addr(), memory, submit) }
     }
 
-    /// Like [`Queue::run`], one kernel at a time. It adds to `timings`, which has an entry for each of the plan's.
-    pub fn time(&self, places: &mut [Place], timings: &mut [Timing]) -> Result<()> {
+    /// Like [`Queue::run`], one step at a time.
+    pub fn time(&self, places: &mut [Place], profile: &mut Profile) -> Result<()> {
         let device = &self.program.device;
         for step in self.steps {
             let time = device.time(|| self.submit(device, step, places))?;
-            if let Step::Run { task: Task::Kernel(kernel), .. } = step {
-                timings[*kernel].runs += 1;
-                timings[*kernel].time += time;
+            match (step, step.kernel()) {
+                (_, Some(kernel)) => profile.add(Part::Kernel(kernel), time, 0),
+                (Step::Copy { to, .. }, _) => profile.add(Part::Copies, time, 2 * places[*to].bytes as u64),
+                _ => {}
             }
         }
         Ok(())
@@ -68,20 +61,24 @@ impl Queue<'_> {
     fn submit(&self, device: &Device, step: &Step, places: &mut [Place]) -> Result<()> {
         let Self { program, arrays, .. } = self;
         swap(step, places);
-        match step {
-            Step::Copy { to, from } => copy(device, arrays, places[*to], places[*from]),
-            Step::Run { task: Task::Kernel(number), operands, results } => {
-                let _span = tracing::info_span!("launch", name = %program.plan.kernels[*number].name).entered();
-                let kernel = &program.kernels[*number];
-                let scratch = (kernel.scratch_bytes > 0).then(|| program.scratch(kernel.scratch_bytes));
-                let all = operands.iter().chain(results).map(|slot| places[*slot]).chain(scratch);
-                let spans = all.map(|place| span(arrays, place));
-                // SAFETY: the plan sized these for the kernel's signature, and it writes only this run's own.
-                kernel.launches.iter().try_for_each(|launch| unsafe { device.launch(launch, spans.clone()) })
-            }
-            _ => Ok(()),
+        if let Step::Copy { to, from } = step {
+            return copy(device, arrays, places[*to], places[*from]);
         }
+        let Some(kernel) = step.kernel().map(|number| &program.kernels[number]) else { return Ok(()) };
+        let _span = tracing::info_span!("launch", name = %kernel.name).entered();
+        let scratch = (kernel.scratch_bytes > 0).then(|| program.scratch(kernel.scratch_bytes));
+        let spans = arguments(step).map(|slot| places[slot]).chain(scratch).map(|place| span(arrays, place));
+        // SAFETY: the plan sized these for the kernel's signature, and it writes only this run's own.
+        kernel.launches.iter().try_for_each(|launch| unsafe { device.launch(launch, spans.clone()) })
     }
+}
+
+fn arguments(step: &Step) -> impl Iterator<Item = Slot> + Clone {
+    let (of_loop, own) = match step {
+        Step::Loop(it) => (it.kernel.as_ref(), [&[][..]; 2]),
+        other => (None, [other.operands(), other.results()]),
+    };
+    of_loop.into_iter().flat_map(|kernel| &kernel.slots).chain(own[0]).chain(own[1]).copied()
 }
 
 fn swap(step: &Step, places: &mut [Place]) {

@@ -8,7 +8,7 @@ use crate::Attribute;
 const MAX_CALL_DEPTH: u32 = 256;
 
 /// A stretch of the text that a module was read from, in bytes. Empty when there is no such text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
     pub len: u32,

@@ -5,7 +5,7 @@
 //! # Invariants
 //!
 //! - Lanes are explicit, so no back end has to vectorise.
-//! - A kernel calls nothing: every function is expanded in line, in the same way for every target.
+//! - Every function is expanded in line, in the same way for every target. Only a loop's kernel calls anything.
 //! - No operation traps or is undefined on the values that reach it, and every access is inside its buffer.
 //! - Nothing here knows LLVM, or reads a StableHLO function.
 

@@ -6,7 +6,7 @@
 //!
 //! - Each kernel is compiled alone, in a context of its own, so the output is the same on one thread or many.
 //! - Floating-point operations carry no fast-math flag: LLVM neither contracts nor reorders them.
-//! - Nothing is vectorised or unrolled here. The kernel IR has already decided both.
+//! - Nothing is vectorised here, and only the shortest loops in a loop's kernel are unrolled. The kernel IR decides both.
 //! - An error on which LLVM would end the process reaches the panic hook first.
 //! - The items are the same without the feature `llvm`, so no other crate has a `cfg` for it. [`check_available`] tells.
 //! - Nothing here knows StableHLO.

@@ -32,7 +32,7 @@ impl Plan {
         let mut planner = Planner {
             module,
             backend,
-            plan: Plan { routines: Vec::new(), kernels: Vec::new(), library_calls: Vec::new() },
+            plan: Plan { routines: Vec::new(), kernels: Vec::new(), inlined: Vec::new(), library_calls: Vec::new() },
             callees: IndexMap::new(),
             kernels: IndexMap::new(),
             function: entry,
@@ -198,7 +198,8 @@ impl<'a> Planner<'a> {
             _ => Condition::Test(self.block(test)?),
         };
         let body = Block { steps: self.block(body)?.steps, results: self.slots_of(&next) };
-        Ok(Step::Loop(Box::new(Loop { initial, condition, arguments, body, results })))
+        let location = function.op_location(op).clone();
+        Ok(Step::Loop(Box::new(Loop { initial, condition, arguments, body, results, location, kernel: None })))
     }
 
     /// Gives `values` slots of their own.

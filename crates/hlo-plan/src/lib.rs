@@ -18,7 +18,7 @@ mod runs;
 
 pub use build::{Backend, Unplannable};
 pub use layout::{Home, Layout};
-pub use plan::{Alias, Block, Condition, Kernel, Loop, Plan, Routine, Slot, Step, Task};
+pub use plan::{Alias, Block, Condition, Kernel, Loop, LoopKernel, Plan, Routine, Slot, Step, Task};
 
 /// Runs `work` with room on the stack, which regions that are nested deeply would use up.
 fn nested<T>(work: impl FnOnce() -> T) -> T {

@@ -29,13 +29,11 @@ impl Plan {
         runs
     }
 
-    /// How often one run takes each of [`Plan::kernels`], counted as in [`Plan::runs`].
+    /// How often one run takes each of [`Plan::kernels`] and then each compiled loop, counted as in [`Plan::runs`].
     pub fn kernel_runs(&self) -> Vec<u64> {
-        let mut counts = vec![0u64; self.kernels.len()];
-        for (step, times) in self.runs() {
-            if let Step::Run { task: Task::Kernel(kernel), .. } = step {
-                counts[*kernel] = counts[*kernel].saturating_add(times);
-            }
+        let mut counts = vec![0u64; self.kernels.len() + self.compiled_loops().count()];
+        for (kernel, times) in self.runs().into_iter().filter_map(|(step, times)| Some((step.kernel()?, times))) {
+            counts[kernel] = counts[kernel].saturating_add(times);
         }
         counts
     }

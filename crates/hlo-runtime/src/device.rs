@@ -234,4 +234,16 @@ impl Kernel {
     pub fn host(entry: HostEntry, tasks: u64, owner: Arc<dyn Any + Send + Sync>) -> Self {
         Self(Code::Host(HostKernel { entry, tasks, _owner: owner }))
     }
+
+    /// Runs the first task of a kernel of the host on this thread.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Device::launch`], with the addresses in `table`.
+    pub unsafe fn run_here(&self, table: *mut *mut u8) -> Result<()> {
+        let Code::Host(kernel) = &self.0 else { return Err(RuntimeError::WrongDevice) };
+        // SAFETY: the caller's contract.
+        unsafe { (kernel.entry)(table, 0) };
+        Ok(())
+    }
 }

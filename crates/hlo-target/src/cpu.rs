@@ -62,6 +62,9 @@ impl Cpu {
             launch_seconds: 0.12e-6,
             wake_seconds: 2e-6,
             block_seconds: 0.05e-6,
+            read_back_seconds: 0.02e-6,
+            inlined_seconds: 0.0,
+            can_call_host: true,
         }
     }
 }

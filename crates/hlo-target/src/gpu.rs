@@ -122,6 +122,9 @@ impl GpuArch {
             launch_seconds: 2.5e-6,
             wake_seconds: 0.0,
             block_seconds: 0.02e-6,
+            read_back_seconds: 8e-6,
+            inlined_seconds: 0.1e-6,
+            can_call_host: false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The time of one launch, from what it moves, what it computes and how much of the machine it fills.
 
-use crate::Machine;
+use crate::{GpuArch, Machine};
 
 /// Totals are over all blocks and threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,12 +64,21 @@ impl Launch {
         let start = if self.blocks > 1 { machine.parallel_launch_seconds() } else { machine.launch_seconds };
         start + busy.max(latency)
     }
+
+    /// Its time in the one block of a loop's kernel. `None` if its threads could not meet at a barrier there.
+    pub fn inlined_seconds(&self, machine: &Machine) -> Option<f64> {
+        let (own, all) = (self.threads.max(1), self.blocks.max(1).saturating_mul(self.threads.max(1)));
+        let threads = all.min(machine.block_threads.min(GpuArch::BLOCK.into())).max(own);
+        let alone = Self { blocks: 1, threads, waits: self.waits * all as f64 / threads as f64, ..*self };
+        let machine = Machine { launch_seconds: machine.inlined_seconds, block_seconds: 0.0, ..*machine };
+        (own < machine.warp || own % machine.warp == 0).then(|| alone.seconds(&machine))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{GpuArch, Target};
+    use crate::Target;
 
     fn copy(blocks: i64, threads: i64) -> f64 {
         let launch = Launch { blocks, threads, bytes: 1e9, footprint: 1e9, bytes_per_wait: 16.0, ..Launch::default() };

@@ -50,6 +50,12 @@ pub struct Machine {
     pub wake_seconds: f64,
     /// What a core takes to start a block.
     pub block_seconds: f64,
+    /// What the host takes to learn a condition that a kernel has computed.
+    pub read_back_seconds: f64,
+    /// What lies between two kernels that are inlined in a loop's, as a barrier does.
+    pub inlined_seconds: f64,
+    /// Whether a kernel can call the host, and so have other kernels launched.
+    pub can_call_host: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +78,16 @@ impl Machine {
     pub fn bandwidth(&self, bytes: f64) -> f64 {
         let cache = self.caches.iter().find(|cache| bytes <= cache.bytes as f64);
         cache.map_or(self.memory_bytes_per_second, |cache| cache.bytes_per_second)
+    }
+
+    /// For a product whose factors have `bytes` each. A GPU's tensor cores take those of up to 2.
+    pub fn peak_flops(&self, bytes: usize) -> f64 {
+        let in_a_clock = match self.matrix_instructions {
+            MatrixInstructions::Mma if bytes <= 2 => 2048.0 / bytes as f64,
+            MatrixInstructions::Wgmma if bytes <= 2 => 4096.0 / bytes as f64,
+            _ => self.fma_rate * self.simd_bytes as f64 / bytes.max(4) as f64,
+        };
+        2.0 * in_a_clock * self.hertz * self.cores as f64
     }
 
     pub fn parallel_launch_seconds(&self) -> f64 {

@@ -26,7 +26,7 @@ pub use self::debug_print::DebugPrint;
 use self::dynamic::Dynamic;
 pub(crate) use self::entry::Entry;
 use self::interpreter::Interpreter;
-pub use self::profile::KernelProfile;
+pub use self::profile::{KernelProfile, ProfileKind};
 pub(crate) use self::signature::Origin;
 use self::signature::Signature;
 use crate::source::Source;
@@ -269,7 +269,7 @@ impl Bound<'_> {
         outcome
     }
 
-    /// Like [`Bound::run`], and times each kernel that runs. It waits for each, so on a GPU the whole takes longer.
+    /// Like [`Bound::run`], and times each kernel, loop and other step that runs. It waits for each, so on a GPU the whole takes longer.
     pub fn profile(&mut self) -> Result<Vec<KernelProfile>> {
         let outcome = self.binding.profile();
         self.has_results = outcome.is_ok();

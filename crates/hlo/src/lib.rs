@@ -69,7 +69,7 @@ pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use device::Device;
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use executable::{Bound, DebugPrint, Executable, KernelProfile};
+pub use executable::{Bound, DebugPrint, Executable, KernelProfile, ProfileKind};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline};

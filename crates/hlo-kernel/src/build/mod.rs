@@ -6,13 +6,14 @@ mod lanes;
 mod value;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use hlo_ir::Scalar;
 use rustc_hash::FxHashMap;
 
 pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
-use crate::ir::{Address, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type};
+use crate::ir::{Address, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type, View};
 
 /// Appends to the innermost open list of statements. An instruction that is already in scope is not repeated.
 pub struct Builder(RefCell<State>);
@@ -203,6 +204,18 @@ impl Builder {
 
     pub fn fence(&self) {
         self.0.borrow_mut().push(Stmt::Fence);
+    }
+
+    pub fn inline(&self, kernel: Arc<Kernel>, views: Vec<View>, block: Val<'_>, thread: Val<'_>) {
+        self.0.borrow_mut().push(Stmt::Inline { kernel, views, block: block.id(), thread: thread.id() });
+    }
+
+    pub fn swap(&self, one: BufferId, other: BufferId) {
+        self.0.borrow_mut().push(Stmt::Swap(one, other));
+    }
+
+    pub fn hand_back(&self, step: u32) {
+        self.0.borrow_mut().push(Stmt::HandBack(step));
     }
 
     pub fn value(&self, id: Id) -> Val<'_> {

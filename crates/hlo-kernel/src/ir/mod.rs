@@ -4,6 +4,8 @@ mod gpu;
 mod print;
 mod types;
 
+use std::sync::Arc;
+
 pub use self::gpu::{GpuOp, SharedMatrix};
 pub use self::types::{Prim, Type};
 
@@ -34,6 +36,19 @@ impl Kernel {
         let views = self.buffers.iter().filter(|buffer| buffer.space == Space::Arena);
         views.map(|view| view.len as usize * view.prim.bytes() as usize).max().unwrap_or(0)
     }
+
+    /// Whether the threads of a block share anything, or wait for one another.
+    pub fn threads_meet(&self) -> bool {
+        fn meet(body: &[Stmt]) -> bool {
+            body.iter().any(|stmt| match stmt {
+                Stmt::If { then, otherwise, .. } => meet(&then.body) || meet(&otherwise.body),
+                Stmt::Loop { body, .. } => meet(body),
+                Stmt::Let(_, inst) => matches!(inst, Inst::Shuffle { .. } | Inst::ShuffleXor { .. }),
+                other => matches!(other, Stmt::Barrier | Stmt::Gpu { .. }),
+            })
+        }
+        self.buffers.iter().any(|buffer| matches!(buffer.space, Space::Shared | Space::Arena)) || meet(&self.body)
+    }
 }
 
 /// A value. It is in scope from its definition to the end of the list of statements that holds it.
@@ -56,7 +71,7 @@ impl Buffer {
     pub const ARENA_ALIGN: u32 = 1024;
 
     pub fn is_argument(&self) -> bool {
-        matches!(self.space, Space::Input | Space::Output)
+        matches!(self.space, Space::Input | Space::Output | Space::State | Space::Swapped)
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -70,6 +85,10 @@ pub enum Space {
     Input,
     /// An argument that overlaps no other.
     Output,
+    /// An argument of a loop's kernel. It may overlap another that is never live at the same time.
+    State,
+    /// As that, on the host, with an address that [`Stmt::Swap`] changes.
+    Swapped,
     /// Belongs to one block or task, and starts unwritten.
     Shared,
     /// The dynamic shared memory of a GPU's block, from its start, so all such buffers overlap.
@@ -134,6 +153,26 @@ pub enum Stmt {
         operands: Vec<Id>,
         results: Vec<Id>,
     },
+    /// Does what one thread of one block of `kernel` does, with a view for each of its buffers. If its threads meet,
+    /// they are the first of this block.
+    Inline {
+        kernel: Arc<Kernel>,
+        views: Vec<View>,
+        block: Id,
+        thread: Id,
+    },
+    /// Two arguments trade addresses, in the caller's table too.
+    Swap(BufferId, BufferId),
+    /// On the host, after the arguments come a function and its first argument. This calls it with the number of a
+    /// step, and ends the kernel unless that gives zero.
+    HandBack(u32),
+}
+
+/// A buffer from some byte on.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub buffer: BufferId,
+    pub offset_bytes: i64,
 }
 
 #[derive(Clone, Debug)]

@@ -50,6 +50,8 @@ impl Display for Kernel {
             let space = match buffer.space {
                 Space::Input => "input",
                 Space::Output => "output",
+                Space::State => "state",
+                Space::Swapped => "swapped",
                 Space::Shared => "shared",
                 Space::Arena => "arena",
                 Space::Table(_) => "table",
@@ -93,6 +95,13 @@ impl Kernel {
                     writeln!(f, "atomic {} {address}, {value}", format!("{op:?}").to_lowercase())?
                 }
                 Stmt::Prefetch(address) => writeln!(f, "prefetch {address}")?,
+                Stmt::Inline { kernel, views, block, thread } => {
+                    let views = list(views.iter().map(|it| format!("{} + {}", it.buffer, it.offset_bytes)));
+                    let text = kernel.to_string().trim_end().replace('\n', &format!("\n{indent}"));
+                    writeln!(f, "inline({views}) block {block} thread {thread} of {text}")?;
+                }
+                Stmt::Swap(one, other) => writeln!(f, "swap {one}, {other}")?,
+                Stmt::HandBack(step) => writeln!(f, "hand back step {step}")?,
                 Stmt::Barrier => writeln!(f, "barrier")?,
                 Stmt::Fence => writeln!(f, "fence")?,
                 Stmt::Gpu { op, operands, results } => writeln!(f, "{}{op}({})", assigned(results), list(operands))?,

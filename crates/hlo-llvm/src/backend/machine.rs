@@ -2,7 +2,7 @@
 
 use std::sync::Once;
 
-use hlo_kernel::ir::Kernel;
+use hlo_kernel::ir::{Kernel, Space};
 use inkwell::OptimizationLevel;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
@@ -13,6 +13,11 @@ use crate::{PTX_VERSION, Processor};
 
 /// A kernel arrives in SSA form, vectorised and unrolled, so local clean-up is all that pays for its time.
 const PASSES: &str = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,adce)";
+/// A loop's local buffers become registers once the short loops of its inlined kernels are written out, and what one
+/// kernel computes may serve the next.
+const LOOP_PASSES: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-unroll-full),\
+    instcombine<no-verify-fixpoint>,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 #[derive(Clone, Copy)]
 pub enum Output {
@@ -29,7 +34,9 @@ impl Machine<'_> {
         module.set_data_layout(&target.get_target_data().get_data_layout());
         emit::define(&context, &module, self, symbol, kernel);
         module.verify().map_err(|error| error.to_string())?;
-        module.run_passes(PASSES, &target, PassBuilderOptions::create()).map_err(|error| error.to_string())?;
+        let is_loop = kernel.buffers.iter().any(|buffer| matches!(buffer.space, Space::State | Space::Swapped));
+        let passes = if is_loop { LOOP_PASSES } else { PASSES };
+        module.run_passes(passes, &target, PassBuilderOptions::create()).map_err(|error| error.to_string())?;
         let file_type = match output {
             Output::Ir => return Ok(module.print_to_string().to_bytes().to_vec()),
             Output::Assembly => FileType::Assembly,

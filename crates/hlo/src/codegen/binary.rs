@@ -1,15 +1,14 @@
-//! A fusion as PTX or host code, from the cache or else from LLVM.
+//! A fusion or a loop as PTX or host code, from the cache or else from LLVM.
 
-use std::hash::{Hash, Hasher};
-
-use hlo_ir::{Dictionary, FpMode, names};
+use hlo_ir::FpMode;
 use hlo_kernel::ir::Kernel;
 use hlo_llvm::Processor;
 use hlo_target::Target;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Lowered, Unit, internal_error};
+use super::internal_error;
+use super::unit::{Estimate, Lowered, Unit};
 use crate::cache::Key;
 use crate::dump::Stem;
 use crate::{Cache, Options, Result};
@@ -33,7 +32,7 @@ pub(crate) struct Launch {
     /// Dynamic shared memory, beyond what the PTX declares.
     pub shared_bytes: usize,
     /// A kernel that came with a module has none.
-    pub estimated_seconds: Option<f64>,
+    pub estimate: Option<Estimate>,
 }
 
 /// Compiles one batch of fusions for a target.
@@ -64,8 +63,8 @@ impl<'a> Generator<'a> {
     }
 
     /// `number` is the place of `unit` in the batch.
-    pub fn binary(&self, number: usize, unit: Unit) -> Result<Binary> {
-        let _span = tracing::info_span!("kernel", name = %unit.function.name()).entered();
+    pub fn binary(&self, number: usize, unit: &Unit) -> Result<Binary> {
+        let _span = tracing::info_span!("kernel", name = %unit.name()).entered();
         let dump = self.dump_ir(number, unit)?;
         // An entry serves a fusion of any name, so its symbols are named after the key.
         let key = Key::of(&(&self.settings, unit));
@@ -84,10 +83,10 @@ impl<'a> Generator<'a> {
     }
 
     /// Writes the tile IR, the kernel IR and the LLVM IR if there is a dump, each before the next is made, and tells where.
-    pub fn dump_ir(&self, number: usize, unit: Unit) -> Result<Option<Stem>> {
+    pub fn dump_ir(&self, number: usize, unit: &Unit) -> Result<Option<Stem>> {
         let Some(folder) = &self.dump else { return Ok(None) };
-        let (stem, lowered) = (folder.inner(number, unit.function.name()), self.settings.lower(unit, &unit.symbol()));
-        stem.write("tile", &lowered[0].tiles.to_string())?;
+        let (stem, lowered) = (folder.inner(number, &unit.name()), self.settings.lower(unit, &unit.symbol()));
+        stem.write("tile", &Lowered::tile_text(&lowered))?;
         stem.write("kernel", &Lowered::text(&lowered))?;
         match hlo_llvm::llvm_ir(&Lowered::named(&lowered), self.settings.target) {
             Err(hlo_llvm::Error::Absent) => {}
@@ -98,42 +97,27 @@ impl<'a> Generator<'a> {
 }
 
 impl Settings {
-    fn compile(&self, unit: Unit, symbol: &str) -> hlo_llvm::Result<Binary> {
+    fn compile(&self, unit: &Unit, symbol: &str) -> hlo_llvm::Result<Binary> {
         let lowered = self.lower(unit, symbol);
         let kernels = Lowered::named(&lowered);
         let _span = tracing::info_span!("llvm").entered();
-        let launch = |((symbol, kernel), estimate): (&(&String, &Kernel), hlo_target::Launch)| Launch {
+        let launch = |((symbol, kernel), estimate): (&(&String, &Kernel), Estimate)| Launch {
             entry: String::clone(symbol),
             grid: kernel.blocks as usize,
             block: kernel.threads as usize,
             shared_bytes: kernel.arena_bytes(),
-            estimated_seconds: Some(estimate.seconds(&self.target.machine())),
+            estimate: Some(estimate),
         };
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
         Ok(Binary {
             launches: kernels.iter().zip(lowered[0].estimates.iter().copied()).map(launch).collect(),
-            scratch_bytes: lowered[0].scratch_bytes(),
+            scratch_bytes: lowered[0].scratch_bytes,
             ptx: if let Target::Gpu(arch) = self.target { hlo_llvm::ptx(&kernels, arch)? } else { String::new() },
             objects: objects.into_iter().flatten().map(ByteBuf::from).collect(),
         })
     }
 
-    fn lower(&self, unit: Unit, symbol: &str) -> [Lowered; 1] {
-        [Lowered::new(unit, symbol, self.target, self.fp)]
-    }
-}
-
-/// Takes in everything but names, locations and a kernel that is attached already.
-impl Hash for Unit<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        /// A list of empty dictionaries means the same as no list.
-        fn stated(all: &[Dictionary]) -> Vec<(usize, &Dictionary)> {
-            all.iter().enumerate().filter(|(_, attributes)| !attributes.is_empty()).collect()
-        }
-        let Self { function, aliases } = self;
-        let mut attributes = function.attributes.clone();
-        attributes.remove(names::KERNEL);
-        let signature = (stated(&function.argument_attributes), stated(&function.result_attributes));
-        (function.fingerprint(), &function.result_types, signature, attributes, aliases).hash(state);
+    fn lower(&self, unit: &Unit, symbol: &str) -> [Lowered; 1] {
+        [unit.lower(symbol, self.target, self.fp)]
     }
 }

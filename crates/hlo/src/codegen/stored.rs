@@ -6,7 +6,7 @@ use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, Module, Sy
 use hlo_target::{GpuArch, Target};
 use indexmap::IndexMap;
 
-use super::{Binary, Launch, Unit};
+use super::{Binary, FusionUnit, Launch};
 use crate::cache::digest;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
@@ -63,14 +63,14 @@ impl StoredKernels {
     }
 
     /// A stored kernel overwrites no argument.
-    pub fn get(&self, unit: &Unit) -> Option<&StoredKernel> {
+    pub fn get(&self, unit: FusionUnit) -> Option<&StoredKernel> {
         self.0.get(unit.function.name()).filter(|_| unit.aliases.is_empty())
     }
 }
 
 /// A hash of all that a kernel is compiled from, the ranges of its arguments included, and of the compiler's version.
 fn body_digest(function: &Function) -> String {
-    digest(&(env!("CARGO_PKG_VERSION"), Unit { function, aliases: &[] })).to_string()
+    digest(&(env!("CARGO_PKG_VERSION"), FusionUnit { function, aliases: &[] })).to_string()
 }
 
 impl AttributeValue for StoredKernel {
@@ -118,7 +118,7 @@ impl AttributeValue for Launch {
             grid: fields.take("grid").ok()?,
             block: fields.take("block").ok()?,
             shared_bytes: fields.take("shared_bytes").ok()?,
-            estimated_seconds: None,
+            estimate: None,
         })
     }
 

@@ -49,21 +49,18 @@ impl Module {
         let mut units = Vec::from_iter(plans.iter().flatten().flat_map(|plan| Unit::all_in(module, plan)));
         // A function that waits for its sizes has no plan yet, so any kernel of the module may be one of its own.
         if plans.iter().any(Result::is_err) {
-            units.extend(kernel_functions(module));
+            units.extend(kernel_functions(module).into_iter().map(Unit::Fusion));
         }
         let mut seen = FxHashSet::default();
-        units.retain(|unit| seen.insert((unit.function.name(), unit.aliases)));
+        units.retain(|unit| seen.insert(unit.symbol()));
         match (form, target) {
             (Form::Plan, _) => match plans.first() {
                 Some(plan) => {
-                    Ok(summary::json(plan.as_ref().map_err(Error::clone)?, &units, &compilation.lower(&units)?, target))
+                    Ok(summary::json(plan.as_ref().map_err(Error::clone)?, &units, &compilation.lower(&units)?, module))
                 }
                 None => Err(Error::new(ErrorKind::Compile, "there is no public function to plan")),
             },
-            (Form::Tile, _) => {
-                let lowered = units.iter().zip(compilation.lower(&units)?);
-                Ok(lowered.map(|(unit, lowered)| format!("{} {}", unit.symbol(), lowered.tiles)).collect())
-            }
+            (Form::Tile, _) => Ok(Lowered::tile_text(&compilation.lower(&units)?)),
             (Form::Kernel, _) => Ok(Lowered::text(&compilation.lower(&units)?)),
             (Form::Llvm, _) => {
                 hlo_llvm::llvm_ir(&Lowered::named(&compilation.lower(&units)?), target).map_err(internal_error)

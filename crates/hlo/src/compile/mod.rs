@@ -11,13 +11,14 @@ use std::sync::{Mutex, PoisonError};
 use hlo_exec::LibraryCall;
 use hlo_fusion::{Refusal, check_kernel, role};
 use hlo_ir::{Function, Op, Type};
-use hlo_plan::{Alias, Backend, Plan};
+use hlo_loop::KernelCost;
+use hlo_plan::{Alias, Backend, Kernel, Plan};
 use hlo_target::Target;
 use rayon::prelude::*;
 
 pub use self::emit::Form;
 pub(crate) use self::summary::Totals;
-use crate::codegen::{Binary, Generator, Lowered, StoredKernels, Unit, possible_aliases};
+use crate::codegen::{Binary, FusionUnit, Generator, Lowered, StoredKernels, Unit, possible_aliases};
 use crate::{ErrorKind, Module, Options, Pipeline, Result};
 
 /// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
@@ -44,7 +45,7 @@ fn has_dynamic_size(function: &Function) -> bool {
 /// A module that has been fused for a target.
 pub(crate) struct Compilation<'a> {
     pub module: Module,
-    pub stored: StoredKernels,
+    stored: StoredKernels,
     target: Target,
     options: &'a Options,
 }
@@ -64,19 +65,33 @@ impl<'a> Compilation<'a> {
         Ok(Self { module, stored, target, options })
     }
 
-    /// The plan of one of the module's functions, with its buffers assigned.
+    /// The plan of one of the module's functions, with its buffers assigned and its loops chosen.
     pub fn plan(&self, entry: &Function) -> Result<Plan> {
         let _span = tracing::info_span!("plan").entered();
-        Plan::new(&self.module.ir, entry, self).map(Plan::assign_buffers).map_err(|it| {
+        let mut plan = Plan::new(&self.module.ir, entry, self).map(Plan::assign_buffers).map_err(|it| {
             self.module.error_at(ErrorKind::Compile, &it.location, format!("no buffer can hold a {}", it.ty))
-        })
+        })?;
+        let cost = |kernel: &&Kernel| {
+            let unit = FusionUnit::of(&self.module.ir, kernel);
+            KernelCost {
+                launches: hlo_fusion::launches(&unit.schedule(self.target, self.options.fp.internal())),
+                ops: self.stored.get(unit).is_none().then(|| unit.function.walk(unit.function.body()).count()),
+            }
+        };
+        hlo_loop::choose(&mut plan, &self.target.machine(), |kernels| kernels.par_iter().map(cost).collect());
+        Ok(plan)
+    }
+
+    /// The code that came with the module for `unit`, if that fits.
+    pub fn stored_binary(&self, unit: &Unit) -> Option<&Binary> {
+        if let Unit::Fusion(fusion) = unit { self.stored.get(*fusion).map(|kernel| &kernel.binary) } else { None }
     }
 
     pub fn lower(&self, units: &[Unit]) -> Result<Vec<Lowered>> {
         let generator = Generator::new(self.target, self.options);
-        let lower = |number, unit: Unit| {
+        let lower = |number, unit: &Unit| {
             generator.dump_ir(number, unit)?;
-            Ok(Lowered::new(unit, &unit.symbol(), self.target, self.options.fp.internal()))
+            Ok(unit.lower(&unit.symbol(), self.target, self.options.fp.internal()))
         };
         for_each(units, &|_, _| {}, lower)
     }
@@ -84,8 +99,8 @@ impl<'a> Compilation<'a> {
     /// Each comes with the module, or from the cache, or else is lowered and compiled.
     pub fn binaries(&self, units: &[Unit], observer: &Observer) -> Result<Vec<Binary>> {
         let generator = Generator::new(self.target, self.options);
-        for_each(units, observer, |number, unit| match self.stored.get(&unit) {
-            Some(kernel) => Ok(kernel.binary.clone()),
+        for_each(units, observer, |number, unit| match self.stored_binary(unit) {
+            Some(binary) => Ok(binary.clone()),
             None => generator.binary(number, unit),
         })
     }
@@ -97,10 +112,8 @@ impl Backend for Compilation<'_> {
     }
 
     fn library_call(&self, function: &Function, op: Op) -> Result<(), String> {
-        match self.target {
-            Target::Cpu(_) if LibraryCall::of(function, op).is_some() => Ok(()),
-            _ => Err(role(function, op).err().unwrap_or(Refusal::TooLarge).to_string()),
-        }
+        let refusal = || role(function, op).err().unwrap_or(Refusal::TooLarge).to_string();
+        LibraryCall::of(function, op).map(drop).ok_or_else(refusal)
     }
 }
 
@@ -108,7 +121,7 @@ impl Backend for Compilation<'_> {
 fn for_each<T: Send>(
     units: &[Unit],
     observer: &Observer,
-    work: impl Fn(usize, Unit) -> Result<T> + Sync,
+    work: impl Fn(usize, &Unit) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let ready = Mutex::new(0);
     let count = |_: &Result<T>| {
@@ -116,6 +129,7 @@ fn for_each<T: Send>(
         *ready += 1;
         observer(*ready, units.len());
     };
-    let results = units.par_iter().with_max_len(1).enumerate().map(|(number, unit)| work(number, *unit));
-    results.inspect(count).collect::<Vec<_>>().into_iter().collect()
+    // Loops come last, and take the longest.
+    let results = units.par_iter().with_max_len(1).enumerate().rev().map(|(number, unit)| work(number, unit));
+    results.inspect(count).collect::<Vec<_>>().into_iter().rev().collect()
 }

@@ -1,12 +1,11 @@
 //! What one run of a plan comes to. Every total counts a step as often as [`Plan::runs`] does.
 
 use hlo_exec::LibraryCall;
-use hlo_fusion::Product;
+use hlo_ir::Module;
 use hlo_plan::{Layout, Plan, Step, Task};
-use hlo_target::Target;
 use serde_json::json;
 
-use crate::codegen::{Lowered, Unit};
+use crate::codegen::{FusionUnit, Lowered, Unit};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Totals {
@@ -17,7 +16,7 @@ pub(crate) struct Totals {
 
 impl Totals {
     /// Those of one run of a fusion.
-    pub fn of(unit: Unit, launches: usize, scratch_bytes: usize) -> Self {
+    pub fn of(unit: &Unit, launches: usize, scratch_bytes: usize) -> Self {
         let launches = launches as u64;
         Self { launches, bytes: unit.bytes().saturating_add(launches.saturating_mul(scratch_bytes as u64)) }
     }
@@ -31,11 +30,12 @@ impl Totals {
 }
 
 /// `units` and `lowered` have an entry for each of the plan's kernels.
-pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Target) -> String {
-    let (runs, machine, mut kernels, mut total_seconds) = (plan.kernel_runs(), target.machine(), Vec::new(), 0.0);
-    for (lowered, runs) in lowered.iter().zip(&runs) {
+pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], module: &Module) -> String {
+    let (runs, mut kernels, mut total_seconds) = (plan.kernel_runs(), Vec::new(), 0.0);
+    for ((unit, lowered), runs) in units.iter().zip(lowered).zip(&runs) {
+        let inlined = if let Unit::Loop(_, fusions) = unit { &fusions[..] } else { &[] };
         for ((name, kernel), estimate) in Lowered::named([lowered]).into_iter().zip(&lowered.estimates) {
-            total_seconds += estimate.seconds(&machine) * *runs as f64;
+            total_seconds += estimate.seconds * *runs as f64;
             kernels.push(json!({
                 "name": name,
                 "launches": runs,
@@ -43,20 +43,28 @@ pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Tar
                 "threads": kernel.threads,
                 "shared_bytes": kernel.arena_bytes(),
                 "bytes": estimate.bytes as u64,
-                "estimated_s": estimate.seconds(&machine),
+                "estimated_s": estimate.seconds,
+                "inlined": Vec::from_iter(inlined.iter().map(|fusion| &**fusion.function.name())),
             }));
         }
     }
-    let each = units.iter().zip(lowered).map(|(unit, it)| Totals::of(*unit, it.symbols.len(), it.scratch_bytes()));
+    let each = units.iter().zip(lowered).map(|(unit, it)| Totals::of(unit, it.symbols.len(), it.scratch_bytes));
     let totals = Totals::over(plan, &Vec::from_iter(each));
-    let flops = units.iter().map(|Unit { function, .. }| {
-        sum(function.ops(function.body()).filter_map(|op| Product::of(function, op)).map(|product| product.flops()))
+    let flops = plan.runs().into_iter().filter_map(|(step, times)| {
+        let kernel = match step {
+            Step::Run { task: Task::Kernel(kernel), .. } => &plan.kernels[*kernel],
+            Step::Run { task: Task::Inlined(kernel), .. } => &plan.inlined[*kernel],
+            _ => return None,
+        };
+        Some(sum(FusionUnit::of(module, kernel).products().map(|product| product.flops())).saturating_mul(times))
     });
-    let scratch = lowered.iter().map(|it| it.scratch_bytes());
-    let scratch =
-        scratch.chain(LibraryCall::all_in(plan).map(|call| call.scratch_bytes)).max().map(|bytes| bytes as u64);
+    let calls = Vec::from_iter(LibraryCall::all_in(plan));
+    let is_fft =
+        |step: &Step| matches!(step, Step::Run { task: Task::Library(call), .. } if calls[*call].name == "fft");
+    let scratch = lowered.iter().map(|it| it.scratch_bytes);
+    let scratch = scratch.chain(calls.iter().map(|call| call.scratch_bytes)).max().map(|bytes| bytes as u64);
     let count =
-        |is_counted: fn(&Step) -> bool| sum(plan.runs().into_iter().filter(|it| is_counted(it.0)).map(|it| it.1));
+        |is_counted: &dyn Fn(&Step) -> bool| sum(plan.runs().into_iter().filter(|it| is_counted(it.0)).map(|it| it.1));
     let interpreted = plan.steps().filter_map(|step| match step {
         Step::Run { task: Task::Interpret { refusal, .. }, .. } => refusal.as_ref(),
         _ => None,
@@ -65,11 +73,12 @@ pub(super) fn json(plan: &Plan, units: &[Unit], lowered: &[Lowered], target: Tar
         "launches": totals.launches,
         "bytes": totals.bytes,
         "estimated_s": total_seconds,
-        "matmul_flops": weighted(flops, &runs),
+        "matmul_flops": sum(flops),
         "temp_bytes": sum(Layout::of(plan).iter().map(|layout| layout.temp_bytes).chain(scratch)),
         "kernels": kernels,
-        "copies": count(|step| matches!(step, Step::Copy { .. })),
-        "fft_calls": count(|step| matches!(step, Step::Run { task: Task::Library(_), .. })),
+        "copies": count(&|step| matches!(step, Step::Copy { .. })),
+        "fft_calls": count(&is_fft),
+        "library_calls": count(&|step| matches!(step, Step::Run { task: Task::Library(_), .. })),
         "interpreted": Vec::from_iter(interpreted),
     });
     format!("{summary:#}\n")

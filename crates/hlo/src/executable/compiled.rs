@@ -1,37 +1,26 @@
 //! A function as kernels on the CPU or a GPU.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::Instant;
 
 use hlo_eval::Print;
-use hlo_exec::{Array, Program, Timing};
-use hlo_ir::{Literal, Span, Symbol};
+use hlo_exec::{Array, Profile, Program};
+use hlo_ir::Literal;
 
 use super::backend::{Backend, Binding, Counts};
-use crate::compile::Totals;
+use super::profile::Profiler;
 use crate::device::run_error;
 use crate::source::Source;
-use crate::{DeviceTensor, ErrorKind, KernelProfile, Position, Result, TensorType};
+use crate::{DeviceTensor, KernelProfile, Result, TensorType};
 
 pub(super) struct Compiled {
     pub program: Program,
     pub device: hlo_runtime::Device,
     pub source: Arc<Source>,
-    /// One for each of the plan's.
-    pub kernels: Vec<KernelFacts>,
+    pub profiler: Profiler,
     pub output_types: Vec<hlo_ir::TensorType>,
     pub counts: Counts,
     pub warnings: Vec<String>,
-}
-
-/// What a profile says of one run of a fusion, beside its time.
-pub(super) struct KernelFacts {
-    pub name: Symbol,
-    pub span: Span,
-    /// Found once, since the cores would fall asleep during a search of the source between two runs.
-    pub position: OnceLock<Option<Position>>,
-    pub totals: Totals,
-    pub estimated_seconds: Option<f64>,
 }
 
 struct Execution {
@@ -41,8 +30,8 @@ struct Execution {
 }
 
 impl Compiled {
-    fn run(&self, inputs: Vec<Array>, print: Print, timings: Option<&mut [Timing]>) -> Result<Vec<DeviceTensor>> {
-        let arrays = self.program.run(inputs, print, timings).map_err(|error| run_error(error, Some(&self.source)))?;
+    fn run(&self, inputs: Vec<Array>, print: Print, profile: Option<&mut Profile>) -> Result<Vec<DeviceTensor>> {
+        let arrays = self.program.run(inputs, print, profile).map_err(|error| run_error(error, Some(&self.source)))?;
         let tensor = |(array, ty)| DeviceTensor { ty: TensorType(ty), device: self.device.clone(), array };
         Ok(arrays.into_iter().zip(self.output_types.iter().cloned()).map(tensor).collect())
     }
@@ -81,10 +70,10 @@ impl Backend for Compiled {
 }
 
 impl Execution {
-    fn run_timing(&mut self, print: Print, timings: Option<&mut [Timing]>) -> Result<()> {
+    fn run_timing(&mut self, print: Print, profile: Option<&mut Profile>) -> Result<()> {
         // The new results take the memory of the old.
         self.outputs.clear();
-        self.outputs = self.compiled.run(self.inputs.clone(), print, timings)?;
+        self.outputs = self.compiled.run(self.inputs.clone(), print, profile)?;
         Ok(())
     }
 }
@@ -95,18 +84,11 @@ impl Binding for Execution {
     }
 
     fn profile(&mut self) -> Result<Vec<KernelProfile>> {
-        let mut timings = vec![Timing::default(); self.compiled.kernels.len()];
-        self.run_timing(&mut |_, _| {}, Some(&mut timings))?;
-        let position = |span| self.compiled.source.error(ErrorKind::Run, span, "").position().cloned();
-        let describe = |(kernel, Timing { runs, time }): (&KernelFacts, Timing)| KernelProfile {
-            name: kernel.name.to_string(),
-            launches: runs * kernel.totals.launches as usize,
-            time,
-            estimate: kernel.estimated_seconds.and_then(|each| Duration::try_from_secs_f64(each * runs as f64).ok()),
-            bytes: kernel.totals.bytes.saturating_mul(runs as u64),
-            position: kernel.position.get_or_init(|| position(kernel.span)).clone(),
-        };
-        Ok(self.compiled.kernels.iter().zip(timings).map(describe).filter(|kernel| kernel.launches > 0).collect())
+        let (mut profile, start) = (Profile::default(), Instant::now());
+        self.run_timing(&mut |_, _| {}, Some(&mut profile))?;
+        // On a GPU, the rest is mostly the waits that only a profile makes.
+        let whole = matches!(self.compiled.device, hlo_runtime::Device::Host).then(|| start.elapsed());
+        Ok(self.compiled.profiler.rows(profile, whole, &self.compiled.source))
     }
 
     fn outputs(&self) -> Result<Vec<Literal>> {

@@ -9,10 +9,11 @@ use hlo_target::Target;
 use indexmap::IndexMap;
 
 use super::backend::{Backend, Counts};
-use super::compiled::{Compiled, KernelFacts};
+use super::compiled::Compiled;
 use super::interpreter::Interpreter;
 use super::load;
-use crate::codegen::{Binary, Unit};
+use super::profile::Profiler;
+use crate::codegen::Unit;
 use crate::compile::{Compilation, Observer, Totals, make_static};
 use crate::device::{open_gpu, run_error};
 use crate::{Device, Error, ErrorKind, Module, Options, Pipeline, Result};
@@ -73,20 +74,14 @@ impl Compiler {
         let binaries = compilation.binaries(&units, &*self.observer)?;
         let loaded = match &device {
             hlo_runtime::Device::Cuda(cuda) => load::on_gpu(cuda, &units, &binaries)?,
-            hlo_runtime::Device::Host => load::on_host(&binaries)?,
+            hlo_runtime::Device::Host => load::on_host(&units, &binaries)?,
         };
-        let facts = |(unit, binary): (&Unit, Binary)| KernelFacts {
-            name: unit.function.name().clone(),
-            span: unit.function.location.span,
-            position: Default::default(),
-            totals: Totals::of(*unit, binary.launches.len(), binary.scratch_bytes),
-            estimated_seconds: binary.launches.iter().map(|launch| launch.estimated_seconds).sum(),
-        };
-        let kernels = Vec::from_iter(units.iter().zip(binaries).map(facts));
+        let each = units.iter().zip(&binaries).map(|(unit, it)| Totals::of(unit, it.launches.len(), it.scratch_bytes));
         let counts = Counts {
-            kernels: units.iter().filter(|unit| compilation.stored.get(unit).is_none()).count(),
-            totals: Totals::over(&plan, &Vec::from_iter(kernels.iter().map(|kernel| kernel.totals))),
+            kernels: units.iter().filter(|unit| compilation.stored_binary(unit).is_none()).count(),
+            totals: Totals::over(&plan, &Vec::from_iter(each)),
         };
+        let profiler = Profiler::new(&plan, &units, &binaries, self.target);
         let entry = module.ir.function(&self.entry).expect("it has been planned");
         let returned = entry.returned(entry.body()).iter();
         let output_types = returned.filter_map(|value| entry.ty(*value).expressed_tensor().cloned()).collect();
@@ -94,7 +89,7 @@ impl Compiler {
         // SAFETY: each kernel was compiled from the decomposition and the aliases that the plan gives for it.
         let program = unsafe { Program::new(device.clone(), ir, plan, layouts, loaded) };
         let program = program.map_err(|error| run_error(error, None))?;
-        Ok(Compiled { program, device, source, kernels, output_types, counts, warnings })
+        Ok(Compiled { program, device, source, profiler, output_types, counts, warnings })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::device::device_error;
 use crate::{Error, ErrorKind, Result};
 
 #[expect(unsafe_code, reason = "this is where generated code enters the process")]
-pub(super) fn on_host(binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
+pub(super) fn on_host(units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
     let _span = tracing::info_span!("link").entered();
     let launches = binaries.iter().flat_map(|binary| binary.launches.iter().zip(&binary.objects));
     let objects = IndexMap::<&str, &[u8]>::from_iter(launches.map(|(launch, object)| (&*launch.entry, &object[..])));
@@ -24,21 +24,22 @@ pub(super) fn on_host(binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
         let place = objects.get_index_of(&*launch.entry).expect("every launch has an object");
         Kernel::host(code.functions()[place], launch.grid as u64, code.clone())
     };
-    let load = |it: &Binary| LoadedKernel {
+    let load = |(unit, it): (&Unit, &Binary)| LoadedKernel {
+        name: unit.name(),
         launches: it.launches.iter().map(kernel).collect(),
         scratch_bytes: it.scratch_bytes,
     };
-    Ok(binaries.iter().map(load).collect())
+    Ok(units.iter().zip(binaries).map(load).collect())
 }
 
 /// `binaries` are those of `units`. The driver compiles them in parallel, and of several errors this gives the first.
 pub(super) fn on_gpu(cuda: &Cuda, units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
     let load = |(unit, binary): (&Unit, &Binary)| {
-        let _span = tracing::info_span!("load", name = %unit.function.name()).entered();
-        let module = cuda.load(unit.function.name(), &binary.ptx).map_err(device_error)?;
+        let _span = tracing::info_span!("load", name = %unit.name()).entered();
+        let module = cuda.load(&unit.name(), &binary.ptx).map_err(device_error)?;
         let kernel = |it: &Launch| module.kernel(&it.entry, shape(it)?).map(Kernel::from).map_err(device_error);
         let launches = binary.launches.iter().map(kernel).collect::<Result<_>>()?;
-        Ok(LoadedKernel { launches, scratch_bytes: binary.scratch_bytes })
+        Ok(LoadedKernel { name: unit.name(), launches, scratch_bytes: binary.scratch_bytes })
     };
     units.par_iter().zip(binaries).with_max_len(1).map(load).collect::<Vec<_>>().into_iter().collect()
 }

@@ -43,12 +43,17 @@ impl<'g> Block<'g> {
             waiting.extend(self.advance(warp)?);
         }
         while !waiting.is_empty() {
-            self.check_barrier(&waiting)?;
+            // A barrier with a count of threads opens first, while any other warps wait at one for the whole block.
+            let counted = |warp: &Warp| warp.paths.parked().iter().find_map(|path| path.wait.counted_threads());
+            let threads = waiting.iter().find_map(counted);
+            let arrived = Vec::from_iter(waiting.extract_if(.., |warp| threads.is_none() || counted(warp).is_some()));
+            self.check_barrier(&arrived, threads)?;
             self.shared.sync_block();
-            for mut warp in std::mem::take(&mut waiting) {
+            for mut warp in arrived {
                 warp.paths.pass_barrier();
                 waiting.extend(self.advance(warp)?);
             }
+            waiting.sort_by_key(|warp| warp.index);
         }
         Ok(())
     }
@@ -102,22 +107,22 @@ impl<'g> Block<'g> {
         Err(self.locate(error, warp.index, 0, issue.pc))
     }
 
-    /// Every thread of the block must be waiting at the same barrier.
-    fn check_barrier(&self, waiting: &[Warp]) -> Result<()> {
+    /// So many `threads`, or else all of the block, must be waiting at the same barrier.
+    fn check_barrier(&self, waiting: &[Warp], threads: Option<u64>) -> Result<()> {
         let arrivals = || waiting.iter().flat_map(|warp| warp.paths.parked().iter().map(|path| (warp.index, path)));
         let Some((warp, first @ &Path { wait: Wait::Barrier(barrier), .. })) = arrivals().next() else {
             return Ok(());
         };
         let agrees = |path: &Path| path.wait == first.wait && (path.pc == first.pc || !barrier.aligned);
         let arrived: u32 = arrivals().map(|(_, path)| path.mask.count_ones()).sum();
-        let size = self.threads.len();
-        let error = if barrier.threads.is_some_and(|threads| threads != size.next_multiple_of(WARP_SIZE) as u64) {
-            Fault::UnknownInstruction.with("a barrier for part of a block")
-        } else if let Some((_, other)) = arrivals().find(|(_, path)| !agrees(path)) {
+        let is_part = |threads: &u64| *threads != self.threads.len().next_multiple_of(WARP_SIZE) as u64;
+        let size = threads.filter(is_part).map_or(self.threads.len(), |threads| threads as usize);
+        let error = if let Some((_, other)) = arrivals().find(|(_, path)| !agrees(path)) {
             let line = self.grid.kernel.code[other.pc].line;
             Fault::DivergentBarrier.with(format_args!("other threads wait at the barrier on line {line}"))
         } else if arrived as usize != size {
-            Fault::DivergentBarrier.with(format_args!("{arrived} of {size} threads arrive; the rest have exited"))
+            let rest = if size == self.threads.len() { "; the rest have exited" } else { "" };
+            Fault::DivergentBarrier.with(format_args!("{arrived} of {size} threads arrive{rest}"))
         } else {
             return Ok(());
         };

@@ -19,6 +19,13 @@ pub enum Wait {
     Barrier(Barrier),
 }
 
+impl Wait {
+    /// For a barrier that says how many threads take part.
+    pub fn counted_threads(self) -> Option<u64> {
+        if let Self::Barrier(barrier) = self { barrier.threads } else { None }
+    }
+}
+
 /// The paths that are not running.
 #[derive(Default)]
 pub struct Paths(Vec<Path>);

@@ -10,7 +10,7 @@ use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use super::memory::GPU_GLOBAL;
-use super::{Emitter, Value, scalar};
+use super::{Emitter, Inlined, Value, scalar};
 use crate::backend::processor::Machine;
 
 const PTX_KERNEL_CONVENTION: u32 = 71;
@@ -49,7 +49,9 @@ pub(super) fn declare<'c>(
             // Logic on a sign bit must not become `neg` or `abs`, which lose the bits of a NaN.
             function.add_attribute(AttributeLoc::Function, flag("noimplicitfloat", 0));
             for (place, buffer) in (0..).map(AttributeLoc::Param).zip(arguments) {
-                function.add_attribute(place, flag("noalias", 0));
+                if buffer.space != Space::State {
+                    function.add_attribute(place, flag("noalias", 0));
+                }
                 function.add_attribute(place, flag("align", Buffer::ALIGN.into()));
                 if buffer.space == Space::Input {
                     function.add_attribute(place, flag("readonly", 0));
@@ -70,6 +72,9 @@ fn range(context: &Context, bits: u32, count: i64) -> Attribute {
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn block_number(&self) -> Value<'c> {
+        if let Some(inlined) = self.inlined {
+            return inlined.block;
+        }
         if self.machine.is_gpu() {
             return self.special_register("llvm.nvvm.read.ptx.sreg.ctaid.x", self.kernel.blocks);
         }
@@ -77,6 +82,9 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn thread_number(&self) -> Value<'c> {
+        if let Some(inlined) = self.inlined {
+            return inlined.thread;
+        }
         if self.machine.is_gpu() {
             return self.special_register("llvm.nvvm.read.ptx.sreg.tid.x", self.kernel.threads.into());
         }
@@ -85,7 +93,7 @@ impl<'c> Emitter<'_, 'c> {
 
     pub(super) fn warp_shuffle(&self, mode: &str, value: Value<'c>, lane: Value<'c>) -> Value<'c> {
         assert!(self.machine.is_gpu(), "a task of the host has no warp");
-        let [members, last_lane] = [u32::MAX, GpuArch::WARP - 1].map(|word| self.word(word));
+        let [members, last_lane] = [self.warp_members(), GpuArch::WARP - 1].map(|word| self.word(word));
         let operands = [members, self.bitcast(value, Prim::U32), lane, last_lane];
         let raw =
             self.call(&format!("llvm.nvvm.shfl.sync.{mode}.i32"), &[], &operands).try_as_basic_value().unwrap_basic();
@@ -93,9 +101,24 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn barrier(&self) {
-        if self.machine.is_gpu() {
-            self.call("llvm.nvvm.barrier.cta.sync.aligned.all", &[], &[self.word(0)]);
-        }
+        let threads = self.kernel.threads;
+        let (intrinsic, operands) = match self.inlined {
+            _ if !self.machine.is_gpu() => return,
+            None | Some(Inlined { is_whole_block: true, .. }) => ("barrier.cta.sync.aligned.all", vec![0]),
+            Some(_) if threads <= GpuArch::WARP => ("bar.warp.sync", vec![self.warp_members()]),
+            // The other threads wait at barrier 0.
+            Some(_) => ("barrier.cta.sync.aligned.count", vec![1, threads]),
+        };
+        self.call(
+            &format!("llvm.nvvm.{intrinsic}"),
+            &[],
+            &Vec::from_iter(operands.into_iter().map(|it| self.word(it))),
+        );
+    }
+
+    /// Beside an inlined kernel of less than a warp, the other lanes are alive but elsewhere.
+    fn warp_members(&self) -> u32 {
+        u32::MAX >> self.inlined.map_or(0, |_| GpuArch::WARP.saturating_sub(self.kernel.threads))
     }
 
     pub(super) fn fence(&self) {

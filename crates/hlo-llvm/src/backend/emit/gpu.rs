@@ -104,8 +104,7 @@ impl<'c> Emitter<'_, 'c> {
 
     fn address_in(&self, Address { buffer, offset, .. }: Address, prim: Prim) -> Value<'c> {
         let (ty, offset) = (scalar(prim), self.value(offset));
-        let base =
-            self.builder.build_ptr_to_int(self.buffers[buffer.0 as usize], self.llvm_type(ty).into_int_type(), "");
+        let base = self.builder.build_ptr_to_int(self.base(buffer), self.llvm_type(ty).into_int_type(), "");
         let elements = self.convert(self.bitcast(offset, offset.ty.prim.unsigned()), prim);
         let bytes =
             self.binary(Binary::Mul, elements, self.constant(ty, self.kernel.buffer(buffer).prim.bytes().into()));

@@ -1,11 +1,13 @@
 //! Buffers, loads and stores.
 
+use std::ops::Range;
+
 use hlo_kernel::ir::{Address, Binary, Buffer, BufferId, Prim, Space, Type};
 use hlo_target::GpuArch;
 use inkwell::llvm_sys::core::{LLVMGetSyncScopeID, LLVMSetAtomicSyncScopeID};
 use inkwell::module::Linkage;
 use inkwell::values::{AsValueRef, BasicMetadataValueEnum, BasicValue, InstructionValue, PointerValue};
-use inkwell::{AddressSpace, AtomicOrdering, AtomicRMWBinOp};
+use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
 use super::{Emitter, Value, built, scalar};
 
@@ -25,7 +27,7 @@ impl<'c> Emitter<'_, 'c> {
         let holder = if buffer.prim.is_float() { buffer.prim.unsigned() } else { buffer.prim };
         let bits = self.llvm_type(scalar(holder)).into_int_type();
         let (space, contents) = match (&buffer.space, self.machine.is_gpu()) {
-            (Space::Input | Space::Output, _) => return self.argument(index as u32),
+            (Space::Input | Space::Output | Space::State | Space::Swapped, _) => return self.argument(index as u32),
             (Space::Arena, _) => return self.arena(symbol),
             (Space::Shared, false) => {
                 let slot = built(self.builder.build_alloca(bits.array_type(buffer.len as u32), "shared"));
@@ -59,23 +61,23 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn argument(&self, index: u32) -> PointerValue<'c> {
-        let parameter = |index| self.function.get_nth_param(index).expect("it was declared").into_pointer_value();
         if self.machine.is_gpu() {
-            return parameter(index);
+            return self.function.get_nth_param(index).expect("it was declared").into_pointer_value();
         }
-        let slot = self.advance(parameter(0), Prim::U64, self.constant(scalar(Prim::I64), index.into()));
-        let address = built(self.builder.build_load(self.context.ptr_type(AddressSpace::default()), slot, "buffer"));
-        self.mark(address.as_instruction_value(), "invariant.load", &[]);
-        address.into_pointer_value()
+        let address = self.table_entry(index);
+        if self.kernel.buffer(BufferId(index)).space != Space::Swapped {
+            self.mark(address.as_instruction_value(), "invariant.load", &[]);
+        }
+        address
     }
 
     pub(super) fn load(&self, address: Address, ty: Type) -> Value<'c> {
-        let (base, offset) = (self.buffers[address.buffer.0 as usize], self.value(address.offset));
+        let (base, offset) = (self.base(address.buffer), self.value(address.offset));
         let read = |from, lanes, alignment| {
             let ty = Type { lanes, ..ty };
             let raw = built(self.builder.build_load(self.llvm_type(ty), from, ""));
             align(raw.as_instruction_value(), alignment);
-            if self.kernel.buffer(address.buffer).is_read_only() {
+            if self.buffers[address.buffer.0 as usize].is_invariant {
                 self.mark(raw.as_instruction_value(), "invariant.load", &[]);
             }
             Value { raw, ty }
@@ -100,6 +102,13 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn load_masked(&self, address: Address, mask: Value<'c>, ty: Type) -> Value<'c> {
+        if let Some((inside, lanes)) = self.inside_local(address, ty) {
+            let old = self.load_run(inside, Type { lanes: lanes.len() as u32, ..ty });
+            let nearest =
+                (0..ty.lanes).map(|lane| self.extract(old, lane.clamp(lanes.start, lanes.end - 1) - lanes.start, 1));
+            let zeros = Value { raw: self.llvm_type(ty).const_zero(), ty };
+            return self.select(mask, self.pack(&Vec::from_iter(nearest)), zeros);
+        }
         let (from, vector) = (self.unchecked(address), self.llvm_type(ty));
         let zeros = Value { raw: vector.const_zero(), ty };
         let call = self.call("llvm.masked.load", &[vector, from.raw.get_type()], &[from, mask, zeros]);
@@ -107,15 +116,36 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn store_masked(&self, address: Address, value: Value<'c>, mask: Value<'c>) {
+        if let Some((inside, lanes)) = self.inside_local(address, value.ty) {
+            let [mask, value] = [mask, value].map(|it| self.extract(it, lanes.start, lanes.len() as u32));
+            let new = self.select(mask, value, self.load_run(inside, value.ty));
+            return align(Some(built(self.builder.build_store(inside, new.raw))), value.ty.prim.bytes());
+        }
         let to = self.unchecked(address);
         self.call("llvm.masked.store", &[value.raw.get_type(), to.raw.get_type()], &[value, to, mask]);
+    }
+
+    /// The lanes of an access that lie inside a local buffer of a loop, if they are known, and where they start. LLVM
+    /// keeps no buffer in registers that is accessed under a mask.
+    fn inside_local(&self, address: Address, ty: Type) -> Option<(PointerValue<'c>, Range<u32>)> {
+        self.inlined.filter(|_| self.buffers[address.buffer.0 as usize].is_shared)?;
+        let offset = self.known(self.value(address.offset))?;
+        let [first, end] =
+            [-offset, self.kernel.buffer(address.buffer).len - offset].map(|it| it.clamp(0, ty.lanes.into()));
+        let start = self.constant(scalar(Prim::I64), (offset + first) as u64);
+        (first < end).then(|| (self.advance(self.base(address.buffer), ty.prim, start), first as u32..end as u32))
+    }
+
+    fn load_run(&self, from: PointerValue<'c>, ty: Type) -> Value<'c> {
+        let raw = built(self.builder.build_load(self.llvm_type(ty), from, ""));
+        align(raw.as_instruction_value(), ty.prim.bytes());
+        Value { raw, ty }
     }
 
     /// An address of the host that may lie outside its buffer.
     #[expect(unsafe_code, reason = "inkwell's address arithmetic is unsafe")]
     fn unchecked(&self, Address { buffer, offset, .. }: Address) -> Value<'c> {
-        let (element, base) =
-            (self.llvm_type(scalar(self.kernel.buffer(buffer).prim)), self.buffers[buffer.0 as usize]);
+        let (element, base) = (self.llvm_type(scalar(self.kernel.buffer(buffer).prim)), self.base(buffer));
         // SAFETY: inkwell asks that the indices fit the type, and a single index fits any.
         let raw = unsafe { self.builder.build_gep(element, base, &[self.value(offset).raw.into_int_value()], "") };
         Value { raw: built(raw).into(), ty: scalar(Prim::U64) }
@@ -123,8 +153,8 @@ impl<'c> Emitter<'_, 'c> {
 
     #[expect(unsafe_code, reason = "inkwell does not wrap the scope of an atomic")]
     pub(super) fn atomic(&self, op: Binary, address: Address, value: Value<'c>) {
-        let is_shared = self.kernel.buffer(address.buffer).space == Space::Shared;
-        if is_shared && self.kernel.threads == 1 {
+        let is_shared = self.buffers[address.buffer.0 as usize].is_shared;
+        if is_shared && (!self.machine.is_gpu() || self.kernel.threads == 1 && self.inlined.is_none()) {
             return self.store(address, self.binary(op, self.load(address, value.ty), value), false);
         }
         let op = match (op, value.ty.prim.is_signed()) {
@@ -138,7 +168,7 @@ impl<'c> Emitter<'_, 'c> {
             (Binary::Max, false) => AtomicRMWBinOp::UMax,
             _ => unreachable!("{op:?} has no atomic form"),
         };
-        let place = self.advance(self.buffers[address.buffer.0 as usize], value.ty.prim, self.value(address.offset));
+        let place = self.advance(self.base(address.buffer), value.ty.prim, self.value(address.offset));
         let old = built(self.builder.build_atomicrmw(op, place, value.raw.into_int_value(), AtomicOrdering::Monotonic));
         if self.machine.is_gpu() {
             // By default it would also be atomic to the host, which costs more.
@@ -160,7 +190,7 @@ impl<'c> Emitter<'_, 'c> {
 
     /// On a GPU each run is aligned to its size. LLVM would round a load of three lanes up to four, past the buffer.
     fn runs(&self, address: Address, ty: Type) -> Vec<(PointerValue<'c>, Run)> {
-        let start = self.advance(self.buffers[address.buffer.0 as usize], ty.prim, self.value(address.offset));
+        let start = self.advance(self.base(address.buffer), ty.prim, self.value(address.offset));
         if !self.machine.is_gpu() {
             return vec![(start, Run { first: 0, lanes: ty.lanes, align: address.align })];
         }
@@ -176,7 +206,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     #[expect(unsafe_code, reason = "inkwell's address arithmetic is unsafe")]
-    fn advance(&self, base: PointerValue<'c>, element: Prim, count: Value<'c>) -> PointerValue<'c> {
+    pub(super) fn advance(&self, base: PointerValue<'c>, element: Prim, count: Value<'c>) -> PointerValue<'c> {
         let count = self.convert(self.bitcast(count, count.ty.prim.unsigned()), Prim::U64).raw.into_int_value();
         let element = self.llvm_type(scalar(element));
         // SAFETY: inkwell asks that the indices fit the type, and a single index fits any.

@@ -4,10 +4,11 @@ mod arithmetic;
 mod convert;
 mod entry;
 mod gpu;
+mod inline;
 mod lanes;
 mod memory;
 
-use hlo_kernel::ir::{Branch, Carried, Id, Inst, Kernel, Prim, Stmt, Type};
+use hlo_kernel::ir::{Branch, Buffer, Carried, Id, Inst, Kernel, Prim, Space, Stmt, Type};
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
@@ -32,16 +33,39 @@ struct Emitter<'a, 'c> {
     machine: Machine<'a>,
     kernel: &'a Kernel,
     function: FunctionValue<'c>,
-    buffers: Vec<PointerValue<'c>>,
+    buffers: Vec<Base<'c>>,
     values: Vec<Option<BasicValueEnum<'c>>>,
+    inlined: Option<Inlined<'c>>,
+}
+
+/// Where a buffer starts, and what the outermost kernel knows of it.
+#[derive(Clone, Copy)]
+struct Base<'c> {
+    pointer: PointerValue<'c>,
+    is_invariant: bool,
+    is_shared: bool,
+}
+
+/// Where a kernel runs inside that of a loop.
+#[derive(Clone, Copy)]
+struct Inlined<'c> {
+    block: Value<'c>,
+    thread: Value<'c>,
+    is_whole_block: bool,
 }
 
 pub fn define<'c>(context: &'c Context, module: &Module<'c>, machine: Machine, symbol: &str, kernel: &Kernel) {
     let function = entry::declare(context, module, machine, symbol, kernel);
     let (builder, values) = (context.create_builder(), vec![None; kernel.types.len()]);
-    let mut emitter = Emitter { context, module, builder, machine, kernel, function, buffers: Vec::new(), values };
+    let mut emitter =
+        Emitter { context, module, builder, machine, kernel, function, buffers: Vec::new(), values, inlined: None };
     emitter.builder.position_at_end(emitter.new_block("entry"));
-    emitter.buffers = (0..kernel.buffers.len()).map(|index| emitter.buffer(symbol, index)).collect();
+    let base = |(index, buffer): (usize, &Buffer)| Base {
+        pointer: emitter.buffer(symbol, index),
+        is_invariant: buffer.is_read_only(),
+        is_shared: matches!(buffer.space, Space::Shared | Space::Arena),
+    };
+    emitter.buffers = kernel.buffers.iter().enumerate().map(base).collect();
     emitter.statements(&kernel.body);
     built(emitter.builder.build_return(None));
 }
@@ -71,6 +95,9 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
                 Stmt::Gpu { op, operands, results } => self.gpu(op, operands, results),
+                Stmt::Inline { kernel, views, block, thread } => self.run_inline(kernel, views, [*block, *thread]),
+                Stmt::Swap(one, other) => self.swap(*one, *other),
+                Stmt::HandBack(step) => self.hand_back(*step),
             }
         }
     }
@@ -112,6 +139,11 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn branch(&mut self, condition: Id, branches: [&Branch; 2], results: &[Id]) {
+        if let Some(known) = self.known(self.value(condition)) {
+            let taken = branches[usize::from(known == 0)];
+            self.statements(&taken.body);
+            return results.iter().zip(&taken.yields).for_each(|(result, id)| self.bind(*result, self.value(*id).raw));
+        }
         let [then, otherwise, join] = ["then", "else", "join"].map(|name| self.new_block(name));
         built(self.builder.build_conditional_branch(self.value(condition).raw.into_int_value(), then, otherwise));
         self.builder.position_at_end(join);
@@ -151,6 +183,11 @@ impl<'c> Emitter<'_, 'c> {
         for (phi, id) in phis.iter().zip(values) {
             phi.add_incoming(&[(&self.value(id).raw, from)]);
         }
+    }
+
+    /// A scalar integer that LLVM's builder has folded, as it does with the number of an inlined block.
+    fn known(&self, value: Value<'c>) -> Option<i64> {
+        value.raw.into_int_value().get_sign_extended_constant()
     }
 
     fn new_block(&self, name: &str) -> BasicBlock<'c> {

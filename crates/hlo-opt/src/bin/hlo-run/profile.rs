@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-use hlo::{Bound, Executable, KernelProfile};
+use hlo::{Bound, Executable, KernelProfile, ProfileKind};
 use hlo_cli::note;
 use miette::Result;
 
@@ -33,17 +33,21 @@ pub fn show(executable: &Executable, bound: &mut Bound, form: Form) -> Result<()
         for kernel in kernels {
             note(serde_json::json!({
                 "name": kernel.name,
+                "kind": kind(kernel),
                 "device": executable.device_name(),
                 "launches": kernel.launches,
                 "measured_s": kernel.time.as_secs_f64(),
                 "estimated_s": kernel.estimate.as_ref().map(Duration::as_secs_f64),
                 "bytes": kernel.bytes,
+                "flops": kernel.flops,
+                "bandwidth_share": kernel.bandwidth_share,
+                "flops_share": kernel.flops_share,
                 "source": kernel.position.as_ref().map(ToString::to_string),
             }));
         }
         return Ok(());
     }
-    if kernels.is_empty() {
+    if kernels.iter().all(|kernel| kernel.kind == ProfileKind::Dispatch) {
         note(format_args!("No kernel ran on {}", executable.device_name()));
         return Ok(());
     }
@@ -57,15 +61,28 @@ pub fn show(executable: &Executable, bound: &mut Bound, form: Form) -> Result<()
         format!("{name:width$} {launches:8} {:12.1} {estimate:>10} {share:5.1}% {bytes:12} {rate:9.2}", seconds * 1e6)
     };
     note(format_args!("Kernels on {}", executable.device_name()));
-    note(format_args!("{:width$} launches microseconds  estimated  share        bytes      GB/s  source", "kernel"));
+    let heading = "launches microseconds  estimated  share        bytes      GB/s  of peak      kind         source";
+    note(format_args!("{:width$} {heading}", "kernel"));
     for kernel in &kernels {
         let source = kernel.position.as_ref().map_or("-".to_owned(), ToString::to_string);
-        note(format_args!(
-            "{}  {source}",
-            row(&kernel.name, kernel.launches, kernel.time, kernel.estimate, kernel.bytes)
-        ));
+        let figures = row(&kernel.name, kernel.launches, kernel.time, kernel.estimate, kernel.bytes);
+        note(format_args!("{figures}  {:12} {:11}  {source}", peak_share(kernel), kind(kernel)));
     }
     let (launches, bytes) = (kernels.iter().map(|it| it.launches).sum(), kernels.iter().map(|it| it.bytes).sum());
-    note(row("total", launches, total, kernels.iter().map(|it| it.estimate).sum(), bytes));
+    let compiled = kernels.iter().filter(|it| matches!(it.kind, ProfileKind::Kernel | ProfileKind::Loop));
+    note(row("total", launches, total, compiled.map(|it| it.estimate).sum(), bytes));
     Ok(())
+}
+
+/// Of whichever limit it comes closer to.
+fn peak_share(kernel: &KernelProfile) -> String {
+    match (kernel.bandwidth_share, kernel.flops_share) {
+        (bytes, flops) if flops > bytes => format!("{:3.0}% FLOP/s", flops * 100.0),
+        (bytes, _) if bytes > 0.0 => format!("{:3.0}% GB/s", bytes * 100.0),
+        _ => "   -".to_owned(),
+    }
+}
+
+fn kind(kernel: &KernelProfile) -> String {
+    format!("{:?}", kernel.kind).to_lowercase()
 }

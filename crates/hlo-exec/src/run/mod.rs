@@ -1,18 +1,22 @@
 //! One run of a plan.
 
+mod loop_kernel;
+
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
-use hlo_eval::{Datum, Print};
-use hlo_ir::{Function, Type};
+use hlo_eval::Print;
 use hlo_plan::{Block, Condition, Home, Slot, Step, Task};
-use hlo_runtime::{Device, Span};
+use hlo_runtime::Device;
 
-use crate::array::{Array, Spare, download};
+use crate::array::{Array, Spare};
 use crate::error::{Error, Result, check_room};
 use crate::graphs::Graphs;
+use crate::host_steps::{Spans, call_library, interpret};
 use crate::loaded::Loaded;
 use crate::place::{Place, copy, span};
-use crate::queue::{Queue, Timing};
+use crate::profile::{Part, Profile};
+use crate::queue::Queue;
 
 const MAX_CALL_DEPTH: usize = 10_000;
 
@@ -33,7 +37,7 @@ pub(crate) struct Run<'a> {
     depth: usize,
     draws: u64,
     print: Print<'a>,
-    timings: Option<&'a mut [Timing]>,
+    profile: Option<&'a mut Profile>,
 }
 
 impl<'a> Run<'a> {
@@ -43,10 +47,10 @@ impl<'a> Run<'a> {
         spares: &[Arc<Spare>],
         inputs: Vec<Array>,
         print: Print<'a>,
-        timings: Option<&'a mut [Timing]>,
+        profile: Option<&'a mut Profile>,
     ) -> Result<Vec<Array>> {
         workspace.arenas.resize(program.layouts.len(), Vec::new());
-        let mut run = Self { program, workspace, arrays: Vec::new(), depth: 0, draws: 0, print, timings };
+        let mut run = Self { program, workspace, arrays: Vec::new(), depth: 0, draws: 0, print, profile };
         let (arena, body) = (run.arena(0)?, &program.plan.routines[0].body);
         let results = run.bind(arena.clone(), spares, inputs).and_then(|mut places| {
             run.block(body, &mut places)?;
@@ -80,7 +84,7 @@ impl<'a> Run<'a> {
         for (slot, input) in lent {
             let place = self.borrow(input);
             match layout.homes[slot] {
-                Some(_) => copy(device, &self.arrays, places[slot], place)?,
+                Some(_) => self.copy(places[slot], place)?,
                 None => places[slot] = place,
             }
         }
@@ -118,27 +122,29 @@ impl<'a> Run<'a> {
     }
 
     fn block(&mut self, block: &Block, places: &mut [Place]) -> Result<()> {
-        let is_queued =
-            |it: &Step| matches!(it, Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap(..));
-        for steps in block.steps.chunk_by(|one, next| is_queued(one) && is_queued(next)) {
+        self.steps(&block.steps, places)
+    }
+
+    fn steps(&mut self, steps: &[Step], places: &mut [Place]) -> Result<()> {
+        let is_on_host = matches!(self.program.device, Device::Host);
+        let is_queued = |step: &Step| match step {
+            Step::Loop(it) => it.kernel.is_some() && !is_on_host,
+            other => matches!(other, Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap(..)),
+        };
+        for steps in steps.chunk_by(|one, next| is_queued(one) && is_queued(next)) {
             match &steps[0] {
-                Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap(..) => {
-                    self.queue(steps, places)?
-                }
-                Step::Run { task: Task::Library(call), operands, results } => {
-                    self.library(*call, places[operands[0]], places[results[0]])?
-                }
-                Step::Run { task: Task::Interpret { function, .. }, operands, results } => {
-                    self.interpret(function, operands, results, places)?;
-                }
+                first if is_queued(first) => self.queue(steps, places)?,
                 Step::Run { task: Task::Call(routine), operands, results } => {
                     nested(|| self.call(*routine, operands, results, places))?;
                 }
+                Step::Run { task, operands, results } => self.on_host(task, operands, results, places)?,
                 Step::Branch { selector, arms, .. } => {
                     let arm = &arms[self.number(places[*selector])?.min(arms.len() - 1)];
                     nested(|| self.block(arm, places))?;
                 }
+                Step::Loop(it) if let Some(kernel) = &it.kernel => loop_kernel::run(self, it, kernel, places)?,
                 Step::Loop(it) => nested(|| self.repeat(&it.condition, &it.body, places))?,
+                Step::Copy { .. } | Step::Swap(..) => unreachable!("they are queued"),
             }
         }
         Ok(())
@@ -157,6 +163,15 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn copy(&mut self, to: Place, from: Place) -> Result<()> {
+        let (device, work) = (&self.program.device, || copy(&self.program.device, &self.arrays, to, from));
+        match &mut self.profile {
+            Some(profile) => profile.add(Part::Copies, device.time(work)?, 2 * from.bytes as u64),
+            None => work()?,
+        }
+        Ok(())
+    }
+
     /// Waits for a boolean or a 32-bit integer.
     fn number(&self, place: Place) -> Result<usize> {
         let mut number = [0; 4];
@@ -166,21 +181,37 @@ impl<'a> Run<'a> {
 
     fn queue(&mut self, steps: &[Step], places: &mut [Place]) -> Result<()> {
         let queue = Queue { program: self.program, arrays: &self.arrays, steps };
-        match &mut self.timings {
-            Some(timings) => Ok(queue.time(places, timings)?),
+        match &mut self.profile {
+            Some(profile) => Ok(queue.time(places, profile)?),
             None => Ok(queue.run(places, &mut self.workspace.graphs)?),
         }
     }
 
-    fn library(&self, call: usize, operand: Place, result: Place) -> Result<()> {
-        let _span = tracing::info_span!("library call").entered();
-        let call = &self.program.library_calls[call];
-        let [operand, result, scratch] =
-            [operand, result, self.program.scratch(call.scratch_bytes)].map(|it| span(&self.arrays, it));
-        // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
-        let bytes =
-            |span: Span| span.host_pointer().map(|at| unsafe { std::slice::from_raw_parts_mut(at, span.bytes()) });
-        call.run(&[bytes(operand)?], &mut [bytes(result)?], bytes(scratch)?);
+    fn on_host(&mut self, task: &Task, operands: &[Slot], results: &[Slot], places: &[Place]) -> Result<()> {
+        let (Loaded { device, module, library_calls, .. }, start) =
+            (self.program, self.profile.is_some().then(Instant::now));
+        let [operands, results] = [operands, results]
+            .map(|slots| Spans::from_iter(slots.iter().map(|slot| span(&self.arrays, places[*slot]))));
+        let (spans, sizes) = ([&operands[..], &results], operands.iter().chain(&results).map(|it| it.bytes() as u64));
+        let part: &dyn Fn() -> Part = match task {
+            Task::Library(number) => {
+                let (_span, call) = (tracing::info_span!("library call").entered(), &library_calls[*number]);
+                let scratch = span(&self.arrays, self.program.scratch(call.scratch_bytes));
+                // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
+                unsafe { call_library(device, call, spans, scratch) }?;
+                &|| Part::Library(*number)
+            }
+            Task::Interpret { function, .. } => {
+                // SAFETY: as above.
+                unsafe { interpret(device, (module, function), spans, &mut self.draws, self.print) }?;
+                let op = function.first_op(function.body()).expect("it has one op");
+                &move || Part::Interpreted(function.kind(op).name().to_owned(), function.location.span)
+            }
+            _ => unreachable!("a kernel or a call is not a step of the host"),
+        };
+        if let (Some(profile), Some(start)) = (&mut self.profile, start) {
+            profile.add(part(), start.elapsed(), sizes.sum());
+        }
         Ok(())
     }
 
@@ -194,51 +225,16 @@ impl<'a> Run<'a> {
         callee.inputs.iter().zip(operands).for_each(|(own, given)| places[*own] = caller[*given]);
         self.depth += 1;
         let outcome = self.block(&callee.body, &mut places).and_then(|()| {
-            let give =
-                |(to, from): (&Slot, &Slot)| copy(&self.program.device, &self.arrays, caller[*to], places[*from]);
-            Ok(results.iter().zip(&callee.body.results).try_for_each(give)?)
+            results.iter().zip(&callee.body.results).try_for_each(|(to, from)| self.copy(caller[*to], places[*from]))
         });
         self.depth -= 1;
         self.arrays.truncate(first);
         self.workspace.arenas[routine].push(arena);
         outcome
     }
-
-    fn interpret(&mut self, function: &Function, operands: &[Slot], results: &[Slot], places: &[Place]) -> Result<()> {
-        let (Loaded { device, module, .. }, find) = (self.program, |slot: &Slot| span(&self.arrays, places[*slot]));
-        let (mut operands, mut results) = (operands.iter().map(find), results.iter().map(find));
-        let arguments = function.arguments(function.body()).iter();
-        let arguments = arguments.map(|it| read(device, &mut operands, function.ty(*it))).collect::<Result<_>>()?;
-        let values = hlo_eval::call_as_part(module, function, arguments, &mut self.draws, self.print)
-            .map_err(|error| Error::Run { location: error.location, message: error.message })?;
-        values.iter().try_for_each(|value| write(device, &mut results, value))
-    }
 }
 
 /// Runs `work` with room on the stack, which a deep recursion would use up.
 fn nested<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, work)
-}
-
-/// Takes a span for each tensor in `ty`.
-fn read(device: &Device, spans: &mut dyn Iterator<Item = Span<'_>>, ty: &Type) -> Result<Datum> {
-    match ty.stored() {
-        Type::Tensor(ty) => download(device, spans.next().expect("each tensor has a slot"), &ty).map(Datum::Tensor),
-        Type::Tuple(members) => {
-            members.iter().map(|it| read(device, spans, it)).collect::<Result<_>>().map(Datum::Tuple)
-        }
-        _ => Ok(Datum::Token),
-    }
-}
-
-/// Takes a span for each tensor in `datum`.
-fn write(device: &Device, spans: &mut dyn Iterator<Item = Span<'_>>, datum: &Datum) -> Result<()> {
-    match datum {
-        Datum::Tensor(tensor) => {
-            // SAFETY: a plan writes only the run's own memory.
-            Ok(unsafe { device.write(spans.next().expect("each tensor has a slot"), &tensor.to_bytes()) }?)
-        }
-        Datum::Tuple(members) => members.iter().try_for_each(|member| write(device, spans, member)),
-        Datum::Token => Ok(()),
-    }
 }
