@@ -82,7 +82,7 @@ fn arguments(step: &Step) -> impl Iterator<Item = Slot> + Clone {
 }
 
 fn swap(step: &Step, places: &mut [Place]) {
-    if let Step::Swap(one, other) = step {
-        places.swap(*one, *other);
+    if let Step::Swap { to, from, .. } = step {
+        places.swap(*to, *from);
     }
 }

@@ -11,9 +11,11 @@ use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
 use crate::fma::contract;
+use crate::in_place::InPlace;
 use crate::merge::{Prices, Step, merge};
 use crate::partition::partition;
 use crate::regions::{control_regions, with_open_shapes};
+use crate::sink::sink_views;
 use crate::{Remark, role};
 
 /// A longer concatenation is done in stages, so that each fits in a kernel with room for its producers.
@@ -81,6 +83,7 @@ struct Outlined {
 
 fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
     let regions = control_regions(function);
+    sink_views(function, &regions);
     let outline = |region: Region| {
         for op in function.ops(region).collect::<Vec<_>>() {
             match function.kind(op) {
@@ -88,7 +91,9 @@ fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
                 _ => expand(function, op),
             }
         }
-        let (steps, remarks) = merge(function, region, partition(function, region, prices.target, prices.fp), prices);
+        let in_place = InPlace::arrange(function, region);
+        let parts = partition(function, region, &in_place, prices.target, prices.fp);
+        let (steps, remarks) = merge(function, region, parts, &in_place, prices);
         let kernels = steps.iter().filter_map(|step| {
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
             Some(function.outline("".into(), inputs, ops, results))

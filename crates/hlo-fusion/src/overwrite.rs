@@ -3,8 +3,8 @@
 use hlo_ir::{Function, Op, OpKind, Value};
 use rustc_hash::FxHashSet;
 
-/// A smaller buffer is copied in less time than another launch takes.
-const FEWEST_BYTES: usize = 4096;
+/// Up to this size a tensor is a vector or two, and can stay in registers if all of it is rewritten.
+pub(crate) const FEWEST_BYTES: usize = 128;
 
 /// A result of a fusion that may take the buffer of an argument. Both are places in its signature.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,9 @@ impl Overwrite {
         let mut found: Vec<Self> = Vec::new();
         for (result, value) in results.iter().enumerate() {
             let update = function.defining_op(unreshaped(function, *value)).filter(|op| is_update(function, *op));
-            let Some(op) = update else { continue };
+            let is_alone =
+                |op: &Op| !matches!(function.kind(*op), OpKind::Scatter(_)) || results == [function.result(*op)];
+            let Some(op) = update.filter(is_alone) else { continue };
             let old = unreshaped(function, function.operands(op)[0]);
             let argument = arguments.iter().position(|argument| *argument == old);
             let argument = argument.filter(|place| found.iter().all(|other| other.argument != *place));
@@ -29,35 +31,27 @@ impl Overwrite {
         }
         let stale = readers(function, &found);
         found.retain(|it| {
-            // Only the update of a slice can be put aside beforehand.
-            let first_unstaged = if is_slice(function, it.op) { 2 } else { 1 };
             let inner = Vec::from_iter(function.regions(it.op).iter().flat_map(|region| function.ops(*region)));
-            let reads = [&function.operands(it.op)[first_unstaged..], &function.free_values(&inner)].concat();
+            let reads = [&function.operands(it.op)[1..], &function.free_values(&inner)].concat();
             !reads.iter().any(|value| stale.contains(value))
         });
         found
     }
 }
 
-fn is_slice(function: &Function, op: Op) -> bool {
-    matches!(function.kind(op), OpKind::DynamicUpdateSlice(_))
-}
-
-fn is_update(function: &Function, op: Op) -> bool {
+pub(crate) fn is_update(function: &Function, op: Op) -> bool {
     let bytes = |operand: usize| function.tensor_type(function.operands(op)[operand]).byte_size().unwrap_or(0);
     match function.kind(op) {
-        OpKind::DynamicUpdateSlice(_) => bytes(0) >= FEWEST_BYTES && (1..=bytes(0) / 2).contains(&bytes(1)),
+        OpKind::DynamicUpdateSlice(_) => bytes(0) > FEWEST_BYTES && (1..=bytes(0) / 2).contains(&bytes(1)),
         OpKind::Scatter(_) => {
             let result = function.result(op);
-            function.returned(function.body()) == [result]
-                && function.operands(op).len() == 3
-                && function.ty(result) == function.ty(function.operands(op)[0])
+            function.operands(op).len() == 3 && function.ty(result) == function.ty(function.operands(op)[0])
         }
         _ => false,
     }
 }
 
-fn unreshaped(function: &Function, mut value: Value) -> Value {
+pub(crate) fn unreshaped(function: &Function, mut value: Value) -> Value {
     while let Some(op) = function.defining_op(value).filter(|op| matches!(function.kind(*op), OpKind::Reshape(_))) {
         value = function.operands(op)[0];
     }
@@ -65,7 +59,7 @@ fn unreshaped(function: &Function, mut value: Value) -> Value {
 }
 
 /// The arguments that are overwritten, and all that is computed from them.
-pub(crate) fn readers(function: &Function, overwrites: &[Overwrite]) -> FxHashSet<Value> {
+fn readers(function: &Function, overwrites: &[Overwrite]) -> FxHashSet<Value> {
     let mut stale: FxHashSet<Value> =
         overwrites.iter().map(|it| function.arguments(function.body())[it.argument]).collect();
     for op in function.ops(function.body()) {

@@ -9,6 +9,7 @@ use hlo_ir::{FpMode, Function, Op, OpKind, Region, Value};
 use hlo_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::in_place::InPlace;
 use crate::reads::{MAX_INDEX_SIZE, MAX_WEIGHT, Read, Variables, element_count, operand_reads, weight};
 use crate::recompute::{Demand, is_cheaper_to_recompute};
 use crate::{Matmul, Role, Surroundings, role};
@@ -24,9 +25,16 @@ pub(crate) struct Part {
 }
 
 /// The fusions of `region`, in the order of their roots. A view may be in several.
-pub(crate) fn partition(function: &Function, region: Region, target: Target, fp: FpMode) -> Vec<Part> {
+pub(crate) fn partition(
+    function: &Function,
+    region: Region,
+    in_place: &InPlace,
+    target: Target,
+    fp: FpMode,
+) -> Vec<Part> {
     let mut partition = Partition {
         function,
+        in_place,
         target,
         fp,
         tile_shares: FxHashMap::default(),
@@ -43,6 +51,7 @@ pub(crate) fn partition(function: &Function, region: Region, target: Target, fp:
 
 struct Partition<'a> {
     function: &'a Function,
+    in_place: &'a InPlace,
     target: Target,
     fp: FpMode,
     /// For each root that is a product: how often each factor is computed, for each of its terms.
@@ -63,10 +72,12 @@ impl Partition<'_> {
         };
         let result = function.result(op);
         let readers = self.readers.remove(&result).unwrap_or_default();
-        let mut must_store = self.stored.contains(&result) || role.is_root() || readers.is_empty();
+        let is_root = role.is_root() || !self.in_place.targets(op).is_empty();
+        let mut must_store = self.stored.contains(&result) || is_root || readers.is_empty();
         let may_join = role == Role::View || !must_store && self.is_worth_computing_in(op, &readers);
         for (fusion, reads) in readers {
-            if may_join && self.has_room(fusion, op, &reads) && !self.reads_scatter_target(fusion, op) {
+            let is_too_late = self.in_place.must_precede(function, op, self.fusions[fusion].ops[0]);
+            if may_join && !is_too_late && self.has_room(fusion, op, &reads) {
                 self.join(fusion, op, &reads);
             } else {
                 must_store = true;
@@ -113,16 +124,6 @@ impl Partition<'_> {
         reads.len() <= MAX_READS
             && reads.iter().all(|read| read.index_size() <= MAX_INDEX_SIZE)
             && self.fusions[fusion].weight + reads.len().max(1) * weight(self.function, op) <= MAX_WEIGHT
-    }
-
-    /// A scatter updates its input in place only if nothing else in its fusion reads that. An argument is never updated.
-    fn reads_scatter_target(&self, fusion: usize, op: Op) -> bool {
-        let (function, root) = (self.function, self.fusions[fusion].ops[0]);
-        matches!(
-            (function.kind(root), function.kind(op)),
-            (OpKind::Scatter(_), OpKind::DynamicSlice(_) | OpKind::Gather(_))
-        ) && function.operands(op)[0] == function.operands(root)[0]
-            && !function.arguments(function.body()).contains(&function.operands(op)[0])
     }
 
     /// Makes `op` the root of a new fusion, unless its result is in memory without any kernel.

@@ -122,9 +122,8 @@ fn usages<'a>(
         let [operands, results] =
             [step.operands(), step.results()].map(|slots| Vec::from_iter(slots.iter().map(|it| source.argument(*it))));
         operands.iter().for_each(|place| _ = usages[*place].is_live_in.get_or_insert(true));
-        // A branch may leave a result as it was.
-        let is_kept = matches!(step, Step::Branch { .. });
-        results.iter().for_each(|place| _ = usages[*place].is_live_in.get_or_insert(is_kept));
+        let is_read = matches!(step, Step::Swap { is_mutual: true, .. });
+        results.iter().for_each(|place| _ = usages[*place].is_live_in.get_or_insert(is_read));
         results.iter().for_each(|place| usages[*place].is_written = true);
         let all = [&operands[..], &results].concat();
         match step {
@@ -140,7 +139,7 @@ fn usages<'a>(
             Step::Run { .. } => handed_back.extend(all),
             Step::Copy { to, .. } if is_long_copy(source.bytes[*to], machine) => handed_back.extend(all),
             Step::Copy { .. } => _ = alike.union(all[0], all[1]),
-            Step::Swap(..) => {
+            Step::Swap { .. } => {
                 all.iter().for_each(|place| (usages[*place].is_swapped, usages[*place].is_written) = (true, true));
                 alike.union(all[0], all[1]);
                 swapped.union(all[0], all[1]);
@@ -148,6 +147,8 @@ fn usages<'a>(
             Step::Loop(_) | Step::Branch { .. } => {}
         }
     }
+    // What only a condition reads comes from outside.
+    usages.iter_mut().for_each(|usage| _ = usage.is_live_in.get_or_insert(true));
     for place in handed_back {
         usages[place].is_pinned |= usages[place].is_written;
     }

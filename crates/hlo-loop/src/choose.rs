@@ -134,12 +134,14 @@ impl Chooser<'_> {
                 launched_seconds = copy(*to, 2.0).seconds(machine);
                 inlined_seconds = copy(*to, 2.0).inlined_seconds(machine);
             }
-            Step::Swap(one, _) if !machine.can_call_host => inlined_seconds = copy(*one, 4.0).inlined_seconds(machine),
+            Step::Swap { to, .. } if !machine.can_call_host => {
+                inlined_seconds = copy(*to, 2.0).inlined_seconds(machine)
+            }
             Step::Loop(it) if matches!(it.condition, Condition::Test(_)) => {
                 launched_seconds = trips(it) * machine.read_back_seconds;
             }
             Step::Branch { .. } => launched_seconds = machine.read_back_seconds,
-            Step::Swap(..) | Step::Loop(_) => {}
+            Step::Swap { .. } | Step::Loop(_) => {}
         }
         // The host hands a long copy back to its caller.
         if machine.can_call_host {

@@ -16,14 +16,11 @@ impl Source<'_> {
     /// The kernel takes the loop's slots, and then scratch memory if it has more arguments than that.
     pub fn lower<'a>(self, launches: &dyn Fn(usize) -> &'a [Kernel], machine: &Machine) -> Kernel {
         let (k, all) = (Builder::default(), Vec::from_iter(self.inlined().into_iter().flat_map(launches)));
-        let scratch = self.root.steps().filter_map(|step| match step {
-            Step::Run { task: Task::Inlined(kernel), operands, results } => {
-                let words = scratch_of(launches(*kernel), operands.len() + results.len());
-                words.filter(|words| !is_local_scratch(*words, results.len(), machine))
-            }
-            _ => None,
+        let scratch = self.root.steps().filter_map(|step| {
+            let Step::Run { task: Task::Inlined(kernel), operands, results } = step else { return None };
+            launches(*kernel).first()?.buffers.get(operands.len() + results.len()).filter(|it| it.is_argument())
         });
-        let scratch_words = scratch.max().unwrap_or(0);
+        let scratch_words = scratch.map(|buffer| buffer.len).max().unwrap_or(0);
         let (tensors, scratch) = declare(&k, self, launches, scratch_words, machine);
         let threads = all.iter().map(|kernel| wanted_threads(kernel, machine)).max().unwrap_or(1);
         let arena_bytes = all.iter().map(|launch| arena_offsets(launch, machine).1).max().filter(|bytes| *bytes > 0);
@@ -107,7 +104,7 @@ impl<'a> Writer<'a, '_> {
                     self.copy(self.tensor(*to), &[[to, from].map(|slot| self.tensor(*slot).buffer())]);
                     self.barrier();
                 }
-                Step::Swap(one, other) => self.swap(self.tensor(*one), self.tensor(*other)),
+                Step::Swap { to, from, is_mutual } => self.swap(self.tensor(*to), self.tensor(*from), *is_mutual),
                 Step::Branch { selector, arms, .. } => self.branch(self.decision(*selector), arms),
                 Step::Loop(it) => self.repeat(it),
             }
@@ -138,11 +135,12 @@ impl<'a> Writer<'a, '_> {
     }
 
     /// The host trades the addresses of two arguments. Otherwise the contents move, so that nothing has to be read back.
-    fn swap(&self, one: Tensor, other: Tensor) {
+    fn swap(&self, one: Tensor, other: Tensor, is_mutual: bool) {
         if self.machine.can_call_host && one.local.is_none() {
             return self.k.swap(one.argument, other.argument);
         }
-        self.copy(one, &[[one.buffer(), other.buffer()], [other.buffer(), one.buffer()]]);
+        let pairs = [[one.buffer(), other.buffer()], [other.buffer(), one.buffer()]];
+        self.copy(one, &pairs[..1 + usize::from(is_mutual)]);
         self.barrier();
     }
 
@@ -171,13 +169,8 @@ impl<'a> Writer<'a, '_> {
 
     fn inline(&self, kernel: usize, operands: &[Slot], results: &[Slot]) {
         let (k, launches) = (self.k, (self.launches)(kernel));
-        let mut arguments = Vec::from_iter(operands.iter().chain(results).map(|slot| self.tensor(*slot).buffer()));
-        arguments.extend(scratch_of(launches, arguments.len()).map(|words| {
-            match is_local_scratch(words, results.len(), self.machine) {
-                true => k.buffer(Space::Shared, Prim::U32, words),
-                false => self.scratch.expect("it was declared"),
-            }
-        }));
+        let tensors = operands.iter().chain(results).map(|slot| self.tensor(*slot).buffer());
+        let arguments = Vec::from_iter(tensors.chain(self.scratch));
         for launch in launches.iter().filter(|launch| launch.blocks > 0) {
             let (views, launch) = (self.views(launch, &arguments), Arc::new(launch.clone()));
             let run = |block: Val, thread: Val| k.inline(Arc::clone(&launch), views.clone(), block, thread);
@@ -233,16 +226,6 @@ impl<'a> Writer<'a, '_> {
     fn number(&self, number: i64) -> Val<'a> {
         self.k.int(Prim::I64, number)
     }
-}
-
-/// In words, for a kernel that takes so many `tensors`.
-fn scratch_of(launches: &[Kernel], tensors: usize) -> Option<i64> {
-    launches.first()?.buffers.get(tensors).filter(|buffer| buffer.is_argument()).map(|buffer| buffer.len)
-}
-
-/// An update that is staged in it then passes through registers.
-fn is_local_scratch(words: i64, results: usize, machine: &Machine) -> bool {
-    machine.can_call_host && 4 * words as usize <= results * local_bytes(machine)
 }
 
 /// As when each of several results has a block to itself, so that writing the blocks out repeats no code.

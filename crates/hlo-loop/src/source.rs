@@ -43,6 +43,7 @@ impl Hash for Source<'_> {
                 Step::Run { task: Task::Inlined(kernel), .. } => inlined.get_index_of(kernel).hash(state),
                 Step::Loop(it) => shape(it).hash(state),
                 Step::Branch { arms, .. } => Vec::from_iter(arms.iter().map(|arm| arm.steps.len())).hash(state),
+                Step::Swap { is_mutual, .. } => is_mutual.hash(state),
                 _ => None::<usize>.hash(state),
             }
         }

@@ -1,9 +1,9 @@
 //! Buffer assignment: which tensors share a buffer, and the copies and swaps that loops and branches then need.
 //!
 //! A tensor starts in the buffer of its own number. It gives that up to an in-place update or to a loop at its last
-//! read, unless that is in a block further in, which may run again.
+//! read, unless that is in a block further in, which may run again. A branch runs once, so it may take a buffer too.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::nested;
 use crate::plan::{Block, Condition, Kernel, Loop, Plan, Routine, Slot, Step, Task};
@@ -26,6 +26,8 @@ struct Tensor {
     reads_left: usize,
     /// Of the block that defines it.
     depth: usize,
+    /// The tensors whose buffer it could end up in.
+    sources: Vec<Slot>,
 }
 
 #[derive(Clone, Default)]
@@ -52,11 +54,21 @@ impl Assignment<'_> {
     fn run(routine: &mut Routine, kernels: &[Kernel], variants: &mut IndexSet<Kernel>) {
         let Routine { bytes, donated, body, .. } = routine;
         let mut tensors = Vec::from_iter((0..bytes.len()).map(|buffer| Tensor { buffer, ..Tensor::default() }));
+        reads(body).for_each(|tensor| tensors[tensor].reads_left += 1);
         for (step, _) in body.walk() {
-            let returned = step.blocks().into_iter().flat_map(|block| &block.results);
-            step.operands().iter().chain(returned).for_each(|tensor| tensors[*tensor].reads_left += 1);
+            let mut link = |result: Slot, source: Slot| tensors[result].sources.push(source);
+            match step {
+                Step::Run { task: Task::Kernel(kernel), operands, results } => {
+                    kernels[*kernel].aliases.iter().for_each(|it| link(results[it.result], operands[it.argument]));
+                }
+                Step::Loop(it) => it.results.iter().zip(&it.initial).for_each(|(result, from)| link(*result, *from)),
+                Step::Branch { arms, results, .. } => {
+                    let pairs = arms.iter().flat_map(|arm| results.iter().zip(&arm.results));
+                    pairs.for_each(|(result, from)| link(*result, *from));
+                }
+                _ => {}
+            }
         }
-        body.results.iter().for_each(|tensor| tensors[*tensor].reads_left += 1);
         let buffers = vec![Buffer::default(); bytes.len()];
         let mut this = Assignment { kernels, variants, bytes, tensors, buffers, clock: 0, depth: 0 };
         donated.iter().for_each(|input| this.put(*input, *input));
@@ -74,11 +86,9 @@ impl Assignment<'_> {
                 Step::Loop(it) => nested(|| self.repeat(it, &mut block.steps)),
                 Step::Branch { selector, arms, results } => {
                     *selector = self.read(*selector);
-                    results.iter().for_each(|result| self.open(*result));
-                    arms.iter_mut().for_each(|arm| self.inside(|this| nested(|| this.block(arm, Some(results)))));
-                    results.iter().for_each(|result| self.put(*result, *result));
+                    nested(|| self.branch(arms, results));
                 }
-                Step::Copy { .. } | Step::Swap(..) => unreachable!("buffers are assigned once"),
+                Step::Copy { .. } | Step::Swap { .. } => unreachable!("buffers are assigned once"),
             }
             block.steps.push(step);
         }
@@ -105,6 +115,50 @@ impl Assignment<'_> {
             *result = self.define(*result, taken);
         }
         *operands = buffers;
+    }
+
+    /// A result takes the buffer of a tensor that some arm returns, updated or not, and that nothing reads afterwards.
+    fn branch(&mut self, arms: &mut [Block], results: &mut [Slot]) {
+        let sources = Vec::from_iter(results.iter().map(|result| self.owned_source(*result)));
+        // How often each arm reads each of those.
+        let mut taken =
+            IndexMap::<Slot, Vec<usize>>::from_iter(sources.iter().flatten().map(|it| (*it, vec![0; arms.len()])));
+        for (place, arm) in arms.iter().enumerate().filter(|_| sources.iter().any(Option::is_some)) {
+            reads(arm).for_each(|tensor| taken.get_mut(&tensor).into_iter().for_each(|reads| reads[place] += 1));
+        }
+        taken.retain(|tensor, reads| reads.iter().sum::<usize>() == self.tensors[*tensor].reads_left);
+        let (mut lent, mut targets) = (Vec::new(), Vec::new());
+        for (result, source) in results.iter().zip(sources) {
+            let given = source.and_then(|it| Some((it, self.tensors[it].buffer, taken.swap_remove(&it)?)));
+            targets.push(self.define(*result, given.as_ref().map(|(_, buffer, _)| *buffer)));
+            lent.extend(given);
+        }
+        for (place, arm) in arms.iter_mut().enumerate() {
+            self.inside(|this| {
+                targets.iter().for_each(|target| this.buffers[*target].owner = None);
+                for (tensor, buffer, reads) in &lent {
+                    this.tensors[*tensor].reads_left = reads[place];
+                    this.put(*tensor, *buffer);
+                }
+                this.block(arm, Some(&targets));
+            });
+        }
+        results.iter().zip(&targets).for_each(|(result, buffer)| self.put(*result, *buffer));
+        results.copy_from_slice(&targets);
+    }
+
+    /// A tensor of the current block that has a buffer to give up, and from which `tensor` may come in place.
+    fn owned_source(&self, tensor: Slot) -> Option<Slot> {
+        let (mut all, mut visited) = (IndexSet::from([tensor]), 0);
+        while let Some(&tensor) = all.get_index(visited) {
+            let Tensor { buffer, depth, sources, .. } = &self.tensors[tensor];
+            if *depth == self.depth && self.buffers[*buffer].owner == Some(tensor) {
+                return Some(tensor);
+            }
+            all.extend(sources);
+            visited += 1;
+        }
+        None
     }
 
     /// Each round begins with its state in the same buffers.
@@ -137,14 +191,14 @@ impl Assignment<'_> {
                 self.bytes.push(self.bytes[target]);
                 self.buffers.push(Buffer::default());
                 self.open(aside);
-                steps.push(Step::Swap(target, aside));
+                steps.push(Step::Swap { to: aside, from: target, is_mutual: false });
                 self.put(displaced, aside);
             }
             steps.push(Step::Copy { to: target, from });
         } else if displaced.is_none() && self.buffers[target].last_use < self.buffers[from].first_use {
             self.buffers[from].merged_into = Some(target);
         } else {
-            steps.push(Step::Swap(target, from));
+            steps.push(Step::Swap { to: target, from, is_mutual: displaced.is_some() });
             self.buffers[from].owner = None;
             displaced.into_iter().for_each(|displaced| self.put(displaced, from));
         }
@@ -186,7 +240,7 @@ impl Assignment<'_> {
 
     /// Whether the buffer of a tensor that has just been read may be written.
     fn is_spent(&self, tensor: Slot) -> bool {
-        let Tensor { buffer, reads_left, depth } = self.tensors[tensor];
+        let Tensor { buffer, reads_left, depth, .. } = self.tensors[tensor];
         reads_left == 0 && depth == self.depth && self.buffers[buffer].owner == Some(tensor)
     }
 
@@ -201,9 +255,7 @@ impl Assignment<'_> {
         for step in &mut block.steps {
             match step {
                 Step::Run { operands, results, .. } => operands.iter_mut().chain(results).for_each(rename),
-                Step::Copy { to: one, from: other } | Step::Swap(one, other) => {
-                    [one, other].into_iter().for_each(rename)
-                }
+                Step::Copy { to, from } | Step::Swap { to, from, .. } => [to, from].into_iter().for_each(rename),
                 Step::Branch { selector, arms, results } => {
                     results.iter_mut().chain([selector]).for_each(rename);
                     arms.iter_mut().for_each(|arm| nested(|| self.rename(arm)));
@@ -218,4 +270,13 @@ impl Assignment<'_> {
             }
         }
     }
+}
+
+/// Each read of a tensor in `block`, at any depth.
+fn reads(block: &Block) -> impl Iterator<Item = Slot> {
+    let of_step = |(step, _): (&Step, u64)| {
+        let returned = step.blocks().into_iter().flat_map(|block| &block.results);
+        Vec::from_iter(step.operands().iter().chain(returned).copied())
+    };
+    block.walk().flat_map(of_step).chain(block.results.iter().copied())
 }

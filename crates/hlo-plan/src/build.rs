@@ -1,9 +1,7 @@
 //! From the ops of a fused module to steps on tensors.
 
 use hlo_analysis::fused_trip_count;
-use hlo_ir::{
-    Dictionary, Function, Literal, Location, Module, Op, OpKind, Region, SideTable, Symbol, Trait, Type, Value,
-};
+use hlo_ir::{Function, Literal, Location, Module, Op, OpKind, Region, SideTable, Symbol, Trait, Type, Value};
 use indexmap::IndexMap;
 
 use crate::nested;
@@ -65,7 +63,7 @@ impl<'a> Planner<'a> {
         (self.function, self.slots) = (function, SideTable::default());
         for (place, argument) in function.arguments(function.body()).iter().enumerate() {
             let slots = self.define(&[*argument])?;
-            if self.plan.routines.is_empty() && function.argument_attributes.get(place).is_some_and(is_donated) {
+            if self.plan.routines.is_empty() && function.is_donated(place) {
                 self.routine.donated.extend(&slots);
             }
             self.routine.inputs.extend(slots);
@@ -247,12 +245,6 @@ fn tensors(ty: &Type) -> Vec<Type> {
         Type::Tuple(members) | Type::Future(members) => members.iter().flat_map(tensors).collect(),
         _ => vec![ty.stored()],
     }
-}
-
-/// JAX writes one of these on each of its `donate_argnums`.
-fn is_donated(attributes: &Dictionary) -> bool {
-    attributes.get("tf.aliasing_output").is_some()
-        || attributes.get("jax.buffer_donor") == Some(&hlo_ir::Attribute::Scalar(true.into()))
 }
 
 fn is_kernel(kind: &OpKind) -> bool {

@@ -110,7 +110,7 @@ impl Lives {
             self.clock += 1;
             self.touch(step.operands());
             match step {
-                Step::Swap(one, other) => _ = self.swapped.union(*one, *other),
+                Step::Swap { to, from, .. } => _ = self.swapped.union(*to, *from),
                 Step::Loop(_) => self.loops.push((self.clock + 1, Vec::new())),
                 _ => {}
             }

@@ -71,8 +71,12 @@ pub enum Step {
         to: Slot,
         from: Slot,
     },
-    /// Two buffers of one size trade their memory.
-    Swap(Slot, Slot),
+    /// Two buffers of one size trade their memory. Unless it `is_mutual`, nothing needs what `to` held.
+    Swap {
+        to: Slot,
+        from: Slot,
+        is_mutual: bool,
+    },
 }
 
 pub enum Task {
@@ -248,7 +252,7 @@ impl Step {
         match self {
             Self::Run { operands, .. } => operands,
             Self::Loop(it) => &it.initial,
-            Self::Branch { selector: slot, .. } | Self::Copy { from: slot, .. } | Self::Swap(slot, _) => {
+            Self::Branch { selector: slot, .. } | Self::Copy { from: slot, .. } | Self::Swap { from: slot, .. } => {
                 std::slice::from_ref(slot)
             }
         }
@@ -258,7 +262,7 @@ impl Step {
         match self {
             Self::Run { results, .. } | Self::Branch { results, .. } => results,
             Self::Loop(it) => &it.results,
-            Self::Copy { to: slot, .. } | Self::Swap(_, slot) => std::slice::from_ref(slot),
+            Self::Copy { to: slot, .. } | Self::Swap { to: slot, .. } => std::slice::from_ref(slot),
         }
     }
 }

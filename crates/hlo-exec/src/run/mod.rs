@@ -129,7 +129,7 @@ impl<'a> Run<'a> {
         let is_on_host = matches!(self.program.device, Device::Host);
         let is_queued = |step: &Step| match step {
             Step::Loop(it) => it.kernel.is_some() && !is_on_host,
-            other => matches!(other, Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap(..)),
+            other => matches!(other, Step::Run { task: Task::Kernel(_), .. } | Step::Copy { .. } | Step::Swap { .. }),
         };
         for steps in steps.chunk_by(|one, next| is_queued(one) && is_queued(next)) {
             match &steps[0] {
@@ -144,7 +144,7 @@ impl<'a> Run<'a> {
                 }
                 Step::Loop(it) if let Some(kernel) = &it.kernel => loop_kernel::run(self, it, kernel, places)?,
                 Step::Loop(it) => nested(|| self.repeat(&it.condition, &it.body, places))?,
-                Step::Copy { .. } | Step::Swap(..) => unreachable!("they are queued"),
+                Step::Copy { .. } | Step::Swap { .. } => unreachable!("they are queued"),
             }
         }
         Ok(())

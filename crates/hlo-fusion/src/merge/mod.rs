@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::graph::Graph;
 pub(crate) use self::prices::Prices;
+use crate::in_place::{InPlace, aliases};
 use crate::partition::Part;
 use crate::reads::{MAX_WEIGHT, element_count};
 use crate::{Contraction, Product, Remark, Role, role};
@@ -40,6 +41,7 @@ pub(crate) fn merge(
     function: &Function,
     region: Region,
     fusions: Vec<Part>,
+    in_place: &InPlace,
     prices: &Prices,
 ) -> (Vec<Step>, Vec<Remark>) {
     let mut merger = Merger {
@@ -49,6 +51,7 @@ pub(crate) fn merge(
         places: function.ops(region).zip(0..).collect(),
         makers: FxHashMap::default(),
         last_readers: FxHashMap::default(),
+        in_place,
         prices,
         pairs: Vec::new(),
         readers: FxHashMap::default(),
@@ -96,6 +99,8 @@ struct Group {
     roots: Vec<Op>,
     /// Whether it may join others, which an op with launches of its own does not.
     is_open: bool,
+    /// Whether it writes a slice in place. As part of a loop over the whole tensor, it would not.
+    is_update: bool,
     weight: usize,
 }
 
@@ -109,6 +114,7 @@ struct Merger<'a> {
     last_readers: FxHashMap<Value, usize>,
     /// The nodes that read each value from memory.
     readers: FxHashMap<Value, Vec<usize>>,
+    in_place: &'a InPlace,
     prices: &'a Prices,
     pairs: Vec<Pair>,
 }
@@ -124,8 +130,12 @@ struct Pair {
 
 impl Merger<'_> {
     fn add(&mut self, group: Group, inputs: &[Value], after: Option<usize>) -> usize {
-        let node = self.graph.add(inputs.iter().filter_map(|input| self.makers.get(input).copied()).chain(after));
-        self.makers.extend(self.function.results(group.ops[group.ops.len() - 1]).map(|result| (result, node)));
+        let (function, last) = (self.function, group.ops[group.ops.len() - 1]);
+        let overwritten = self.in_place.targets(last).iter().flat_map(|target| aliases(function, *target));
+        let readers = overwritten.filter_map(|value| self.readers.get(&value)).flatten().copied();
+        let makers = inputs.iter().filter_map(|input| self.makers.get(input).copied());
+        let node = self.graph.add(makers.chain(after).chain(readers));
+        self.makers.extend(function.results(last).map(|result| (result, node)));
         self.groups.push(group);
         inputs.iter().for_each(|input| self.readers.entry(*input).or_default().push(node));
         node
@@ -146,7 +156,8 @@ impl Merger<'_> {
         let (inputs, weight) = (function.free_values(&ops), weight + function.results(root).len());
         let elements = element_count(function, function.result(root));
         let is_open = elements > 0 && role(function, root).is_ok_and(|role| role != Role::Standalone);
-        let node = self.add(Group { ops, roots: vec![root], is_open, weight }, &inputs, None);
+        let is_update = is_open && !self.in_place.targets(root).is_empty();
+        let node = self.add(Group { ops, roots: vec![root], is_open, is_update, weight }, &inputs, None);
         let points = elements.saturating_mul(Contraction::of(function, root).map_or(1, |it| it.term_count()));
         for input in inputs {
             if let Some(&maker) = self.makers.get(&input).filter(|maker| !self.groups[**maker].roots.is_empty()) {
@@ -197,6 +208,9 @@ impl Merger<'_> {
         if !(a.is_open && b.is_open) {
             return Err("one of them has launches of its own");
         }
+        if a.is_update || b.is_update {
+            return Err("one of them updates a tensor in place");
+        }
         // Each reduction may walk the whole fusion again.
         let is_pass = |root: &&Op| Contraction::of(self.function, **root).is_some();
         let passes = 1 + a.roots.iter().chain(&b.roots).filter(is_pass).count();
@@ -241,17 +255,24 @@ impl Merger<'_> {
         let [a, b] = [earlier, later].map(|group| std::mem::take(&mut self.groups[group]));
         let (ops, roots) =
             (self.in_order(a.ops.into_iter().chain(b.ops)), self.in_order(a.roots.into_iter().chain(b.roots)));
-        self.groups[earlier] = Group { ops, roots, is_open: true, weight: a.weight + b.weight };
+        self.groups[earlier] =
+            Group { ops, roots, is_open: true, is_update: a.is_update || b.is_update, weight: a.weight + b.weight };
     }
 
     /// Sorting puts like with like, so that the launches of repeated layers come out equal and are compiled once.
     fn share_launches(&mut self) {
         let (function, terminator) = (self.function, self.groups.len().saturating_sub(1));
-        let launch_seconds = self.prices.target.machine().parallel_launch_seconds();
+        let machine = self.prices.target.machine();
+        let launch_seconds = machine.parallel_launch_seconds();
         let is_candidate = |(node, group): &(usize, &Group)| {
             let is_plain = group.is_open && group.roots.iter().all(|root| Contraction::of(function, *root).is_none());
             let is_final = self.graph.dependents(*node).iter().all(|dependent| *dependent == terminator);
-            is_plain && is_final && self.seconds(&[*node]).is_ok_and(|seconds| seconds <= 3.0 * launch_seconds)
+            let update_bytes = || function.tensor_type(function.operands(group.roots[0])[1]).byte_size().unwrap_or(0);
+            let seconds = || match group.is_update {
+                true => Ok(launch_seconds + 2.0 * update_bytes() as f64 / machine.memory_bytes_per_second),
+                false => self.seconds(&[*node]),
+            };
+            is_plain && is_final && seconds().is_ok_and(|seconds| seconds <= 3.0 * launch_seconds)
         };
         let candidates = self.groups.iter().enumerate().filter(is_candidate);
         let elements = |group: &Group| element_count(function, function.result(group.roots[0]));

@@ -14,7 +14,7 @@ use super::spread::Priced;
 use crate::associative::is_associative;
 use crate::contraction::{Combiner, accumulator_type};
 use crate::instructions::instructions;
-use crate::overwrite::{Overwrite, readers};
+use crate::overwrite::Overwrite;
 use crate::reads::element_count;
 use crate::sort_key::{SortKey, compared_operands};
 use crate::standalone::Standalone;
@@ -74,33 +74,18 @@ impl StandaloneSchedule {
 pub struct SliceUpdate {
     pub op: Op,
     pub result: usize,
-    /// Whether the update waits in scratch memory, since it is computed from a buffer that is overwritten.
-    pub is_staged: bool,
     pub nest: Nest,
 }
 
 impl SliceUpdate {
-    /// One launch stages the updates that need it, and one writes them all.
+    /// One launch writes them all.
     pub(super) fn all(function: &Function, overwrites: &[Overwrite], machine: &Machine) -> Priced<Vec<Self>> {
-        let stale = readers(function, overwrites);
         let slices = Vec::from_iter(overwrites.iter().map(|&Overwrite { op, result, .. }| {
             let (sizes, update) = (Sizes { function, op, machine }, function.operands(op)[1]);
-            let nest = sizes.over(update, [2.0, 2.0 * sizes.bytes([update]) as f64]);
-            Self { op, result, is_staged: stale.contains(&update), nest }
+            Self { op, result, nest: sizes.over(update, [2.0, 2.0 * sizes.bytes([update]) as f64]) }
         }));
-        let together = |only_staged: bool| {
-            let launches = slices.iter().filter(|it| it.is_staged || !only_staged).map(|it| it.nest.launch);
-            launches.reduce(|all, it| Launch {
-                blocks: all.blocks + it.blocks,
-                threads: all.threads.max(it.threads),
-                bytes: all.bytes + it.bytes,
-                footprint: all.footprint + it.footprint,
-                instructions: all.instructions + it.instructions,
-                ..all
-            })
-        };
-        let launches = [true, false].into_iter().filter_map(together).collect();
-        (slices, launches)
+        let launch = slices.iter().map(|it| it.nest.launch).reduce(Launch::beside);
+        (slices, Vec::from_iter(launch))
     }
 }
 

@@ -139,6 +139,14 @@ impl Function {
         matches!(self.visibility, None | Some(Visibility::Public))
     }
 
+    /// Whether the caller gives up the argument at `place`. JAX marks each of its `donate_argnums` in one of two ways.
+    pub fn is_donated(&self, place: usize) -> bool {
+        self.argument_attributes.get(place).is_some_and(|attributes| {
+            attributes.get("tf.aliasing_output").is_some()
+                || attributes.get("jax.buffer_donor") == Some(&crate::Attribute::Scalar(true.into()))
+        })
+    }
+
     pub fn is_declaration(&self) -> bool {
         self.last_op(self.body()).is_none()
     }

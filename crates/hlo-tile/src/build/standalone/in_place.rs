@@ -11,32 +11,19 @@ use crate::ir::StepKind;
 impl Builder<'_> {
     /// Comes after the steps of all other results.
     pub fn update_slices(&mut self, slices: &[SliceUpdate]) {
-        let (mut staging, mut writing) = (Vec::new(), Vec::new());
-        for slice in slices {
+        let nests = slices.iter().map(|slice| {
             let operands = self.function.operands(slice.op);
             let (update, shape, sizes) = (operands[1], self.shape(operands[0]), self.shape(operands[1]));
-            let aside = slice.is_staged.then(|| self.scratch(self.element_type(update), sizes.iter().product()));
-            staging.extend(aside.map(|aside| {
-                self.map(&slice.nest, |builder, position| {
-                    let element = builder.element_at(update, position);
-                    builder.store(aside, position.clone(), element);
-                })
-            }));
-            writing.push(self.map(&slice.nest, |builder, position| {
+            self.map(&slice.nest, |builder, position| {
                 let index =
                     Vec::from_iter(delinearize(position, sizes).into_iter().enumerate().map(|(axis, offset)| {
                         builder.start(operands[2 + axis], &[], shape[axis] - sizes[axis]) + offset
                     }));
-                let element = match aside {
-                    Some(aside) => builder.load(aside, position.clone()),
-                    None => builder.element_at(update, position),
-                };
+                let element = builder.element_at(update, position);
                 builder.store(builder.result_buffer(slice.result), linearize(&index, shape), element);
-            }));
-        }
-        [staging, writing]
-            .into_iter()
-            .filter(|nests| !nests.is_empty())
-            .for_each(|it| self.push_step(StepKind::Nests(it)));
+            })
+        });
+        let nests = nests.collect();
+        self.push_step(StepKind::Nests(nests));
     }
 }
