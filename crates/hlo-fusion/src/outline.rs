@@ -11,7 +11,7 @@ use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
 use crate::fma::contract;
-use crate::in_place::InPlace;
+use crate::in_place::{InPlace, narrow_updates};
 use crate::merge::{Prices, Step, merge};
 use crate::partition::partition;
 use crate::regions::{control_regions, with_open_shapes};
@@ -82,6 +82,7 @@ struct Outlined {
 }
 
 fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
+    narrow_updates(function, &prices.target.machine());
     let regions = control_regions(function);
     sink_views(function, &regions);
     let outline = |region: Region| {

@@ -2,7 +2,7 @@
 
 use hlo_fusion::{Schedule, Tiling, schedule};
 use hlo_ir::FpMode;
-use hlo_target::{Cpu, Target};
+use hlo_target::{Cpu, DotInstructions, Target};
 
 /// What of the schedule of `[depth, rows]ᵀ @ [depth, columns]` bears on that order.
 fn order_of_sum([rows, columns, depth]: [i64; 3], cores: u32) -> String {
@@ -14,7 +14,7 @@ fn order_of_sum([rows, columns, depth]: [i64; 3], cores: u32) -> String {
          }}"
     );
     let module = hlo_syntax::parse(&text).unwrap();
-    let target = Target::Cpu(Cpu { vector_bytes: 64, has_fma: true, cores });
+    let target = Target::Cpu(Cpu { vector_bytes: 64, has_fma: true, dot_instructions: DotInstructions::BASIC, cores });
     match schedule(module.functions().next().unwrap(), &[], target, FpMode::Safe).remove(0).schedule {
         Schedule::Nest(nest) => format!("{:?}", nest.axes),
         Schedule::Matmul(matmul) => match matmul.tiling {

@@ -17,7 +17,7 @@ mod backend;
 use std::fmt::Write;
 
 use hlo_kernel::ir::Kernel;
-use hlo_target::GpuArch;
+use hlo_target::{Cpu, GpuArch};
 
 pub use self::backend::{HostCode, check_available, llvm_ir, objects, ptx};
 
@@ -30,6 +30,18 @@ pub struct Processor {
     pub name: String,
     /// Such as `+avx2,-avx512f`.
     pub features: String,
+}
+
+impl Processor {
+    /// This machine's, or the level of x86-64 that `cpu` has been limited to.
+    pub fn of(cpu: Cpu) -> Self {
+        let level = |name: &str, features: &str| Self { name: name.into(), features: features.into() };
+        match cpu.vector_bytes {
+            _ if cpu == (Cpu { cores: cpu.cores, ..Cpu::host() }) => Self::host(),
+            32.. => level("x86-64-v3", "+f16c"),
+            _ => level("x86-64", ""),
+        }
+    }
 }
 
 /// Runs one task of a kernel. `buffers` holds the address of each argument, and `task` is less than `Kernel::blocks`.

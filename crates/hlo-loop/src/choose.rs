@@ -97,7 +97,7 @@ impl Chooser<'_> {
         true
     }
 
-    /// Those that save the most for their code. A step that is launched from a GPU's loop would be none of its own.
+    /// Those that save the most for their code. A GPU's loop must take them all, even one that gains nothing.
     fn inlined<'p, 's>(&self, steps: &'p [Priced<'s>]) -> Vec<&'p Priced<'s>> {
         let gains = |it: &Priced, seconds: f64| {
             !self.machine.can_call_host || it.ops == 0 || seconds < (1.0 - LEAST_GAIN) * it.launched_seconds
@@ -117,11 +117,7 @@ impl Chooser<'_> {
         let machine = self.machine;
         let (mut launched_seconds, mut inlined_seconds, mut ops) = (0.0, Some(0.0), 0);
         let inner_times = times * if let Step::Loop(it) = step { trips(it) } else { 1.0 };
-        let copy = |slot: usize, passes: f64| {
-            let bytes = passes * self.bytes[slot] as f64;
-            let launch = Launch { bytes, footprint: bytes, bytes_per_wait: 4.0, ..Launch::default() };
-            Launch { blocks: 1 + (bytes as i64 >> 12), threads: machine.block_threads.min(256), ..launch }
-        };
+        let copy = |slot: usize| Launch::copy(self.bytes[slot], machine);
         match step {
             Step::Run { task: Task::Kernel(kernel), .. } => {
                 let cost = &self.costs[self.numbers.get_index_of(kernel).expect("it is in a loop")];
@@ -131,12 +127,10 @@ impl Chooser<'_> {
             }
             Step::Run { .. } => (launched_seconds, inlined_seconds) = (machine.launch_seconds, None),
             Step::Copy { to, .. } => {
-                launched_seconds = copy(*to, 2.0).seconds(machine);
-                inlined_seconds = copy(*to, 2.0).inlined_seconds(machine);
+                launched_seconds = copy(*to).seconds(machine);
+                inlined_seconds = copy(*to).inlined_seconds(machine);
             }
-            Step::Swap { to, .. } if !machine.can_call_host => {
-                inlined_seconds = copy(*to, 2.0).inlined_seconds(machine)
-            }
+            Step::Swap { to, .. } if !machine.can_call_host => inlined_seconds = copy(*to).inlined_seconds(machine),
             Step::Loop(it) if matches!(it.condition, Condition::Test(_)) => {
                 launched_seconds = trips(it) * machine.read_back_seconds;
             }

@@ -29,7 +29,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Parser};
-use hlo::{Cache, Dump, ErrorKind, FpMode, Module, Options};
+use hlo::{Cache, CpuFeatures, Dump, ErrorKind, FpMode, Module, Options};
 use miette::{IntoDiagnostic, MietteHandlerOpts, Report, Result, WrapErr};
 
 pub use self::file_uses::FileUses;
@@ -57,6 +57,10 @@ pub struct CommonArgs {
     /// Multiply matrices with mma.sync on sm_90 too
     #[arg(long)]
     no_wgmma: bool,
+
+    /// The instructions that kernels for the CPU may use
+    #[arg(long, value_name = "SET", env = "HLO_CPU_FEATURES", default_value_t, value_parser = one_of(CpuFeatures::ALL, CpuFeatures::name))]
+    cpu_features: CpuFeatures,
 
     /// Threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
@@ -149,7 +153,7 @@ impl CommonArgs {
 
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.fp, options.wgmma) = (self.fp, !self.no_wgmma);
+        (options.fp, options.wgmma, options.cpu_features) = (self.fp, !self.no_wgmma, self.cpu_features);
         options.dump = self.dump_dir.as_ref().map(Dump::in_folder);
         if self.no_cache {
             options.cache = Cache::disabled();

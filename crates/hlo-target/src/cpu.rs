@@ -1,6 +1,6 @@
 //! x86-64 processors.
 
-use crate::{Cache, Machine, MatrixInstructions};
+use crate::{Cache, DotInstructions, Machine, MatrixInstructions};
 
 /// A core with its host to itself. On a busy host, kernels take up to twice as long.
 const HERTZ: f64 = 4.4e9;
@@ -12,6 +12,7 @@ const SOCKET_BANDWIDTH: f64 = 400e9;
 pub struct Cpu {
     pub vector_bytes: u32,
     pub has_fma: bool,
+    pub dot_instructions: DotInstructions,
     pub cores: u32,
 }
 
@@ -19,12 +20,29 @@ impl Cpu {
     pub(crate) const REFERENCE_CORES: u32 = 8;
 
     pub fn host() -> Self {
-        let widths = [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("avx2"), 32)];
+        let (has_avx512, has_avx2) = (is_x86_feature_detected!("avx512bw"), is_x86_feature_detected!("avx2"));
+        let dot_instructions = DotInstructions {
+            bytes: if has_avx512 {
+                is_x86_feature_detected!("avx512vnni")
+            } else {
+                is_x86_feature_detected!("avxvnni")
+            },
+            // Only AMD has SSE4a. Intel's cores take as long over this instruction as over two FMAs, or longer.
+            bf16: has_avx512 && is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a"),
+        };
         Self {
-            vector_bytes: widths.into_iter().find(|(present, _)| *present).map_or(16, |(_, bytes)| bytes),
+            vector_bytes: if has_avx512 { 64 } else { 16 << u32::from(has_avx2) },
             has_fma: is_x86_feature_detected!("fma"),
+            dot_instructions,
             cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
         }
+    }
+
+    /// With no more than AVX2 and FMA if `vector_bytes` is 32, and no more than SSE2 if it is 16.
+    #[must_use]
+    pub fn limited_to(self, vector_bytes: u32) -> Self {
+        let vector_bytes = if self.has_fma { vector_bytes.min(self.vector_bytes) } else { 16 };
+        Self { vector_bytes, has_fma: vector_bytes > 16, dot_instructions: DotInstructions::BASIC, ..self }
     }
 
     pub(crate) fn machine(self) -> Machine {
@@ -46,6 +64,7 @@ impl Cpu {
             registers: if vector_bytes == 64 { 32 } else { 16 },
             has_fma: self.has_fma,
             matrix_instructions: MatrixInstructions::None,
+            dot_instructions: self.dot_instructions,
             has_async_copies: false,
             shared_bytes: 512 << 10,
             line_bytes: 64,

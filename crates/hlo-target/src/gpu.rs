@@ -1,6 +1,6 @@
 //! NVIDIA's architectures, each by a typical card.
 
-use crate::{Cache, Machine, MatrixInstructions};
+use crate::{Cache, DotInstructions, Machine, MatrixInstructions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GpuArch {
@@ -107,6 +107,7 @@ impl GpuArch {
                 Self::Sm90a => MatrixInstructions::Wgmma,
                 _ => MatrixInstructions::Mma,
             },
+            dot_instructions: DotInstructions::BASIC,
             has_async_copies: self >= Self::Sm80,
             shared_bytes: 48 << 10,
             line_bytes: 32,

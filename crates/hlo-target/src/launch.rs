@@ -25,6 +25,20 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// One that reads `size` bytes, and writes as many.
+    pub fn copy(size: usize, machine: &Machine) -> Self {
+        let (bytes, threads) = (2.0 * size as f64, machine.block_threads.min(GpuArch::BLOCK.into()));
+        let blocks = 1 + size as i64 / (machine.cache_share(0) / 2);
+        Self {
+            blocks,
+            threads,
+            bytes,
+            footprint: bytes,
+            bytes_per_wait: machine.vector_bytes as f64,
+            ..Self::default()
+        }
+    }
+
     /// Both as one, in which each has blocks of its own.
     #[must_use]
     pub fn beside(self, other: Self) -> Self {

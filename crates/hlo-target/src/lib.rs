@@ -15,7 +15,7 @@ mod machine;
 pub use cpu::Cpu;
 pub use gpu::GpuArch;
 pub use launch::Launch;
-pub use machine::{Cache, Machine, MatrixInstructions};
+pub use machine::{Cache, DotInstructions, Machine, MatrixInstructions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {

@@ -23,6 +23,7 @@ pub struct Machine {
     pub registers: i64,
     pub has_fma: bool,
     pub matrix_instructions: MatrixInstructions,
+    pub dot_instructions: DotInstructions,
     /// Whether a copy to shared memory can run behind the threads, as `cp.async` does.
     pub has_async_copies: bool,
     /// What a block may declare for itself: static shared memory, or part of a thread's stack.
@@ -73,6 +74,19 @@ pub enum MatrixInstructions {
     Wgmma,
 }
 
+/// A CPU's, for several narrow terms in each 32-bit lane. Every CPU has one for 16-bit integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DotInstructions {
+    /// VNNI.
+    pub bytes: bool,
+    /// AVX-512 BF16, where that is faster than two FMAs.
+    pub bf16: bool,
+}
+
+impl DotInstructions {
+    pub const BASIC: Self = Self { bytes: false, bf16: false };
+}
+
 impl Machine {
     /// The rate at which a working set of `bytes` is read again and again.
     pub fn bandwidth(&self, bytes: f64) -> f64 {
@@ -85,6 +99,9 @@ impl Machine {
         let in_a_clock = match self.matrix_instructions {
             MatrixInstructions::Mma if bytes <= 2 => 2048.0 / bytes as f64,
             MatrixInstructions::Wgmma if bytes <= 2 => 4096.0 / bytes as f64,
+            _ if bytes == 1 && self.dot_instructions.bytes || bytes == 2 && self.dot_instructions.bf16 => {
+                self.fma_rate * self.simd_bytes as f64 / bytes as f64
+            }
             _ => self.fma_rate * self.simd_bytes as f64 / bytes.max(4) as f64,
         };
         2.0 * in_a_clock * self.hertz * self.cores as f64

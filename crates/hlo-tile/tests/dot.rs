@@ -1,10 +1,11 @@
 //! How a dot is blocked and pipelined, on its printed form.
 
 use hlo_ir::FpMode;
-use hlo_target::{Cpu, GpuArch, Target};
+use hlo_target::{Cpu, DotInstructions, GpuArch, Target};
 
 const A100: Target = Target::Gpu(GpuArch::Sm80);
-const AVX512: Target = Target::Cpu(Cpu { vector_bytes: 64, has_fma: true, cores: 4 });
+const AVX512: Target =
+    Target::Cpu(Cpu { vector_bytes: 64, has_fma: true, dot_instructions: DotInstructions::BASIC, cores: 4 });
 
 /// `body` computes `%c` of type `C` from `%a` of type `A` and `%b` of type `B`.
 fn printed(target: Target, types: [&str; 3], body: &str) -> String {
@@ -77,7 +78,8 @@ fn the_host_packs_a_factor_only_to_read_it_again() {
 #[test]
 fn split_k_does_not_depend_on_the_cores() {
     let parts = |cores| {
-        let target = Target::Cpu(Cpu { vector_bytes: 32, has_fma: true, cores });
+        let target =
+            Target::Cpu(Cpu { vector_bytes: 32, has_fma: true, dot_instructions: DotInstructions::BASIC, cores });
         let text = printed(target, ["24x20000xf32", "20000x32xf32", "24x32xf32"], DOT);
         check(&text, &["scratch", "dot(", "store b3[", "load b3[", "store b2["], &[]);
         text.split("parts ").nth(1).unwrap().lines().next().unwrap().to_owned()

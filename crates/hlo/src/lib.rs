@@ -71,7 +71,7 @@ pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use executable::{Bound, DebugPrint, Executable, KernelProfile, ProfileKind};
 pub use module::{LocationStyle, Module, PrintOptions};
-pub use options::{FpMode, Options, Target};
+pub use options::{CpuFeatures, FpMode, Options, Target};
 pub use pipeline::{PassDescription, PassOption, Pipeline};
 pub use report::{Remark, Report};
 pub use rules::{RuleDescription, Rules};

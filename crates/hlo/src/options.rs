@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlo_target::GpuArch;
+use hlo_target::{Cpu, GpuArch};
 
 use crate::{Cache, Dump, Error, ErrorKind, Result};
 
@@ -43,6 +43,8 @@ pub struct Options {
     /// Whether matrix products may use `wgmma` on `sm_90`, as they do by default. Without it they use `mma.sync`, and
     /// their PTX also runs on newer GPUs.
     pub wgmma: bool,
+    /// The instructions that kernels for the CPU may use.
+    pub cpu_features: CpuFeatures,
     /// Whether an [`Executable`](crate::Executable) supplies the `_platform_index` that `jax.export` adds for several
     /// platforms, as it does by default. Otherwise that is its first input.
     pub supply_platform_index: bool,
@@ -61,6 +63,7 @@ impl Default for Options {
             dump: None,
             device_target: None,
             wgmma: true,
+            cpu_features: CpuFeatures::default(),
             supply_platform_index: true,
         }
     }
@@ -71,7 +74,16 @@ impl Options {
     pub(crate) fn machine(&self) -> hlo_target::Target {
         self.device_target.unwrap_or_else(|| match self.target.internal() {
             hlo_target::Target::Gpu(GpuArch::Sm90) => hlo_target::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
+            hlo_target::Target::Cpu(_) => self.host(),
             other => other,
+        })
+    }
+
+    pub(crate) fn host(&self) -> hlo_target::Target {
+        hlo_target::Target::Cpu(match self.cpu_features {
+            CpuFeatures::Native => Cpu::host(),
+            CpuFeatures::Avx2 => Cpu::host().limited_to(32),
+            CpuFeatures::Portable => Cpu::host().limited_to(16),
         })
     }
 
@@ -155,6 +167,33 @@ impl Target {
     }
 }
 
+/// How much of this machine's processor kernels use. No choice asks for more than it has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CpuFeatures {
+    /// All that it has.
+    #[default]
+    Native,
+    /// Up to AVX2 and FMA.
+    Avx2,
+    /// SSE2, which every x86-64 processor has.
+    Portable,
+}
+
+impl CpuFeatures {
+    /// Every choice.
+    pub const ALL: &[Self] = &[Self::Native, Self::Avx2, Self::Portable];
+
+    /// The spelling that [`str::parse`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Avx2 => "avx2",
+            Self::Portable => "portable",
+        }
+    }
+}
+
 /// Gives `Display` and `FromStr` to a type that has `ALL` and `name`.
 macro_rules! spelled_by_name {
     ($choice:ty, $noun:literal) => {
@@ -181,3 +220,4 @@ pub(crate) use spelled_by_name;
 
 spelled_by_name!(FpMode, "floating-point mode");
 spelled_by_name!(Target, "target");
+spelled_by_name!(CpuFeatures, "set of CPU features");

@@ -1,8 +1,9 @@
 //! How a factor lies in memory: the strides of the largest tensor that it is computed from.
 
 use hlo_index::{Atom, Expr, Range, Var, linearize};
-use hlo_ir::{ElementType, Function, Op, OpKind, Value};
+use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Value};
 
+use super::grouping::holds;
 use crate::{Contraction, Product, Role, Side, role};
 
 /// How many values back the sources of a factor are sought.
@@ -42,6 +43,8 @@ pub(super) struct Factor {
     /// Whether nothing but views and zero padding lie between it and its source.
     pub is_view: bool,
     pub element: ElementType,
+    /// That of the operand, or of the narrower integer that it was converted from.
+    pub narrowest: ElementType,
     /// The bytes of the source that it reads.
     pub bytes: f64,
     /// What the position of each batch's first element is a multiple of.
@@ -61,6 +64,7 @@ impl Factor {
         let contraction = Contraction::of(function, product.op).expect("a product is one");
         let (element, term) = product.locate(side, at.each_ref());
         let (value, index) = contraction.term(&element, &term).swap_remove(product.operand(side));
+        let narrowest = narrowest(function, value);
         let tap = contraction.tap(&element, &term).filter(|_| product.operand(side) == 0);
         let mut masks = tap.map_or(Vec::new(), |tap| tap.gaps);
         let (source, position, is_view) = largest_source(function, is_fused, (value, index), &mut masks);
@@ -72,7 +76,7 @@ impl Factor {
             read.map(|axis| axis.size as f64).product::<f64>().min(ty.shape().iter().product::<i64>() as f64);
         let starts = batches.iter().fold(position.evaluate(&|_| 0), |bits, axis| bits | axis.stride);
         let (element, alignment) = (ty.element(), 1 << starts.trailing_zeros().min(16));
-        Self { lines, terms, is_view, element, bytes: elements * element.bytes() as f64, alignment }
+        Self { lines, terms, is_view, element, narrowest, bytes: elements * element.bytes() as f64, alignment }
     }
 
     /// How many positions in a row one load can give. Zero if there is only one position.
@@ -154,6 +158,13 @@ fn largest_source(
     };
     let (source, index) = sources.into_iter().max_by_key(bytes).expect("every path ends");
     (source, linearize(&index, shape(source)), is_view)
+}
+
+fn narrowest(function: &Function, value: Value) -> ElementType {
+    let element = |value: Value| function.tensor_type(value).element();
+    let is_convert = |op: &Op| matches!(function.kind(*op), OpKind::Elementwise(Elementwise::Convert));
+    let source = function.defining_op(value).filter(is_convert).map(|op| element(function.operands(op)[0]));
+    source.filter(|source| holds(element(value), *source)).unwrap_or(element(value))
 }
 
 fn pads_with_zeros(function: &Function, op: Op) -> bool {

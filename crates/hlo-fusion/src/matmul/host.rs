@@ -3,6 +3,7 @@
 use hlo_index::ceil_div;
 use hlo_ir::ElementType;
 
+use super::grouping::Grouping;
 use super::pieces::Pieces;
 
 /// A tile of accumulators, one strip of rows by `tile_vectors` vectors of columns, is held in registers. Each step
@@ -11,12 +12,14 @@ use super::pieces::Pieces;
 pub struct HostBlocking {
     pub accumulator: ElementType,
     pub has_fma: bool,
+    /// With one, both factors are packed, and each step of a K block is a word of terms. Otherwise it is one term.
+    pub grouping: Option<Grouping>,
     pub strips: Pieces,
     pub vectors: Pieces,
     pub tile_vectors: i64,
     /// The terms that are summed in registers before they join the accumulators in memory.
     pub k_blocks: Pieces,
-    /// The axes of one K block, along each of which both factors have one stride.
+    /// The axes of the steps of one K block, along each of which both factors have one stride.
     pub k_shape: Vec<i64>,
     /// Of the left factor and the right one.
     pub packing: [Packing; 2],
@@ -34,7 +37,7 @@ pub enum Packing {
     None,
     /// In vectors of neighbouring rows or columns.
     AlongMn,
-    /// In vectors of `lanes` successive terms, which cross no multiple of `run` in a K block.
+    /// In vectors of `lanes` successive steps, which cross no multiple of `run` in a K block.
     AlongK { run: i64, lanes: i64 },
 }
 
@@ -42,6 +45,16 @@ impl HostBlocking {
     /// Of a register. Those past the columns of a vector are idle.
     pub fn lanes(&self) -> i64 {
         (self.vectors.size as u64).next_power_of_two() as i64
+    }
+
+    /// The terms of one step.
+    pub fn group(&self) -> i64 {
+        self.grouping.map_or(1, Grouping::size)
+    }
+
+    /// Of a K block.
+    pub fn steps(&self) -> i64 {
+        self.k_blocks.size / self.group()
     }
 
     pub fn tiles(&self) -> i64 {
@@ -62,7 +75,7 @@ impl HostBlocking {
     /// The loops of a K block, from the outermost in, each with its trip count and its step. The longest is innermost.
     pub fn k_loops(&self) -> Vec<(i64, i64)> {
         if !self.packing.contains(&Packing::None) {
-            return vec![(self.k_blocks.size, 1)];
+            return vec![(self.steps(), 1)];
         }
         let step = |axis: usize| self.k_shape[axis + 1..].iter().product();
         let mut loops: Vec<_> = self.k_shape.iter().enumerate().map(|(axis, size)| (*size, step(axis))).collect();

@@ -5,12 +5,13 @@ use hlo_ir::ElementType;
 use hlo_target::{Launch, Machine, Target};
 
 use super::factor::{Axis, Factor, Major};
+use super::grouping::Grouping;
 use super::host::{HostBlocking, Packing};
 use super::pieces::{Pieces, balanced, gcd};
 use super::price::{Evaluations, Join, Price};
 use crate::{Product, Side, accumulator_type};
 
-/// The longest K block, such that a strip of the left factor stays in L1.
+/// The most steps in a K block, such that a strip of the left factor stays in L1.
 const MAX_DEPTH: i64 = 256;
 /// The most K blocks in one part of a float sum, so that rounding errors do not build up.
 const MAX_PART_BLOCKS: i64 = 128;
@@ -31,12 +32,12 @@ pub(super) fn choose(
     target: Target,
 ) -> (Product, HostBlocking, Price) {
     let (reference, swapped) = (target.reference_machine(), product.swapped());
-    let problems = [(product, [left, right]), (&swapped, [right, left])].map(|(product, factors)| Problem {
-        product,
-        factors,
-        result,
-        machine: &reference,
+    let problems = [(product, [left, right]), (&swapped, [right, left])].into_iter().flat_map(|(product, factors)| {
+        let grouping = Grouping::of(factors.map(|it| it.narrowest), result, reference.dot_instructions);
+        let plain = Problem { product, factors, result, grouping: None, machine: &reference };
+        [plain].into_iter().chain(grouping.map(|_| Problem { grouping, ..plain }))
     });
+    let problems = Vec::from_iter(problems);
     let tiled = problems.iter().flat_map(|problem| problem.tiles().into_iter().map(move |it| (problem, it)));
     let (problem, mut blocking) = cheapest(tiled, |(problem, it)| problem.clocks(it).total(it, problem.product));
     // The parts fix the order of the sum, so they do not depend on the cores at hand.
@@ -59,6 +60,7 @@ struct Problem<'a> {
     product: &'a Product,
     factors: [&'a Factor; 2],
     result: ElementType,
+    grouping: Option<Grouping>,
     machine: &'a Machine,
 }
 
@@ -80,7 +82,11 @@ impl Clocks {
 
 impl Problem<'_> {
     fn accumulator(&self) -> ElementType {
-        accumulator_type(self.result)
+        self.grouping.map_or(accumulator_type(self.result), Grouping::accumulator)
+    }
+
+    fn group(&self) -> i64 {
+        self.grouping.map_or(1, Grouping::size)
     }
 
     fn bytes(&self) -> i64 {
@@ -104,28 +110,39 @@ impl Problem<'_> {
         });
         let is_transposed = self.product.result_run(Side::Left) > 1;
         let [packed, streamed] = [false, true].map(|is_streamed| self.k_blocks(is_streamed));
+        let (k_blocks, mut k_shape) = packed;
+        let innermost = k_shape.last_mut().expect("a K block has an axis");
+        if *innermost % self.group() != 0 {
+            return all;
+        }
+        *innermost /= self.group();
+        // A complex accumulator has a register for the real part of the left factor, and one for its imaginary part.
+        let registers = if self.accumulator().is_complex() { 2 } else { 1 };
         for (&row_run, &column_run) in row_runs.iter().flat_map(|rows| column_runs.iter().map(move |it| (rows, it))) {
             // If neither the rows nor the columns are neighbours in the result, each element is stored alone.
             let is_scattered = !is_transposed && self.product.result_run(Side::Right) == 1;
             let vectors = Pieces::new(size.columns, column_run, if is_scattered { 1 } else { self.lanes() });
-            for tile_vectors in 1..=vectors.count().min(4) {
-                let most_rows = ((self.machine.registers - 1) / tile_vectors - 1).min(MAX_TILE_ROWS);
+            // The narrowest dot-product instruction has four lanes.
+            for tile_vectors in (1..=vectors.count().min(4)).filter(|_| self.grouping.is_none() || vectors.size > 2) {
+                let most_rows =
+                    (((self.machine.registers - registers) / tile_vectors - 1) / registers).min(MAX_TILE_ROWS);
                 let strips = Pieces::new(size.rows, row_run, balanced(row_run, most_rows));
-                let (k_blocks, k_shape) = packed.clone();
                 let it = HostBlocking {
                     accumulator: self.accumulator(),
                     has_fma: self.machine.has_fma,
+                    grouping: self.grouping,
                     strips,
                     vectors,
                     tile_vectors,
                     k_blocks,
-                    k_shape,
+                    k_shape: k_shape.clone(),
                     packing: [Packing::AlongMn; 2],
                     is_transposed,
                     block: [1; 3],
                     parts: 1,
                 };
-                if strips.count() <= MAX_STREAMED_STRIPS && self.factors[1].major() == Major::Mn {
+                let can_stream = self.grouping.is_none() && self.factors[1].major() == Major::Mn;
+                if can_stream && strips.count() <= MAX_STREAMED_STRIPS {
                     let ((k_blocks, k_shape), packing) = (streamed.clone(), [Packing::AlongMn, Packing::None]);
                     all.extend(self.packings(HostBlocking { k_blocks, k_shape, packing, ..it.clone() }));
                 }
@@ -140,6 +157,10 @@ impl Problem<'_> {
         let best = |side: Side| {
             let (dense, k_blocks) = (self.factors[side as usize].run(Major::K).max(1), it.k_blocks);
             let run = if dense % k_blocks.run == 0 { k_blocks.size } else { gcd(dense, k_blocks.size) };
+            if run % self.group() != 0 {
+                return Packing::AlongMn;
+            }
+            let run = run / self.group();
             let lanes = run.min(if side == Side::Left { self.lanes() } else { it.lanes() });
             cheapest([Packing::AlongMn, Packing::AlongK { run, lanes }], |way| self.pack_clocks(&it, side, *way))
         };
@@ -147,7 +168,7 @@ impl Problem<'_> {
         it.block[2] = self.most_tiles(&it);
         it.block[1] = self.most_strips(&it);
         let left = self.factors[0];
-        let is_plain = left.is_view && left.element == it.accumulator && !left.is_masked();
+        let is_plain = it.grouping.is_none() && left.is_view && left.element == it.accumulator && !left.is_masked();
         is_plain.then(|| HostBlocking { packing: [Packing::None, it.packing[1]], ..it.clone() }).into_iter().chain([it])
     }
 
@@ -169,10 +190,14 @@ impl Problem<'_> {
                 continue;
             }
             let (size, is_limited) = (run / inner, is_streamed && is_far(inner));
-            let share = balanced(size, (MAX_DEPTH / inner).min(if is_limited { streams } else { MAX_DEPTH }));
-            // Whole vectors, for a factor that is packed along K.
-            let share =
-                if inner == 1 && !is_limited { size.min(ceil_div(share, self.lanes()) * self.lanes()) } else { share };
+            let (most, vector) = (MAX_DEPTH * self.group(), self.lanes() * self.group());
+            let share = balanced(size, (most / inner).min(if is_limited { streams } else { most }));
+            // Whole vectors, for a factor that is packed along K, and in any case whole words.
+            let share = match size.min(ceil_div(share, vector) * vector) {
+                _ if inner > 1 || is_limited => share,
+                whole if whole % self.group() == 0 => whole,
+                _ => size.min(ceil_div(size, 2 * self.group()) * self.group()),
+            };
             shape.insert(0, share);
             if share < size {
                 return (Pieces::new(depth, run, share * inner), shape);
@@ -184,7 +209,7 @@ impl Problem<'_> {
 
     /// A packed block of the right factor takes half of L2. If it is not packed, the accumulators do.
     fn most_tiles(&self, it: &HostBlocking) -> i64 {
-        let height = if it.packing[1] == Packing::None { it.strips.extent + STREAMS } else { it.k_blocks.size.max(64) };
+        let height = if it.packing[1] == Packing::None { it.strips.extent + STREAMS } else { it.steps().max(64) };
         balanced(it.tiles(), self.machine.cache_share(1) / 2 / (height * it.tile_vectors * it.lanes() * self.bytes()))
     }
 
@@ -199,7 +224,7 @@ impl Problem<'_> {
     fn parts(&self, it: &HostBlocking) -> impl Iterator<Item = i64> + use<> {
         let blocks = it.k_blocks.count();
         // A short K block leaves room for more roundings after it.
-        let most_blocks = MAX_PART_BLOCKS + MAX_DEPTH - it.k_blocks.size;
+        let most_blocks = MAX_PART_BLOCKS + MAX_DEPTH - it.steps();
         let fewest = if it.accumulator.integer_bounds().is_some() { 1 } else { ceil_div(blocks, most_blocks) };
         let filling = [self.machine.cores / 4, self.machine.cores].map(|unit| ceil_div(fewest, unit) * unit);
         [fewest].into_iter().chain(filling).map(move |parts| ceil_div(blocks, ceil_div(blocks, parts)))
@@ -233,13 +258,13 @@ impl Problem<'_> {
         best
     }
 
-    /// To pack one term of one strip of the left factor, or of one vector of the right one.
+    /// To pack one step of one strip of the left factor, or of one vector of the right one.
     fn pack_clocks(&self, it: &HostBlocking, side: Side, packing: Packing) -> f64 {
         let (factor, pieces) = (self.factors[side as usize], if side == Side::Left { it.strips } else { it.vectors });
         let masking = if factor.is_masked() { 3.0 } else { 0.0 };
         match packing {
             Packing::None => 0.0,
-            Packing::AlongMn => 0.5 + masking + self.load_clocks(factor, pieces),
+            Packing::AlongMn => self.group() as f64 * (0.5 + masking + self.load_clocks(factor, pieces)),
             Packing::AlongK { run, lanes } => {
                 let terms = Pieces::new(run, run, lanes);
                 let load = f64::from(terms.size.count_ones()) + masking + 0.5;
@@ -273,9 +298,10 @@ impl Problem<'_> {
 
     fn clocks(&self, it: &HostBlocking) -> Clocks {
         let (rows, vectors, rate) = (it.strips.size as f64, it.tile_vectors as f64, self.machine.fma_rate);
-        let (left, depth) = (self.factors[0], self.product.size.depth as f64);
+        let (left, depth) = (self.factors[0], (self.product.size.depth / self.group()) as f64);
         let arithmetic = match it.accumulator {
-            ty if ty.is_complex() => 8.0,
+            _ if self.group() == 4 => 1.0,
+            ty if ty.is_complex() => 4.0 - 2.0 * f64::from(it.has_fma),
             ty if ty.is_float() && it.has_fma => 1.0,
             _ => 2.0,
         };
@@ -295,10 +321,10 @@ impl Problem<'_> {
             loop_start += if is_even { 0.0 } else { rows };
         }
         let innermost = if it.packing.contains(&Packing::None) { it.k_shape.iter().max() } else { None };
-        let innermost = *innermost.unwrap_or(&it.k_blocks.size) as f64;
+        let innermost = *innermost.unwrap_or(&it.steps()) as f64;
         let tile = depth * (step + loop_start / innermost) + it.k_blocks.count() as f64 * (rows * vectors + 16.0);
         let counts = [it.strips.count() as f64, it.tiles() as f64 * vectors];
-        let packed_depth = (it.k_blocks.count() * it.k_blocks.size) as f64;
+        let packed_depth = (it.k_blocks.count() * it.steps()) as f64;
         let pack = |side: Side| {
             let packing = it.packing[side as usize];
             counts[side as usize] * packed_depth * self.pack_clocks(it, side, packing)
@@ -347,7 +373,7 @@ impl Problem<'_> {
             ..Launch::default()
         };
         let prologue = |pieces: Pieces, packing: Packing, times: f64| {
-            let lanes = if let Packing::AlongK { lanes, .. } = packing { lanes } else { pieces.size };
+            let lanes = if let Packing::AlongK { lanes, .. } = packing { lanes * it.group() } else { pieces.size };
             let elements = batches * (pieces.count() * pieces.size) as f64 * size.depth as f64 * times;
             Evaluations { count: elements / lanes as f64, lanes }
         };

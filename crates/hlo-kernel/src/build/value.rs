@@ -213,6 +213,15 @@ impl<'k> Val<'k> {
         debug_assert_eq!(prim.bits(), self.prim().bits());
         if prim == self.prim() { self } else { self.builder.inst(Inst::Bitcast(self.id), prim, self.lanes()) }
     }
+
+    pub fn regroup(self, prim: Prim) -> Self {
+        self.builder.inst(Inst::Regroup(self.id), prim, self.lanes() * self.prim().bits() / prim.bits())
+    }
+
+    /// See [`Inst::AddDots`].
+    pub fn add_dots(self, a: Self, b: Self) -> Self {
+        self.builder.inst(Inst::AddDots(self.id, a.id, b.id), self.prim(), self.lanes())
+    }
 }
 
 fn together<const N: usize>(values: [Val<'_>; N]) -> [Val<'_>; N] {

@@ -224,6 +224,11 @@ pub enum Inst {
     /// convert only to and from `F32`.
     Convert(Id),
     Bitcast(Id),
+    /// The same bits, in lanes of another width.
+    Regroup(Id),
+    /// On the host: each 32-bit lane of the first, plus the products of the narrow lanes that lie in its place in the
+    /// other two. They are `U8` and `I8`, both `I16`, or both `BF16`, of which subnormal terms and sums are flushed.
+    AddDots(Id, Id, Id),
     /// The real part of a complex number, or the imaginary one.
     Part {
         complex: Id,

@@ -139,6 +139,8 @@ fn spell(inst: &Inst, prim: Prim) -> String {
         Inst::Part { complex, is_imaginary } => format!("{} {complex}", if *is_imaginary { "imag" } else { "real" }),
         Inst::Complex(real, imaginary) => format!("complex {real}, {imaginary}"),
         Inst::Bitcast(value) => format!("bitcast {value}"),
+        Inst::Regroup(value) => format!("regroup {value}"),
+        Inst::AddDots(total, a, b) => format!("add_dots {total}, {a}, {b}"),
         Inst::Load(address) => format!("load {address}"),
         Inst::Block => "block".to_owned(),
         Inst::Thread => "thread".to_owned(),

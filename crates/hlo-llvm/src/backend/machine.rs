@@ -17,7 +17,7 @@ const PASSES: &str = "function(early-cse,instcombine<no-verify-fixpoint>,simplif
 /// kernel computes may serve the next.
 const LOOP_PASSES: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-unroll-full),\
     instcombine<no-verify-fixpoint>,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+    loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg<speculate-unpredictables>)";
 
 #[derive(Clone, Copy)]
 pub enum Output {

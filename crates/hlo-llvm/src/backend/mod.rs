@@ -23,10 +23,9 @@ pub fn check_available() -> Result<()> {
 
 /// The optimized LLVM IR, one module after another.
 pub fn llvm_ir(kernels: &[(impl AsRef<str> + Sync, &Kernel)], target: Target) -> Result<String> {
-    let host = Processor::host();
     let machine = match target {
         Target::Gpu(arch) => Machine::Gpu(arch),
-        Target::Cpu(_) => Machine::Host(&host),
+        Target::Cpu(cpu) => Machine::Host(&Processor::of(cpu)),
     };
     Ok(String::from_utf8_lossy(&compile(kernels, machine, Output::Ir)?.join(&b'\n')).into_owned())
 }

@@ -3,7 +3,7 @@
 use hlo_fusion::{Matmul, Schedule, Section, Surroundings};
 use hlo_ir::{FpMode, Literal, Scalar, Value};
 use hlo_llvm::Processor;
-use hlo_target::{Cpu, Target};
+use hlo_target::{Cpu, DotInstructions, Target};
 
 use crate::device::on_host;
 
@@ -50,7 +50,12 @@ fn check(text: &str, vector_bytes: u32) {
     let inputs = Vec::from_iter(function.arguments(function.body()).iter().map(input));
     let expected = hlo_eval::evaluate(&module, function, &inputs).unwrap().remove(0).to_bytes().to_vec();
 
-    let (target, fp) = (Target::Cpu(Cpu { vector_bytes, has_fma: vector_bytes > 16, cores: 3 }), FpMode::Safe);
+    let host = Cpu::host();
+    // LLVM splits a wide vector for a narrow processor, but not a dot-product instruction.
+    let dot_instructions =
+        if vector_bytes == host.vector_bytes { host.dot_instructions } else { DotInstructions::BASIC };
+    let cpu = Cpu { vector_bytes, has_fma: vector_bytes > 16, dot_instructions, cores: 3 };
+    let (target, fp) = (Target::Cpu(cpu), FpMode::Safe);
     let around = Surroundings { function, is_fused: &|_| true, epilogue_bytes: 4, target, fp };
     let matmul = function.ops(function.body()).find_map(|op| Matmul::choose(around, op)).unwrap();
     let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };

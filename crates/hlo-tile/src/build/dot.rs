@@ -1,6 +1,6 @@
 //! A tiled product: its prologues and its epilogue as regions, and with split-K, the nest that adds the parts.
 
-use hlo_fusion::{Contraction, Join, Layout, Matmul, Product, Side, Tiling};
+use hlo_fusion::{Contraction, HostBlocking, Join, Layout, Matmul, Product, Side, Tiling};
 use hlo_index::Expr;
 use hlo_ir::{ElementType, Elementwise, Scalar};
 
@@ -13,6 +13,7 @@ impl Builder<'_> {
         let (size, result) = (product.size, self.element_type(self.function.result(product.op)));
         // Each factor is first converted to the type of the result, which on tensor cores changes no value.
         let (accumulator, conversions) = match tiling {
+            Tiling::Host(HostBlocking { grouping: Some(it), .. }) => (it.accumulator(), it.terms.map(|it| [it; 2])),
             Tiling::Host(it) => (it.accumulator, [[result, it.accumulator]; 2]),
             Tiling::Gpu(it) => {
                 let conversions = |held| [if it.arithmetic.is_on_tensor_cores { held } else { result }, held];

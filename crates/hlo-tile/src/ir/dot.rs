@@ -81,7 +81,7 @@ impl Dot {
                 return Err("a factor does not have the axes of its dot");
             }
             let (held, along) = match &self.tiling {
-                Tiling::Host(_) => (self.accumulator, 1),
+                Tiling::Host(it) => (it.grouping.map_or(self.accumulator, |it| it.terms[side]), 1),
                 Tiling::Gpu(it) => (it.arithmetic.factors[side], sizes[it.majors[side].axis()]),
             };
             if type_of(&factor.element.compute) != Some(held) || along % factor.lanes != 0 {
@@ -101,7 +101,17 @@ impl fmt::Display for Dot {
         write!(f, "dot(v{batch} < {batches}, v{row} < {rows}, v{column} < {columns}) at {}", self.position)?;
         write!(f, " depth {depth} in {} ", self.accumulator)?;
         match &self.tiling {
-            Tiling::Host(HostBlocking { strips, vectors, k_blocks, tile_vectors, packing, block, parts, .. }) => {
+            Tiling::Host(HostBlocking {
+                strips,
+                vectors,
+                k_blocks,
+                tile_vectors,
+                packing,
+                block,
+                parts,
+                grouping,
+                ..
+            }) => {
                 let [strips, vectors, k_blocks] =
                     [strips, vectors, k_blocks].map(|Pieces { size, run, .. }| format!("{size} of {run}"));
                 let [left, right] = packing.map(|packing| match packing {
@@ -110,6 +120,7 @@ impl fmt::Display for Dot {
                     Packing::AlongK { .. } => "packed along k",
                 });
                 write!(f, "[rows {strips}, columns {tile_vectors} x {vectors}, k {k_blocks}, ")?;
+                grouping.iter().try_for_each(|it| write!(f, "{} terms in a word, ", it.size()))?;
                 write!(f, "left {left}, right {right}, block {block:?}, parts {parts}]")
             }
             Tiling::Gpu(GpuTiling { engine, size: [m, n], depth, warps, majors, stages, parts, .. }) => {

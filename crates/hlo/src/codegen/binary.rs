@@ -54,7 +54,7 @@ struct Settings {
 
 impl<'a> Generator<'a> {
     pub fn new(target: Target, options: &'a Options) -> Self {
-        let processor = matches!(target, Target::Cpu(_)).then(Processor::host);
+        let processor = if let Target::Cpu(cpu) = target { Some(Processor::of(cpu)) } else { None };
         Self {
             settings: Settings { target, fp: options.fp.internal(), processor },
             cache: &options.cache,

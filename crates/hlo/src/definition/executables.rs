@@ -10,7 +10,7 @@ use super::lower::{ENTRY, to_module};
 use super::recording::Recording;
 use crate::cache::Definitions;
 use crate::executable::MAX_WARM;
-use crate::{Device, Executable, FpMode, Options, Result, Target};
+use crate::{CpuFeatures, Device, Executable, FpMode, Options, Result, Target};
 
 /// Those that were used longest ago go first.
 const MAX_KEPT: usize = 1024;
@@ -30,6 +30,7 @@ struct Key {
     device: Device,
     fp: FpMode,
     target: Target,
+    cpu_features: CpuFeatures,
     switches: [bool; 4],
 }
 
@@ -38,6 +39,7 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         fp,
         target,
         wgmma,
+        cpu_features,
         fallback,
         verify_each,
         validate,
@@ -60,6 +62,7 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         device,
         fp,
         target,
+        cpu_features,
         switches: [wgmma, fallback, verify_each, validate],
     };
     let executables: &Executables = cache.definitions();

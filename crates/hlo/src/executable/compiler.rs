@@ -39,7 +39,7 @@ impl Compiler {
         };
         let (device, target) = match gpu {
             Some((cuda, arch)) => (hlo_runtime::Device::Cuda(cuda), Target::Gpu(options.allowed_of(arch))),
-            None => (hlo_runtime::Device::Host, Target::host()),
+            None => (hlo_runtime::Device::Host, options.host()),
         };
         Ok(Self { device, why_not_gpu, target, entry: entry.to_owned(), options: options.clone(), observer })
     }

@@ -8,12 +8,14 @@
 mod multiply;
 mod pack;
 mod task;
+mod words;
 
 use hlo_fusion::{HostBlocking, Packing};
 use hlo_index::delinearize;
 use hlo_tile::Dot;
 
 use self::task::{Task, for_each_in_share, locate};
+use self::words::is_biased;
 use crate::ir::{Prim, Space};
 use crate::site::{Grid, Site};
 
@@ -24,20 +26,42 @@ pub(crate) fn emit(site: &Site, dot: &Dot, blocking: &HostBlocking) -> Grid {
     let HostBlocking { strips, k_blocks, tile_vectors, block, .. } = *blocking;
     let (width, part_blocks) = (block[2] * tile_vectors * blocking.lanes(), blocking.part_blocks());
     let buffer = |len| emitter.k.buffer(Space::Shared, prim, len);
+    let pack_buffer = |len| emitter.k.buffer(Space::Shared, blocking.grouping.map_or(prim, |_| Prim::U32), len);
+    let offsets = blocking.grouping.is_some_and(is_biased).then(|| buffer(width));
     let packed = [(0, strips.size), (1, width)]
-        .map(|(side, lines)| (blocking.packing[side] != Packing::None).then(|| buffer(lines * k_blocks.size)));
+        .map(|(side, lines)| (blocking.packing[side] != Packing::None).then(|| pack_buffer(lines * blocking.steps())));
     let accumulators = buffer(if part_blocks > 1 { block[1] } else { 1 } * strips.size * width);
     for_each_in_share(emitter, &batches, block[0], dot.size.batches, |batch, _| {
         for_each_in_share(emitter, &part, part_blocks, k_blocks.count(), |k_block, in_part| {
             let (depth, overlap) = locate(emitter, k_blocks, &k_block);
             let (batch, across) = (batch.clone(), across.clone());
-            let task = Task { site, emitter, dot, blocking, prim, batch, across, depth, overlap, packed, accumulators };
+            let task = Task {
+                site,
+                emitter,
+                dot,
+                blocking,
+                prim,
+                batch,
+                across,
+                depth,
+                overlap,
+                packed,
+                accumulators,
+                offsets,
+            };
             task.pack_right();
+            task.sum_offsets();
+            let right_exponent = task.right_exponent();
             for_each_in_share(emitter, &down, block[1], strips.count(), |strip, place| {
                 let row = locate(emitter, strips, &strip).0;
                 let first = if part_blocks > 1 { place * (strips.size * width) } else { 0.into() };
                 task.pack_left(&row);
-                task.multiply_strip(&row, &first, (part_blocks > 1).then(|| emitter.index(&in_part).eq(0)));
+                task.multiply_strip(
+                    &row,
+                    &first,
+                    (part_blocks > 1).then(|| emitter.index(&in_part).eq(0)),
+                    right_exponent,
+                );
                 let is_last =
                     emitter.index(&in_part).eq(part_blocks - 1) | emitter.index(&k_block).eq(k_blocks.count() - 1);
                 emitter.k.when(is_last, || task.finish_strip(&part, &row, &first));

@@ -24,6 +24,8 @@ pub(super) struct Task<'a, 'k> {
     pub packed: [Option<BufferId>; 2],
     /// By strip, then by row, then by vector.
     pub accumulators: BufferId,
+    /// By vector, what each sum starts from if the left factor is biased.
+    pub offsets: Option<BufferId>,
 }
 
 impl<'k> Task<'_, 'k> {
@@ -47,8 +49,21 @@ impl<'k> Task<'_, 'k> {
         self.blocking.lanes() as u32
     }
 
-    pub fn zeros(&self, lanes: u32) -> Val<'k> {
-        self.emitter.k.int(self.prim, 0).splat(lanes)
+    /// Folds `visit` over the steps of the K block, past its overlap, by their places in it.
+    pub fn fold_steps(&self, state: &[Val<'k>], visit: &Step<'_, 'k>) -> Vec<Val<'k>> {
+        self.fold_loops(&self.blocking.k_loops(), &0.into(), state, visit)
+    }
+
+    fn fold_loops(&self, loops: &[(i64, i64)], outer: &Expr, state: &[Val<'k>], visit: &Step<'_, 'k>) -> Vec<Val<'k>> {
+        let (emitter, Some((&(count, stride), inner))) = (self.emitter, loops.split_first()) else {
+            return visit(outer, state);
+        };
+        let is_cut = count * stride == self.blocking.steps();
+        let start = if is_cut { self.overlap.floor_div(stride * self.blocking.group()) } else { 0.into() };
+        emitter.k.count((emitter.index(&start), emitter.number(count), 1), state, |counter, state| {
+            let step = outer.clone() + emitter.variable(counter, Range::below(count)) * stride;
+            self.fold_loops(inner, &step, state, visit)
+        })
     }
 
     /// `lanes` elements of `side`, at the place `term` in the K block.
@@ -57,6 +72,9 @@ impl<'k> Task<'_, 'k> {
         self.site.run_staged(&self.dot.factors[side as usize].element, &index, &[])[0].splat(lanes as u32)
     }
 }
+
+/// From the place of a step and the accumulators before it, those after it.
+type Step<'a, 'k> = dyn Fn(&Expr, &[Val<'k>]) -> Vec<Val<'k>> + 'a;
 
 /// Visits what share number `share` has of `total` things, `each` to a share, with their places in it.
 pub(super) fn for_each_in_share(

@@ -32,6 +32,28 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
+    pub(super) fn add_dots(&self, [total, a, b]: [Value<'c>; 3]) -> Value<'c> {
+        let (bits, all) = (32 * total.ty.lanes, [total, a, b]);
+        let (name, operands) = match (a.ty.prim, bits) {
+            (Prim::U8, _) => (format!("avx512.vpdpbusd.{bits}"), &all[..]),
+            (Prim::BF16, _) => (format!("avx512bf16.dpbf16ps.{bits}"), &all[..]),
+            (_, 128) => ("sse2.pmadd.wd".to_owned(), &all[1..]),
+            (_, 256) => ("avx2.pmadd.wd".to_owned(), &all[1..]),
+            _ => ("avx512.pmaddw.d.512".to_owned(), &all[1..]),
+        };
+        let callee = self.intrinsic(&format!("llvm.x86.{name}"), &[]);
+        let cast = |(operand, parameter): (&Value<'c>, Raw<'c>)| {
+            built(self.builder.build_bit_cast(operand.raw, parameter.get_type(), "")).into()
+        };
+        let operands = Vec::from_iter(operands.iter().zip(callee.get_params()).map(cast));
+        let raw = built(self.builder.build_call(callee, &operands, "")).try_as_basic_value().unwrap_basic();
+        if operands.len() == 3 {
+            Value { raw, ..total }
+        } else {
+            self.binary(Binary::Add, total, Value { raw, ..total })
+        }
+    }
+
     pub(super) fn binary(&self, op: Binary, a: Value<'c>, b: Value<'c>) -> Value<'c> {
         let prim = a.ty.prim;
         let opcode = match op {

@@ -213,7 +213,12 @@ impl<'c> Emitter<'_, 'c> {
         built(unsafe { self.builder.build_in_bounds_gep(element, base, &[count], "") })
     }
 
-    fn mark(&self, instruction: Option<InstructionValue<'c>>, kind: &str, operands: &[BasicMetadataValueEnum<'c>]) {
+    pub(super) fn mark(
+        &self,
+        instruction: Option<InstructionValue<'c>>,
+        kind: &str,
+        operands: &[BasicMetadataValueEnum<'c>],
+    ) {
         let (node, kind) = (self.context.metadata_node(operands), self.context.get_kind_id(kind));
         instruction.expect("an access is never folded").set_metadata(node, kind).expect("it is a node");
     }

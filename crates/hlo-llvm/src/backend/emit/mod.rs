@@ -127,6 +127,8 @@ impl<'c> Emitter<'_, 'c> {
             Inst::Select(condition, a, b) => self.select(value(condition), value(a), value(b)),
             Inst::Convert(a) => self.convert(value(a), ty.prim),
             Inst::Bitcast(a) => self.bitcast(value(a), ty.prim),
+            Inst::Regroup(a) => self.regroup(value(a), ty),
+            Inst::AddDots(total, a, b) => self.add_dots([total, a, b].map(value)),
             Inst::Part { complex, is_imaginary } => self.part(value(complex), *is_imaginary),
             Inst::Complex(real, imaginary) => self.interleave(value(real), value(imaginary), ty),
             Inst::Load(address) => self.load(*address, ty),
@@ -145,7 +147,11 @@ impl<'c> Emitter<'_, 'c> {
             return results.iter().zip(&taken.yields).for_each(|(result, id)| self.bind(*result, self.value(*id).raw));
         }
         let [then, otherwise, join] = ["then", "else", "join"].map(|name| self.new_block(name));
-        built(self.builder.build_conditional_branch(self.value(condition).raw.into_int_value(), then, otherwise));
+        let fork = self.builder.build_conditional_branch(self.value(condition).raw.into_int_value(), then, otherwise);
+        // A branch of the program's own follows its data, so short arms are better both computed.
+        if branches.iter().all(|branch| branch.body.iter().any(|stmt| matches!(stmt, Stmt::Inline { .. }))) {
+            self.mark(fork.ok(), "unpredictable", &[]);
+        }
         self.builder.position_at_end(join);
         let phis: Vec<_> = results.iter().map(|result| self.phi(*result)).collect();
         for (block, branch) in [then, otherwise].into_iter().zip(branches) {
@@ -242,9 +248,13 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn call(&self, intrinsic: &str, overloads: &[BasicTypeEnum<'c>], operands: &[Value<'c>]) -> CallSiteValue<'c> {
-        let callee = Intrinsic::find(intrinsic).and_then(|found| found.get_declaration(self.module, overloads));
         let operands: Vec<_> = operands.iter().map(|operand| operand.raw.into()).collect();
-        built(self.builder.build_call(callee.expect("LLVM 22 has this intrinsic"), &operands, ""))
+        built(self.builder.build_call(self.intrinsic(intrinsic, overloads), &operands, ""))
+    }
+
+    fn intrinsic(&self, name: &str, overloads: &[BasicTypeEnum<'c>]) -> FunctionValue<'c> {
+        let found = Intrinsic::find(name).and_then(|found| found.get_declaration(self.module, overloads));
+        found.expect("LLVM 22 has this intrinsic")
     }
 
     /// Calls an intrinsic that is overloaded on the type of its first operand, and gives that type.

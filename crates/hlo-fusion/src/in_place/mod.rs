@@ -1,14 +1,42 @@
 //! Keeps what reads a tensor ahead of the op that could take over its buffer, so that nothing has to copy it.
 
+mod guarded;
+mod sparse_sum;
+
 use hlo_ir::{Function, Op, OpKind, Position, Region, Value};
+use hlo_target::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::overwrite::{FEWEST_BYTES, is_update, unreshaped};
 use crate::reads::element_count;
+use crate::regions::control_regions;
 use crate::role;
 
 /// A search for what a read needs gives up after this many ops.
 const MAX_SEARCH: usize = 256;
+
+/// Rewrites the ops of loops that pass over a whole tensor to change a part of it.
+pub(crate) fn narrow_updates(function: &mut Function, machine: &Machine) {
+    let in_loops = |function: &Function| {
+        let (mut ops, mut seen) = (Vec::new(), FxHashSet::default());
+        for region in control_regions(function) {
+            let owner = function.owner(region);
+            if owner
+                .is_some_and(|op| matches!(function.kind(op), OpKind::While(_)) || seen.contains(&function.parent(op)))
+            {
+                seen.insert(Some(region));
+                ops.extend(function.ops(region));
+            }
+        }
+        ops
+    };
+    for op in in_loops(function) {
+        if !function.is_erased(op) {
+            guarded::rewrite(function, op);
+        }
+    }
+    sparse_sum::rewrite(function, &in_loops(function), machine);
+}
 
 /// The updates, loops and branches of one region that are the last to read a tensor, and overwrite it.
 #[derive(Default)]
