@@ -80,14 +80,11 @@ struct Outlined {
 }
 
 fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
+    let ops = Vec::from_iter(control_regions(function).into_iter().flat_map(|region| function.ops(region)));
+    ops.into_iter().for_each(|op| expand(function, op, prices.target, prices.fp));
     let regions = control_regions(function);
     let outline = |region: Region| {
-        for op in function.ops(region).collect::<Vec<_>>() {
-            match function.kind(op) {
-                OpKind::Concatenate(_) => stage_concatenation(function, op),
-                _ => expand(function, op),
-            }
-        }
+        Vec::from_iter(function.ops(region)).into_iter().for_each(|op| stage_concatenation(function, op));
         let (steps, remarks) = merge(function, region, partition(function, region, prices.target, prices.fp), prices);
         let kernels = steps.iter().filter_map(|step| {
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
