@@ -108,8 +108,8 @@ impl<'a> Writer<'a> {
         initial: [Array<'a>; N],
         body: impl Fn(Array<'a>, [Array<'a>; N]) -> [Array<'a>; N],
     ) -> [Array<'a>; N] {
-        if count == 1 {
-            return body(self.index(0), initial);
+        if count <= 1 {
+            return if count == 0 { initial } else { body(self.index(0), initial) };
         }
         let state = [&[self.index(0)], &initial[..]].concat();
         let condition = self.region(&state, |state| vec![state[0].lt(count)]);
@@ -268,7 +268,7 @@ impl<'a> Array<'a> {
         let mut shape = Vec::new();
         for ty in operands.iter().map(|operand| operand.ty()) {
             shape.resize(shape.len().max(ty.rank()), 1);
-            shape.iter_mut().zip(ty.shape()).for_each(|(size, own)| *size = *own.max(size));
+            shape.iter_mut().zip(ty.shape()).for_each(|(size, own)| *size = if *own == 1 { *size } else { *own });
         }
         operands[0].writer.write(kind, &Vec::from_iter(operands.iter().map(|operand| operand.expand(&shape))), None)
     }

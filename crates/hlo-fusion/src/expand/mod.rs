@@ -3,6 +3,7 @@
 mod array;
 mod batch_norm;
 mod convolution;
+mod fft;
 mod linear_algebra;
 mod phases;
 mod wider;
@@ -31,6 +32,9 @@ pub(crate) fn expand(function: &mut Function, op: Op, target: Target, fp: FpMode
     let expansion = match function.kind(op) {
         OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => batch_norm::expand,
         OpKind::Convolution(_) => convolution::expand,
+        OpKind::Fft(fft) if matches!(target, Target::Gpu(_)) => {
+            return fft::expand(function, op, &fft.clone(), &target.machine(), fp);
+        }
         _ => return,
     };
     // An expansion replaces its op last, so after an error the function still computes the same.

@@ -11,10 +11,13 @@ use super::cost::pass_seconds;
 use super::steps::{
     COLUMNS, ROWS, Reflector, l1_norm, largest_part, multiplier, nan, over_real, squared_norm, transposed,
 };
+use super::unrolled;
 use crate::expand::array::{Array, Operand};
 
 /// The columns of a panel: a warp's worth, and enough terms that the product's arithmetic takes as long as its memory.
 const PANEL: i64 = 32;
+/// The rows of a triangular solve that one kernel holds, unrolled.
+const SOLVED_ROWS: i64 = 8;
 
 /// One loop over panels of one width, on what is left of the matrix from `start` on.
 #[derive(Clone, Copy)]
@@ -101,7 +104,10 @@ pub(super) fn potrf<'a>(a: Array<'a>, is_potrf: bool, machine: &Machine) -> [Arr
     let (mut l, n) = (a, a.dim(ROWS));
     for stage in Stage::all(a, n, machine) {
         let [rest] = stage.sweep([stage.rest(l)], |start, [rest]| {
-            let panel = cholesky_panel(rest.dynamic_slice([(COLUMNS, start, stage.width)]), start);
+            let block = cholesky_block(rest.dynamic_slice([ROWS, COLUMNS].map(|axis| (axis, start, stage.width))));
+            let below =
+                substitute(block.conj(), transposed(rest.dynamic_slice([(COLUMNS, start, stage.width)])), false);
+            let panel = transposed(below).updated(block, &[(ROWS, start)]);
             [advanced(rest, COLUMNS, start, panel, || rest - panel.dot(panel.conj(), 1, [COLUMNS; 2]))]
         });
         l = stage.with_rest(l, rest);
@@ -115,17 +121,15 @@ pub(super) fn potrf<'a>(a: Array<'a>, is_potrf: bool, machine: &Machine) -> [Arr
     [l.unless(is_above, 0).unless(has_failed, nan(a)), info]
 }
 
-/// Its diagonal starts in row `start`. A square that is not positive stays there, to be found.
-fn cholesky_panel<'a>(panel: Array<'a>, start: Array<'a>) -> Array<'a> {
-    let width = panel.dim(COLUMNS);
-    panel.writer.repeat(width, [panel], |j, [panel]| {
-        let square = panel.dynamic_slice([(ROWS, start + j, 1), (COLUMNS, j, 1)]).real();
+/// A square that is not positive stays on the diagonal, to be found.
+fn cholesky_block(block: Array) -> Array {
+    block.writer.repeat(block.dim(COLUMNS), [block], |j, [block]| {
+        let square = block.dynamic_slice([(ROWS, j, 1), (COLUMNS, j, 1)]).real();
         let root = square.apply(Sqrt);
-        let below = over_real(panel.dynamic_slice([(COLUMNS, j, 1)]), root);
-        let beside = over_real(transposed(panel.dynamic_slice([(ROWS, start, width), (COLUMNS, j, 1)])), root).conj();
-        let diagonal = root.unless(square.le(0), square).convert(panel.element());
-        let column = below.unless(panel.positions(ROWS).eq(start + j), diagonal);
-        [advanced(panel, COLUMNS, j, column, || panel.minus_product(below, beside))]
+        let below = over_real(block.dynamic_slice([(COLUMNS, j, 1)]), root);
+        let column =
+            below.unless(block.positions(ROWS).eq(j), root.unless(square.le(0), square).convert(block.element()));
+        [advanced(block, COLUMNS, j, column, || block.minus_product(below, transposed(below).conj()))]
     })[0]
 }
 
@@ -154,13 +158,19 @@ pub(super) fn trsm<'a>(
     x
 }
 
-/// Forward substitution, a row at a time. Multiplying by an inverse would be less accurate.
+/// Forward substitution with a block of the diagonal. Multiplying by its inverse would be less accurate.
 fn substitute<'a>(lower: Array<'a>, b: Array<'a>, has_unit_diagonal: bool) -> Array<'a> {
-    b.writer.repeat(b.dim(ROWS), [b], |i, [x]| {
-        let rest = x.dynamic_slice([(ROWS, i, 1)]);
-        let row = if has_unit_diagonal { rest } else { rest / lower.dynamic_slice([(ROWS, i, 1), (COLUMNS, i, 1)]) };
-        [advanced(x, ROWS, i, row, || x.minus_product(lower.dynamic_slice([(COLUMNS, i, 1)]), row))]
-    })[0]
+    let step = |x: Array<'a>, start: Array<'a>, rows: i64| {
+        let block = lower.dynamic_slice([(ROWS, start, rows), (COLUMNS, start, rows)]);
+        unrolled::trsm(block, x.dynamic_slice([(ROWS, start, rows)]), true, has_unit_diagonal)
+    };
+    let (rounds, left) = (b.dim(ROWS) / SOLVED_ROWS, b.dim(ROWS) % SOLVED_ROWS);
+    let [x] = b.writer.repeat(rounds, [b], |round, [x]| {
+        let (start, solved) = (round * SOLVED_ROWS, step(x, round * SOLVED_ROWS, SOLVED_ROWS));
+        [advanced(x, ROWS, start, solved, || x - product(lower.dynamic_slice([(COLUMNS, start, SOLVED_ROWS)]), solved))]
+    });
+    let start = b.writer.index(rounds * SOLVED_ROWS);
+    if left == 0 { x } else { x.updated(step(x, start, left), &[(ROWS, start)]) }
 }
 
 pub(super) fn getrf<'a>(a: Array<'a>, machine: &Machine) -> [Array<'a>; 3] {

@@ -45,7 +45,7 @@ impl Work {
             }
             Routine::Trsm(ref solve) => {
                 let (k, width) = if solve.left_side { (m, n) } else { (n, m) };
-                Some(Self { steps: k, passes: 1.0, multiply_adds: k * k * width / 2.0, ops: 1.5 * k * k, width })
+                Some(Self { steps: k, passes: 0.4, multiply_adds: k * k * width / 2.0, ops: 1.5 * k * k, width })
             }
             Routine::Heevd { .. } | Routine::Gesdd { .. } | Routine::Gtsv => None,
         }
