@@ -82,12 +82,8 @@ fn advanced<'a>(
         return panel;
     }
     let positions = old.positions(axis);
-    let done = if panel.dim(axis) == 1 {
-        old.unless(positions.eq(start), panel)
-    } else {
-        old.updated(panel, &[(axis, start)])
-    };
-    done.unless(positions.ge(start + panel.dim(axis)), later())
+    let new = old.unless(positions.ge(start + panel.dim(axis)), later());
+    if panel.dim(axis) == 1 { new.unless(positions.eq(start), panel) } else { new.updated(panel, &[(axis, start)]) }
 }
 
 /// The position of the first element of the diagonal that `has_failed`, from 1, or else 0.

@@ -36,16 +36,16 @@ impl Work {
         };
         let k = m.min(n);
         match problem.routine {
-            Routine::Cholesky { .. } | Routine::Potrf { .. } => work(k, 1.0, k * k * k / 6.0, 2.0 * m * n),
-            Routine::Getrf => work(k, 2.0, trailing(k), below(k) * (2.0 * n + 7.0) + m * n),
-            Routine::Geqrf => work(k, 2.0, 2.0 * trailing(k), 9.0 * below(k) + 25.0 * k + m * n),
+            Routine::Cholesky { .. } | Routine::Potrf { .. } => work(k, 1.5, k * k * k / 6.0, 2.0 * m * n),
+            Routine::Getrf => work(k, 3.0, trailing(k), below(k) * (2.0 * n + 7.0) + m * n),
+            Routine::Geqrf => work(k, 4.0, 2.0 * trailing(k), 9.0 * below(k) + 25.0 * k + m * n),
             Routine::Ungqr { reflectors } => {
                 let k = reflectors as f64;
                 work(k, 2.0, 2.0 * trailing(k), 4.0 * below(k) + 2.0 * m * n)
             }
             Routine::Trsm(ref solve) => {
                 let (k, width) = if solve.left_side { (m, n) } else { (n, m) };
-                Some(Self { steps: k, passes: 0.4, multiply_adds: k * k * width / 2.0, ops: 1.5 * k * k, width })
+                Some(Self { steps: k, passes: 0.5, multiply_adds: k * k * width / 2.0, ops: 1.5 * k * k, width })
             }
             Routine::Heevd { .. } | Routine::Gesdd { .. } | Routine::Gtsv => None,
         }
@@ -64,7 +64,8 @@ impl Work {
         let lanes = (machine.simd_bytes as f64 / element.real_part().bytes() as f64).max(1.0);
         let instruction = parts * parts / (machine.fma_rate * machine.hertz * machine.cores as f64);
         let arithmetic = self.ops * (batch * self.width / lanes).ceil() * instruction;
-        let unrolled = (self.ops / OPS_PER_KERNEL).ceil() * pass + arithmetic;
+        // A value that several kernels read is stored, which splits the code further.
+        let unrolled = (self.ops / OPS_PER_KERNEL).ceil().powf(1.5) * pass + arithmetic;
         let looped = match target {
             Target::Cpu(_) => {
                 let lanes = lanes.min(problem.rows.max(problem.columns) as f64);
