@@ -82,16 +82,13 @@ struct Outlined {
 }
 
 fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
+    let ops = Vec::from_iter(control_regions(function).into_iter().flat_map(|region| function.ops(region)));
+    ops.into_iter().for_each(|op| expand(function, op, prices.target, prices.fp));
     narrow_updates(function, &prices.target.machine());
     let regions = control_regions(function);
     sink_views(function, &regions);
     let outline = |region: Region| {
-        for op in function.ops(region).collect::<Vec<_>>() {
-            match function.kind(op) {
-                OpKind::Concatenate(_) => stage_concatenation(function, op),
-                _ => expand(function, op),
-            }
-        }
+        Vec::from_iter(function.ops(region)).into_iter().for_each(|op| stage_concatenation(function, op));
         let in_place = InPlace::arrange(function, region);
         let parts = partition(function, region, &in_place, prices.target, prices.fp);
         let (steps, remarks) = merge(function, region, parts, &in_place, prices);
