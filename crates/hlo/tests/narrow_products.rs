@@ -34,10 +34,10 @@ fn check(module: &Module, options: &Options, element: impl Fn(usize, u64) -> u64
     let [compiled, reference] =
         [Device::Cpu, Device::Interp].map(|on| Executable::compile(module, "main", on, options).unwrap());
     let input = |(factor, zeros): (usize, Tensor)| {
-        let (count, bytes) = (zeros.ty().shape().iter().product::<usize>(), zeros.to_bytes().unwrap().len());
+        let (count, bytes) = (zeros.ty().shape().iter().flatten().product::<usize>(), zeros.to_bytes().unwrap().len());
         let word = |at: usize| ((at + count) as u64 * (at as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         let bytes = (0..count).flat_map(|at| element(factor, word(at)).to_le_bytes().into_iter().take(bytes / count));
-        Tensor::from_bytes(zeros.ty(), bytes.collect()).unwrap()
+        Tensor::from_bytes(&zeros.ty(), bytes.collect()).unwrap()
     };
     let inputs = Vec::from_iter(compiled.random_inputs(0).unwrap().into_iter().enumerate().map(input));
     assert!(compiled.run(&inputs).unwrap() == reference.run(&inputs).unwrap(), "{:?}: {module}", options.cpu_features);
@@ -101,6 +101,6 @@ fn a_tiny_term_changes_no_bit_of_other_rows() {
     };
     let (before, mut bytes) = (odd_rows(&inputs), inputs[0].to_bytes().unwrap().to_vec());
     bytes.chunks_mut(2 * 2 * 512).for_each(|rows| rows[..2].copy_from_slice(&[1, 0]));
-    inputs[0] = Tensor::from_bytes(inputs[0].ty(), bytes).unwrap();
+    inputs[0] = Tensor::from_bytes(&inputs[0].ty(), bytes).unwrap();
     assert!(odd_rows(&inputs) == before);
 }
