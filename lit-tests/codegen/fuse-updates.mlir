@@ -5,6 +5,7 @@
 // Small updates of different sizes share a launch.
 // CHECK: {{^ +\],}}
 // CHECK-NEXT: "launches": 1,
+// CHECK-NEXT: "library_calls": 0,
 // CHECK-NEXT: "matmul_flops": 0,
 // CHECK-NEXT: "temp_bytes": 0
 func.func @main(%a: tensor<1031xf32>, %b: tensor<7x3xf32>, %c: tensor<i32>) -> (tensor<1031xf32>, tensor<7x3xf32>, tensor<i32>) {

@@ -63,7 +63,8 @@ impl Launch {
         let resident = (machine.resident_threads as f64 / threads).floor().clamp(1.0, in_turn) * threads;
         let idle_lanes = (threads / machine.warp as f64).ceil() * machine.warp as f64 / threads;
         // A thread issues at most every fourth clock, unless it has a core to itself.
-        let issue_rate = if machine.warp > 1 { machine.issue_rate.min(resident / 4.0) } else { machine.issue_rate };
+        let issue_rate =
+            if machine.warp > 1 { machine.issue_rate.min(resident * idle_lanes / 4.0) } else { machine.issue_rate };
         let clocks = self.instructions * idle_lanes / issue_rate + self.core_clocks;
         let compute = clocks / (machine.hertz * cores * busy_share) + in_turn * machine.block_seconds;
 
@@ -84,7 +85,11 @@ impl Launch {
         let (own, all) = (self.threads.max(1), self.blocks.max(1).saturating_mul(self.threads.max(1)));
         let threads = all.min(machine.block_threads.min(GpuArch::BLOCK.into())).max(own);
         let alone = Self { blocks: 1, threads, waits: self.waits * all as f64 / threads as f64, ..*self };
-        let machine = Machine { launch_seconds: machine.inlined_seconds, block_seconds: 0.0, ..*machine };
+        // Every round finds its tensors in the cache, or in shared memory, where a wait is no longer than a barrier.
+        let (launch_seconds, block_seconds) = (machine.inlined_seconds, 0.0);
+        let is_near = self.footprint <= machine.cache_share(0) as f64;
+        let memory_latency_seconds = if is_near { launch_seconds } else { machine.memory_latency_seconds / 2.0 };
+        let machine = Machine { launch_seconds, block_seconds, memory_latency_seconds, bytes_in_flight: 0, ..*machine };
         (own < machine.warp || own % machine.warp == 0).then(|| alone.seconds(&machine))
     }
 }
