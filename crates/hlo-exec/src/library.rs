@@ -1,15 +1,13 @@
-//! The ops that a library runs on the host: Fourier transforms.
+//! The ops that a library runs on the host: Fourier transforms, factorizations and solves.
 
 use hlo_fft::{Kind, Transform};
-use hlo_ir::ops::FftType;
-use hlo_ir::{ElementType, Function, Op, OpKind};
+use hlo_ir::ops::{Fft, FftType};
+use hlo_ir::{ElementType, Function, LinearAlgebra, Op, OpKind};
+use hlo_linalg::Solver;
 
 /// An op that a library on the host can run.
 pub struct LibraryCall {
-    kind: Kind,
-    /// `None` if there are no elements, however long the axes are.
-    lengths: Option<Vec<usize>>,
-    is_f64: bool,
+    work: Work<Signals>,
     /// What a profile calls it.
     pub name: &'static str,
     /// The usual count for its algorithm.
@@ -20,13 +18,35 @@ pub struct LibraryCall {
 
 /// A call with its twiddle factors.
 pub(crate) struct PreparedCall {
-    transform: Option<Transform>,
+    work: Work<Transform>,
     pub scratch_bytes: usize,
+}
+
+enum Work<F> {
+    /// There are no elements, however long the axes are.
+    Nothing,
+    Fourier(F),
+    LinearAlgebra(Solver),
+}
+
+struct Signals {
+    kind: Kind,
+    lengths: Vec<usize>,
+    is_f64: bool,
 }
 
 impl LibraryCall {
     pub fn of(function: &Function, op: Op) -> Option<Self> {
-        let OpKind::Fft(fft) = function.kind(op) else { return None };
+        if let OpKind::Fft(fft) = function.kind(op) {
+            return Self::of_fft(function, op, fft);
+        }
+        let description = LinearAlgebra::of(function, op)?;
+        let solver = Solver::new(&description)?;
+        let Solver { flops, scratch_bytes, .. } = solver;
+        Some(Self { work: Work::LinearAlgebra(solver), name: description.routine.name(), flops, scratch_bytes })
+    }
+
+    fn of_fft(function: &Function, op: Op, fft: &Fft) -> Option<Self> {
         let [operand, result] =
             [function.operands(op)[0], function.result(op)].map(|it| function.ty(it).as_static_tensor());
         let (operand, result) = (operand?, result?);
@@ -36,16 +56,16 @@ impl LibraryCall {
             FftType::FromReal => (Kind::FromReal, operand),
             FftType::ToReal => (Kind::ToReal, result),
         };
-        let axes = fft.fft_length.len();
-        let lengths = signal.shape()[signal.rank() - axes..].iter().map(|length| *length as usize);
-        Some(Self {
-            kind,
-            name: "fft",
-            flops: 0.0,
-            lengths: (!signal.shape().contains(&0)).then(|| lengths.collect()),
-            is_f64: signal.element().real_part() == ElementType::F64,
-            scratch_bytes: if Transform::needs_scratch(kind, axes) { operand.byte_size()? } else { 0 },
-        })
+        if signal.shape().contains(&0) {
+            return Some(Self { work: Work::Nothing, name: "fft", flops: 0.0, scratch_bytes: 0 });
+        }
+        let lengths =
+            Vec::from_iter(signal.shape()[signal.rank() - fft.fft_length.len()..].iter().map(|it| *it as usize));
+        let stages: f64 = lengths.iter().map(|length| (*length as f64).log2()).sum();
+        let flops = signal.element_count()? as f64 * stages * if signal.element().is_complex() { 5.0 } else { 2.5 };
+        let scratch_bytes = if Transform::needs_scratch(kind, lengths.len()) { operand.byte_size()? } else { 0 };
+        let signals = Signals { kind, lengths, is_f64: signal.element().real_part() == ElementType::F64 };
+        Some(Self { work: Work::Fourier(signals), name: "fft", flops, scratch_bytes })
     }
 
     /// One for each of the plan's, which were planned because [`LibraryCall::of`] accepts them.
@@ -55,14 +75,22 @@ impl LibraryCall {
     }
 
     pub(crate) fn prepare(self) -> PreparedCall {
-        let transform = self.lengths.map(|lengths| Transform::new(self.kind, &lengths, self.is_f64));
-        PreparedCall { transform, scratch_bytes: self.scratch_bytes }
+        let work = match self.work {
+            Work::Nothing => Work::Nothing,
+            Work::Fourier(Signals { kind, lengths, is_f64 }) => Work::Fourier(Transform::new(kind, &lengths, is_f64)),
+            Work::LinearAlgebra(solver) => Work::LinearAlgebra(solver),
+        };
+        PreparedCall { work, scratch_bytes: self.scratch_bytes }
     }
 }
 
 impl PreparedCall {
-    /// Each is aligned for its elements.
+    /// Each buffer is aligned to 64 bytes. What the results and `scratch` start with does not matter.
     pub fn run(&self, operands: &[&[u8]], results: &mut [&mut [u8]], scratch: &mut [u8]) {
-        self.transform.iter().for_each(|transform| transform.run(operands[0], results[0], scratch));
+        match &self.work {
+            Work::Nothing => {}
+            Work::Fourier(transform) => transform.run(operands[0], results[0], scratch),
+            Work::LinearAlgebra(solver) => solver.run(operands, results, scratch),
+        }
     }
 }

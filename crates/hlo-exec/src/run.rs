@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
                     self.queue(steps, places)?
                 }
                 Step::Run { task: Task::Library(call), operands, results } => {
-                    self.library(*call, places[operands[0]], places[results[0]])?
+                    self.library(*call, operands, results, places)?
                 }
                 Step::Run { task: Task::Interpret { function, .. }, operands, results } => {
                     self.interpret(function, operands, results, places)?;
@@ -172,15 +172,17 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn library(&self, call: usize, operand: Place, result: Place) -> Result<()> {
+    fn library(&self, call: usize, operands: &[Slot], results: &[Slot], places: &[Place]) -> Result<()> {
         let _span = tracing::info_span!("library call").entered();
         let call = &self.program.library_calls[call];
-        let [operand, result, scratch] =
-            [operand, result, self.program.scratch(call.scratch_bytes)].map(|it| span(&self.arrays, it));
-        // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
-        let bytes =
-            |span: Span| span.host_pointer().map(|at| unsafe { std::slice::from_raw_parts_mut(at, span.bytes()) });
-        call.run(&[bytes(operand)?], &mut [bytes(result)?], bytes(scratch)?);
+        let bytes = |place: Place| {
+            let span = span(&self.arrays, place);
+            // SAFETY: a plan writes only the run's own memory, and buffers that are live together do not overlap.
+            Ok(span.host_pointer().map(|at| unsafe { std::slice::from_raw_parts_mut(at, span.bytes()) })?)
+        };
+        let operands = operands.iter().map(|slot| Ok(&*bytes(places[*slot])?)).collect::<Result<Vec<_>>>()?;
+        let mut results = results.iter().map(|slot| bytes(places[*slot])).collect::<Result<Vec<_>>>()?;
+        call.run(&operands, &mut results, bytes(self.program.scratch(call.scratch_bytes))?);
         Ok(())
     }
 

@@ -77,7 +77,7 @@ impl Precision {
         }
     }
 
-    pub(crate) fn roundoff(self) -> f64 {
+    pub fn roundoff(self) -> f64 {
         self.ulp() / 2.0
     }
 

@@ -33,8 +33,9 @@ pub use hessenberg::gehrd;
 pub use lu::getrf;
 pub use matrix::{Matrix, Triangle};
 pub use qr::{geqp3, geqrf, ungqr, unmqr};
+pub use rotation::Rotation;
 pub use schur::{Schur, gees};
-pub use svd::{Svd, SvdMethod, SvdVectors, svd};
+pub use svd::{Bidiagonal, Svd, SvdMethod, SvdVectors, svd};
 pub use triangular::{potrf, trsm};
 pub use tridiagonal_solve::{gtsv, solve_perturbed};
 
@@ -43,14 +44,14 @@ pub use tridiagonal_solve::{gtsv, solve_perturbed};
 pub struct Info(pub i32);
 
 impl Info {
-    const NO_CONVERGENCE: Self = Self(1);
+    pub const NO_CONVERGENCE: Self = Self(1);
     /// The matrix is the fourth argument of `gesdd`, and JAX reports the same for `geev`.
-    const NOT_FINITE: Self = Self(-4);
+    pub const NOT_FINITE: Self = Self(-4);
 
-    fn at(index: usize) -> Self {
+    pub fn at(index: usize) -> Self {
         Self(index as i32 + 1)
     }
 }
 
 /// Up to this order, LAPACK's divide and conquer routines use QR iteration.
-const LEAF_SIZE: usize = 25;
+pub const LEAF_SIZE: usize = 25;

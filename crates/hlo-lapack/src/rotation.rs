@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::field::norm;
+use crate::field::{norm, two_to};
 use crate::{Field, Matrix};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Rotation {
+pub struct Rotation {
     pub cos: f64,
     pub sin: f64,
 }
@@ -20,6 +20,10 @@ impl Rotation {
             return (Self::IDENTITY, f);
         }
         let r = if f < 0.0 { -norm(&[f, g]) } else { norm(&[f, g]) };
+        if r.is_subnormal() {
+            // It has too few digits to give a rotation.
+            return (Self::annihilating(f * two_to(100), g * two_to(100)).0, r);
+        }
         (Self { cos: f / r, sin: g / r }, r)
     }
 

@@ -118,7 +118,10 @@ impl Device {
         to.check_holds(from.bytes)?;
         match self {
             // SAFETY: it fits, and the caller's contract.
-            Self::Host => unsafe { to.host_pointer()?.copy_from_nonoverlapping(from.host_pointer()?, from.bytes) },
+            Self::Host => unsafe {
+                let to = std::slice::from_raw_parts_mut(to.host_pointer()?, from.bytes);
+                hlo_threads::copy(to, std::slice::from_raw_parts(from.host_pointer()?, from.bytes));
+            },
             // SAFETY: as above.
             Self::Cuda(cuda) => unsafe { cuda.copy(to.cuda_address()?, from.cuda_address()?, from.bytes) }?,
         }

@@ -106,12 +106,13 @@ impl Tridiagonal {
     }
 
     /// The blocks that have no negligible off-diagonal entry.
-    fn blocks(&self, precision: Precision) -> Vec<Range<usize>> {
+    pub fn blocks(&self, precision: Precision) -> Vec<Range<usize>> {
         let ends = (1..=self.len()).filter(|end| *end == self.len() || self.splits_after(end - 1, precision));
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end)).collect()
     }
 
-    fn eigenpairs(&self, precision: Precision) -> Result<(Vec<f64>, Matrix<f64>), Info> {
+    /// In ascending order.
+    pub fn eigenpairs(&self, precision: Precision) -> Result<(Vec<f64>, Matrix<f64>), Info> {
         let size = self.len();
         let (mut values, mut vectors) = (Vec::new(), Matrix::identity(size, size));
         for rows in self.blocks(precision) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::{Bidiagonal, Svd, iteration, undo};
+use super::{Bidiagonal, Svd};
 use crate::field::{largest_part, norm, scale, scale_to_one};
 use crate::{LEAF_SIZE, Matrix, Precision};
 
@@ -63,15 +63,8 @@ impl Signs<'_> {
     /// Every leaf but the last has one more column than rows.
     fn left_vectors(&self, rows: Range<usize>) -> Option<Matrix<f64>> {
         let off_diagonal = self.b.off_diagonal[rows.start..rows.end.min(self.b.len() - 1)].to_vec();
-        let mut leaf = Bidiagonal { diagonal: self.b.diagonal[rows.clone()].to_vec(), off_diagonal };
-        let mut rotations = Vec::new();
-        if rows.end < self.b.len() {
-            leaf.change_side();
-            rotations = leaf.change_side();
-        }
-        let mut u = iteration::svd(leaf, true, self.precision).ok()?.u;
-        undo(&rotations, &mut u);
-        Some(u)
+        let leaf = Bidiagonal { diagonal: self.b.diagonal[rows].to_vec(), off_diagonal };
+        Some(leaf.leaf_svd(self.precision).ok()?.u)
     }
 
     fn multiply(&mut self, column: usize, sign: f64) {

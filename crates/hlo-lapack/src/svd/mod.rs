@@ -94,7 +94,7 @@ impl Svd<f64> {
 
 impl SvdMethod {
     /// The length of the long side from which a QR factorization comes first.
-    fn qr_threshold(self, short: usize, is_complex: bool) -> usize {
+    pub fn qr_threshold(self, short: usize, is_complex: bool) -> usize {
         match self {
             Self::Gesdd if is_complex => short * 17 / 9,
             Self::Gesdd => short * 11 / 6,
@@ -125,9 +125,9 @@ fn bidiagonalize<T: Field>(mut a: Matrix<T>) -> (Bidiagonal, [Vec<Reflector<T>>;
 
 /// Upper bidiagonal, unless said otherwise.
 #[derive(Clone)]
-struct Bidiagonal {
-    diagonal: Vec<f64>,
-    off_diagonal: Vec<f64>,
+pub struct Bidiagonal {
+    pub diagonal: Vec<f64>,
+    pub off_diagonal: Vec<f64>,
 }
 
 impl Bidiagonal {
@@ -135,7 +135,7 @@ impl Bidiagonal {
         self.diagonal.len()
     }
 
-    fn svd(
+    pub fn svd(
         mut self,
         triangle: Triangle,
         wants_vectors: bool,
@@ -166,9 +166,24 @@ impl Bidiagonal {
         Ok(svd)
     }
 
+    /// As `lasdq` solves a leaf of divide and conquer. One with an off-diagonal entry in its last row has one more column,
+    /// and the last column of `v` is its null vector.
+    pub fn leaf_svd(mut self, precision: Precision) -> Result<Svd<f64>, Info> {
+        let size = self.len();
+        if self.off_diagonal.len() < size {
+            return iteration::svd(self, true, precision);
+        }
+        let (right, left) = (self.change_side(), self.change_side());
+        let mut svd = iteration::svd(self, true, precision)?;
+        svd.v = svd.v.in_identity(size + 1, size + 1);
+        undo(&left, &mut svd.u);
+        undo(&right, &mut svd.v);
+        Ok(svd)
+    }
+
     /// Moves the off-diagonal to the other side of the diagonal, by a rotation of each row or column with the next.
     /// An entry past the last row is absorbed.
-    fn change_side(&mut self) -> Vec<Rotation> {
+    pub fn change_side(&mut self) -> Vec<Rotation> {
         let Self { diagonal: d, off_diagonal: e } = self;
         let mut rotations = Vec::new();
         for row in 0..e.len() {

@@ -1,0 +1,107 @@
+//! The Cholesky factorization: blocks with lookahead, then recursion over matmul.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{Conj, MatMut, MatRef};
+use hlo_simd::dispatch;
+use pulp::Simd;
+
+use crate::element::Element;
+use crate::matrix::{Shared, adjoint, copy, factor_blocks, is_large, plain, run_of, subtract_product};
+use crate::triangular::Triangular;
+use crate::vector::{vectors, vectors_mut};
+use crate::workspace::Tile;
+
+const LEAF: usize = 32;
+/// Nothing further than this from the diagonal is written in the other triangle.
+pub(crate) const BLOCK: usize = 128;
+
+/// Replaces the lower triangle with the factor. Gives the first row whose pivot is not positive. NaN is no such failure,
+/// and spreads.
+pub(crate) fn factor<T: Element>(a: MatMut<T>) -> Option<usize> {
+    let order = a.nrows();
+    if order <= BLOCK {
+        return factor_panel(a);
+    }
+    let (a, failure) = (Shared::new(a), AtomicUsize::new(usize::MAX));
+    let block = |index| run_of(index, BLOCK, order);
+    // SAFETY: a task writes only its own block, and reads only a panel that is finished.
+    let from_diagonal = |index| unsafe { a.part_mut(block(index).start..order, block(index)) };
+    let factor = |panel| {
+        if let Some(row) = factor_panel(from_diagonal(panel)) {
+            failure.fetch_min(panel * BLOCK + row, Ordering::Relaxed);
+        }
+    };
+    let update = |panel, index| {
+        // SAFETY: as above.
+        let panel = unsafe { a.columns(block(panel)) };
+        subtract_square(from_diagonal(index), panel.get(block(index).start.., ..));
+    };
+    factor_blocks(is_large::<T>([order, order, order / 8]), [order.div_ceil(BLOCK); 2], &factor, &update);
+    Some(failure.into_inner()).filter(|row| *row < order)
+}
+
+/// Subtracts the first columns of `l lᴴ`.
+fn subtract_square<T: Element>(a: MatMut<T>, l: MatRef<T>) {
+    let columns = a.ncols();
+    subtract_product(a, plain(l), adjoint(l.get(..columns, ..)));
+}
+
+/// Factors the square at the top, and solves for what is below it.
+fn factor_panel<T: Element>(a: MatMut<T>) -> Option<usize> {
+    let order = a.ncols();
+    let (mut square, below) = a.split_at_row_mut(order);
+    let failure = if order <= LEAF {
+        factor_leaf(square.rb_mut())
+    } else {
+        let cut = (order / 2).next_multiple_of(LEAF / 2);
+        let (mut left, right) = square.rb_mut().split_at_col_mut(cut);
+        let (failure, mut rest) = (factor_panel(left.rb_mut()), right.get_mut(cut.., ..));
+        subtract_square(rest.rb_mut(), left.rb().get(cut.., ..));
+        failure.or(factor_panel(rest).map(|row| cut + row))
+    };
+    // `x lᴴ = b` is `conj(l) xᵀ = bᵀ`.
+    Triangular { matrix: (square.rb(), Conj::Yes), is_lower: true, has_unit_diagonal: false }
+        .solve(below.transpose_mut());
+    failure
+}
+
+fn factor_leaf<T: Element>(a: MatMut<T>) -> Option<usize> {
+    let (order, mut tile) = (a.nrows(), Tile::<{ LEAF * LEAF * 16 }>::new());
+    let stride = order.next_multiple_of(T::LINE);
+    let l = tile.zeros(order * stride);
+    copy(MatMut::from_column_major_slice_with_stride_mut(l, order, order, stride), a.rb());
+    let failure = dispatch!(factor_columns(l, order, stride));
+    copy(a, MatRef::from_column_major_slice_with_stride(l, order, order, stride));
+    failure
+}
+
+/// Left-looking. Lanes above the diagonal are computed too, and never read.
+#[inline(always)]
+fn factor_columns<S: Simd, T: Element>(simd: S, l: &mut [T], order: usize, stride: usize) -> Option<usize> {
+    let (lanes, mut failure) = (size_of::<T::Vector<S>>() / size_of::<T>(), None);
+    let height = stride / lanes;
+    for step in 0..order {
+        let (done, rest) = l.split_at_mut(step * stride);
+        let column = &mut rest[..stride];
+        let mut square = column[step];
+        for earlier in 0..step {
+            square -= done[earlier * stride + step].conj() * done[earlier * stride + step];
+        }
+        if square.re() <= 0.0 {
+            failure = failure.or(Some(step));
+        }
+        let root = square.re().sqrt();
+        for place in step / lanes..order.div_ceil(lanes) {
+            let mut sum = vectors(simd, column)[place];
+            for earlier in 0..step {
+                let factor = T::splat(simd, -done[earlier * stride + step].conj());
+                sum = T::mul_add(simd, factor, vectors(simd, done)[earlier * height + place], sum);
+            }
+            vectors_mut(simd, column)[place] = T::over_real(simd, sum, root);
+        }
+        column[step] = T::real(root);
+    }
+    failure
+}
