@@ -20,6 +20,7 @@ mod contraction;
 mod expand;
 mod fma;
 mod fusion;
+mod in_place;
 mod instructions;
 mod legality;
 mod matmul;
@@ -33,6 +34,7 @@ mod recompute;
 mod regions;
 mod remark;
 mod schedule;
+mod sink;
 mod sort_key;
 mod standalone;
 mod updates;
@@ -45,8 +47,8 @@ pub use contraction::{Combiner, Contraction, accumulator_type};
 pub use fusion::check_kernel;
 pub use legality::{Refusal, Role, role};
 pub use matmul::{
-    Arithmetic, Engine, Evaluations, GpuTiling, HostBlocking, Join, Major, Matmul, Packing, Pieces, Surroundings,
-    Tiling,
+    Arithmetic, Engine, Evaluations, GpuTiling, Grouping, HostBlocking, Join, Major, Matmul, Packing, Pieces,
+    Surroundings, Tiling,
 };
 pub use outline::fuse;
 pub use overwrite::Overwrite;

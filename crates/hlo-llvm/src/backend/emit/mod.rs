@@ -4,10 +4,11 @@ mod arithmetic;
 mod convert;
 mod entry;
 mod gpu;
+mod inline;
 mod lanes;
 mod memory;
 
-use hlo_kernel::ir::{Branch, Carried, Id, Inst, Kernel, Prim, Stmt, Type};
+use hlo_kernel::ir::{Branch, Buffer, Carried, Id, Inst, Kernel, Prim, Space, Stmt, Type};
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
@@ -32,16 +33,39 @@ struct Emitter<'a, 'c> {
     machine: Machine<'a>,
     kernel: &'a Kernel,
     function: FunctionValue<'c>,
-    buffers: Vec<PointerValue<'c>>,
+    buffers: Vec<Base<'c>>,
     values: Vec<Option<BasicValueEnum<'c>>>,
+    inlined: Option<Inlined<'c>>,
+}
+
+/// Where a buffer starts, and what the outermost kernel knows of it.
+#[derive(Clone, Copy)]
+struct Base<'c> {
+    pointer: PointerValue<'c>,
+    is_invariant: bool,
+    is_shared: bool,
+}
+
+/// Where a kernel runs inside that of a loop.
+#[derive(Clone, Copy)]
+struct Inlined<'c> {
+    block: Value<'c>,
+    thread: Value<'c>,
+    is_whole_block: bool,
 }
 
 pub fn define<'c>(context: &'c Context, module: &Module<'c>, machine: Machine, symbol: &str, kernel: &Kernel) {
     let function = entry::declare(context, module, machine, symbol, kernel);
     let (builder, values) = (context.create_builder(), vec![None; kernel.types.len()]);
-    let mut emitter = Emitter { context, module, builder, machine, kernel, function, buffers: Vec::new(), values };
+    let mut emitter =
+        Emitter { context, module, builder, machine, kernel, function, buffers: Vec::new(), values, inlined: None };
     emitter.builder.position_at_end(emitter.new_block("entry"));
-    emitter.buffers = (0..kernel.buffers.len()).map(|index| emitter.buffer(symbol, index)).collect();
+    let base = |(index, buffer): (usize, &Buffer)| Base {
+        pointer: emitter.buffer(symbol, index),
+        is_invariant: buffer.is_read_only(),
+        is_shared: matches!(buffer.space, Space::Shared | Space::Arena),
+    };
+    emitter.buffers = kernel.buffers.iter().enumerate().map(base).collect();
     emitter.statements(&kernel.body);
     built(emitter.builder.build_return(None));
 }
@@ -71,6 +95,9 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Barrier => self.barrier(),
                 Stmt::Fence => self.fence(),
                 Stmt::Gpu { op, operands, results } => self.gpu(op, operands, results),
+                Stmt::Inline { kernel, views, block, thread } => self.run_inline(kernel, views, [*block, *thread]),
+                Stmt::Swap(one, other) => self.swap(*one, *other),
+                Stmt::HandBack(step) => self.hand_back(*step),
             }
         }
     }
@@ -100,6 +127,8 @@ impl<'c> Emitter<'_, 'c> {
             Inst::Select(condition, a, b) => self.select(value(condition), value(a), value(b)),
             Inst::Convert(a) => self.convert(value(a), ty.prim),
             Inst::Bitcast(a) => self.bitcast(value(a), ty.prim),
+            Inst::Regroup(a) => self.regroup(value(a), ty),
+            Inst::AddDots(total, a, b) => self.add_dots([total, a, b].map(value)),
             Inst::Part { complex, is_imaginary } => self.part(value(complex), *is_imaginary),
             Inst::Complex(real, imaginary) => self.interleave(value(real), value(imaginary), ty),
             Inst::Load(address) => self.load(*address, ty),
@@ -112,8 +141,17 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn branch(&mut self, condition: Id, branches: [&Branch; 2], results: &[Id]) {
+        if let Some(known) = self.known(self.value(condition)) {
+            let taken = branches[usize::from(known == 0)];
+            self.statements(&taken.body);
+            return results.iter().zip(&taken.yields).for_each(|(result, id)| self.bind(*result, self.value(*id).raw));
+        }
         let [then, otherwise, join] = ["then", "else", "join"].map(|name| self.new_block(name));
-        built(self.builder.build_conditional_branch(self.value(condition).raw.into_int_value(), then, otherwise));
+        let fork = self.builder.build_conditional_branch(self.value(condition).raw.into_int_value(), then, otherwise);
+        // A branch of the program's own follows its data, so short arms are better both computed.
+        if branches.iter().all(|branch| branch.body.iter().any(|stmt| matches!(stmt, Stmt::Inline { .. }))) {
+            self.mark(fork.ok(), "unpredictable", &[]);
+        }
         self.builder.position_at_end(join);
         let phis: Vec<_> = results.iter().map(|result| self.phi(*result)).collect();
         for (block, branch) in [then, otherwise].into_iter().zip(branches) {
@@ -151,6 +189,11 @@ impl<'c> Emitter<'_, 'c> {
         for (phi, id) in phis.iter().zip(values) {
             phi.add_incoming(&[(&self.value(id).raw, from)]);
         }
+    }
+
+    /// A scalar integer that LLVM's builder has folded, as it does with the number of an inlined block.
+    fn known(&self, value: Value<'c>) -> Option<i64> {
+        value.raw.into_int_value().get_sign_extended_constant()
     }
 
     fn new_block(&self, name: &str) -> BasicBlock<'c> {
@@ -205,9 +248,13 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn call(&self, intrinsic: &str, overloads: &[BasicTypeEnum<'c>], operands: &[Value<'c>]) -> CallSiteValue<'c> {
-        let callee = Intrinsic::find(intrinsic).and_then(|found| found.get_declaration(self.module, overloads));
         let operands: Vec<_> = operands.iter().map(|operand| operand.raw.into()).collect();
-        built(self.builder.build_call(callee.expect("LLVM 22 has this intrinsic"), &operands, ""))
+        built(self.builder.build_call(self.intrinsic(intrinsic, overloads), &operands, ""))
+    }
+
+    fn intrinsic(&self, name: &str, overloads: &[BasicTypeEnum<'c>]) -> FunctionValue<'c> {
+        let found = Intrinsic::find(name).and_then(|found| found.get_declaration(self.module, overloads));
+        found.expect("LLVM 22 has this intrinsic")
     }
 
     /// Calls an intrinsic that is overloaded on the type of its first operand, and gives that type.
