@@ -7,7 +7,7 @@ use hlo_linalg::Solver;
 
 /// An op that a library on the host can run.
 pub struct LibraryCall {
-    work: Work<Signals>,
+    work: Work,
     /// What a profile calls it.
     pub name: &'static str,
     /// The usual count for its algorithm.
@@ -16,23 +16,17 @@ pub struct LibraryCall {
     pub scratch_bytes: usize,
 }
 
-/// A call with its twiddle factors.
+/// What a run needs of a call.
 pub(crate) struct PreparedCall {
-    work: Work<Transform>,
+    work: Work,
     pub scratch_bytes: usize,
 }
 
-enum Work<F> {
+enum Work {
     /// There are no elements, however long the axes are.
     Nothing,
-    Fourier(F),
+    Fourier(Transform),
     LinearAlgebra(Solver),
-}
-
-struct Signals {
-    kind: Kind,
-    lengths: Vec<usize>,
-    is_f64: bool,
 }
 
 impl LibraryCall {
@@ -59,13 +53,15 @@ impl LibraryCall {
         if signal.shape().contains(&0) {
             return Some(Self { work: Work::Nothing, name: "fft", flops: 0.0, scratch_bytes: 0 });
         }
-        let lengths =
-            Vec::from_iter(signal.shape()[signal.rank() - fft.fft_length.len()..].iter().map(|it| *it as usize));
+        // A transform adds up a few multiples of these sizes.
+        operand.byte_size()?.max(result.byte_size()?).checked_mul(16)?;
+        let sizes = Vec::from_iter(signal.shape().iter().map(|size| *size as usize));
+        let (batch, lengths) = sizes.split_at(sizes.len() - fft.fft_length.len());
         let stages: f64 = lengths.iter().map(|length| (*length as f64).log2()).sum();
         let flops = signal.element_count()? as f64 * stages * if signal.element().is_complex() { 5.0 } else { 2.5 };
-        let scratch_bytes = if Transform::needs_scratch(kind, lengths.len()) { operand.byte_size()? } else { 0 };
-        let signals = Signals { kind, lengths, is_f64: signal.element().real_part() == ElementType::F64 };
-        Some(Self { work: Work::Fourier(signals), name: "fft", flops, scratch_bytes })
+        let is_f64 = signal.element().real_part() == ElementType::F64;
+        let transform = Transform::new(kind, batch.iter().product(), lengths, is_f64);
+        Some(Self { scratch_bytes: transform.scratch_bytes, work: Work::Fourier(transform), name: "fft", flops })
     }
 
     /// One for each of the plan's, which were planned because [`LibraryCall::of`] accepts them.
@@ -75,12 +71,7 @@ impl LibraryCall {
     }
 
     pub(crate) fn prepare(self) -> PreparedCall {
-        let work = match self.work {
-            Work::Nothing => Work::Nothing,
-            Work::Fourier(Signals { kind, lengths, is_f64 }) => Work::Fourier(Transform::new(kind, &lengths, is_f64)),
-            Work::LinearAlgebra(solver) => Work::LinearAlgebra(solver),
-        };
-        PreparedCall { work, scratch_bytes: self.scratch_bytes }
+        PreparedCall { work: self.work, scratch_bytes: self.scratch_bytes }
     }
 }
 
