@@ -1,6 +1,7 @@
-//! Fourier transforms on the CPU, against the interpreter's in `f64`.
+//! Fourier transforms on the CPU and the simulator, against the interpreter's in `f64`.
 
 use hlo::{Device, Executable, Module, Options, Tensor};
+use rayon::prelude::*;
 
 /// Lengths of every kind of plan, rows that do not pair up, and more than one task, band and tile.
 const SIGNALS: [&[usize]; 14] = [
@@ -54,33 +55,65 @@ fn parts(tensor: &Tensor, float: &str) -> Vec<f64> {
     }
 }
 
-#[test]
-fn every_kind_and_length_agrees_with_the_interpreter() {
-    for (float, epsilon) in [("f32", f64::from(f32::EPSILON)), ("f64", f64::EPSILON)] {
-        for (kind, lengths) in
-            ["FFT", "IFFT", "RFFT", "IRFFT"].into_iter().flat_map(|kind| SIGNALS.map(|it| (kind, it)))
-        {
-            for batch in [0, 1, 3] {
-                let module = transform(kind, float, batch, lengths);
-                let [compiled, reference] = [Device::Cpu, Device::Interp].map(|device| compile(&module, device));
-                let inputs = compiled.random_inputs(1).unwrap();
-                let [found, expected] = [compiled, reference].map(|it| parts(&it.run(&inputs).unwrap()[0], float));
-                let largest = expected.iter().fold(0.0, |largest, it| it.abs().max(largest));
-                let agrees = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 16.0 * epsilon * largest);
-                assert!(agrees && found.len() == expected.len(), "{kind} of {batch} x {lengths:?} in {float}");
-            }
-        }
+fn check_every_kind(device: Device, float: &str, batch: usize, lengths: &[usize]) {
+    let epsilon = if float == "f32" { f32::EPSILON.into() } else { f64::EPSILON };
+    for kind in ["FFT", "IFFT", "RFFT", "IRFFT"] {
+        let module = transform(kind, float, batch, lengths);
+        let [compiled, reference] = [device, Device::Interp].map(|device| compile(&module, device));
+        let inputs = reference.random_inputs(1).unwrap();
+        let [found, expected] = [compiled, reference].map(|it| parts(&it.run(&inputs).unwrap()[0], float));
+        let largest = expected.iter().fold(0.0, |largest, it| it.abs().max(largest));
+        let agrees = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 16.0 * epsilon * largest);
+        assert!(agrees && found.len() == expected.len(), "{kind} of {batch} x {lengths:?} in {float}");
     }
 }
 
 #[test]
-fn a_nan_stays_in_its_own_signal() {
-    for lengths in [&[12][..], &[3, 4]] {
-        let (fft, mut values) = (compile(&transform("RFFT", "f32", 3, lengths), Device::Cpu), [1f32; 36]);
-        values[12] = f32::NAN;
+fn every_kind_and_length_agrees_with_the_interpreter() {
+    for (float, lengths) in ["f32", "f64"].into_iter().flat_map(|float| SIGNALS.map(|it| (float, it))) {
+        [0, 1, 3].into_iter().for_each(|batch| check_every_kind(Device::Cpu, float, batch, lengths));
+    }
+}
+
+/// One pass and several, packed real signals, twiddles from two tables, Bluestein's algorithm, and several axes.
+#[test]
+fn every_kind_and_length_agrees_on_the_simulator() {
+    let cases: [(&str, usize, &[usize]); 12] = [
+        ("f32", 0, &[6]),
+        ("f32", 2, &[0, 4]),
+        ("f32", 3, &[1]),
+        ("f64", 3, &[2]),
+        ("f32", 3, &[61]),
+        ("f64", 2, &[105]),
+        ("f32", 2, &[128]),
+        ("f32", 1, &[8192]),
+        ("f32", 2, &[134]),
+        ("f64", 1, &[67, 3]),
+        ("f32", 2, &[70, 1]),
+        ("f64", 2, &[4, 3, 38]),
+    ];
+    let check = |(float, batch, lengths)| check_every_kind(Device::Cuda, float, batch, lengths);
+    ptx_sim::with_driver("sm_90", || cases.into_par_iter().for_each(check));
+}
+
+fn check_that_a_nan_stays(device: Device) {
+    for lengths in [&[12][..], &[3, 4], &[67], &[128]] {
+        let (fft, size) = (compile(&transform("RFFT", "f32", 3, lengths), device), lengths.iter().product::<usize>());
+        let mut values = vec![1f32; 3 * size];
+        values[size] = f32::NAN;
         let found =
             parts(&fft.run(&[Tensor::from_slice(&[&[3], lengths].concat(), &values).unwrap()]).unwrap()[0], "f32");
         let spoilt = found.chunks(found.len() / 3).map(|signal| signal.iter().any(|it| it.is_nan()));
         assert_eq!(Vec::from_iter(spoilt), [false, true, false]);
     }
+}
+
+#[test]
+fn a_nan_stays_in_its_own_signal() {
+    check_that_a_nan_stays(Device::Cpu);
+}
+
+#[test]
+fn a_nan_stays_in_its_own_signal_on_the_simulator() {
+    ptx_sim::with_driver("sm_80", || check_that_a_nan_stays(Device::Cuda));
 }
