@@ -11,7 +11,7 @@ use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
 use crate::expand::expand;
 use crate::fma::contract;
-use crate::in_place::InPlace;
+use crate::in_place::{InPlace, narrow_updates};
 use crate::merge::{Prices, Step, merge};
 use crate::partition::partition;
 use crate::regions::{control_regions, with_open_shapes};
@@ -84,6 +84,7 @@ struct Outlined {
 fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
     let ops = Vec::from_iter(control_regions(function).into_iter().flat_map(|region| function.ops(region)));
     ops.into_iter().for_each(|op| expand(function, op, prices.target, prices.fp));
+    narrow_updates(function, &prices.target.machine());
     let regions = control_regions(function);
     sink_views(function, &regions);
     let outline = |region: Region| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hlo::{Cache, Device, Executable, FpMode, Module, Options, Pipeline, Tensor};
+use hlo::{Cache, CpuFeatures, Device, Executable, FpMode, Module, Options, Pipeline, Tensor};
 use hlo_generate::{Program, difference, product_program, program, redundant_program, seeds, sharing_program};
 use hlo_ir::Literal;
 use rayon::prelude::*;
@@ -46,6 +46,20 @@ fn products_agree_on_the_cpu() {
 }
 
 #[test]
+fn programs_and_products_agree_with_fewer_cpu_features() {
+    for (cpu_features, first) in [(CpuFeatures::Avx2, 7000), (CpuFeatures::Portable, 8000)] {
+        let mut options = options(FpMode::Strict);
+        options.cpu_features = cpu_features;
+        for generate in [program, product_program] {
+            check_with(generate, first..first + 100, |program| {
+                let module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
+                compare(program, &module, Device::Cpu, &options)
+            });
+        }
+    }
+}
+
+#[test]
 fn programs_and_products_agree_on_sm_75() {
     ptx_sim::with_driver("sm_75", || {
         check(program, Device::Cuda, 6000..6080);
@@ -75,7 +89,7 @@ fn check_after(passes: &Pipeline, program: fn(u64) -> Program, device: Device, u
     check_with(program, usual_seeds, |program| {
         let mut module = Module::parse("generated.mlir", hlo_syntax::print(&program.module))?;
         passes.run(&mut module, &options(FpMode::Strict))?;
-        compare(program, &module, device, FpMode::Strict)
+        compare(program, &module, device, &options(FpMode::Strict))
     });
 }
 
@@ -107,18 +121,18 @@ fn compare_in_safe(program: &Program, device: Device) -> Outcome {
     let (safe, strict) = (fused(FpMode::Safe)?, fused(FpMode::Strict)?);
     let count_in = |text: &str, op| text.lines().filter(|it| it.contains(op) && it.ends_with("f32>")).count();
     if ["stablehlo.multiply", "stablehlo.divide"].iter().all(|op| count_in(&safe, op) == count_in(&strict, op)) {
-        return compare(program, &source, device, FpMode::Safe);
+        return compare(program, &source, device, &options(FpMode::Safe));
     }
     let module = hlo_syntax::parse(&safe).map_err(|error| format!("{error:?}"))?;
-    compare(&Program { module, inputs: program.inputs.clone() }, &source, device, FpMode::Safe)
+    compare(&Program { module, inputs: program.inputs.clone() }, &source, device, &options(FpMode::Safe))
 }
 
 /// Whether `module` gives the bits that `program` does in the interpreter.
-fn compare(program: &Program, module: &Module, device: Device, fp: FpMode) -> Outcome {
+fn compare(program: &Program, module: &Module, device: Device, options: &Options) -> Outcome {
     let main = program.module.function("main").unwrap();
     let expected = hlo_eval::evaluate(&program.module, main, &program.inputs)?;
 
-    let executable = Executable::compile(module, "main", device, &options(fp))?;
+    let executable = Executable::compile(module, "main", device, options)?;
     let inputs = executable.input_types().iter().zip(&program.inputs);
     let inputs: Vec<Tensor> =
         inputs.map(|(ty, it)| Tensor::from_bytes(ty, it.to_bytes().into())).collect::<Result<_, _>>()?;
