@@ -1,5 +1,7 @@
 //! x86-64 processors.
 
+use std::sync::LazyLock;
+
 use crate::{Cache, DotInstructions, Machine, MatrixInstructions};
 
 /// A core with its host to itself. On a busy host, kernels take up to twice as long.
@@ -7,6 +9,17 @@ const HERTZ: f64 = 4.4e9;
 /// What one core, and what all cores together, get from memory.
 const CORE_BANDWIDTH: f64 = 45e9;
 const SOCKET_BANDWIDTH: f64 = 400e9;
+
+/// Linux lets a process use the tiles once it has asked.
+#[expect(unsafe_code, reason = "it makes a system call")]
+static HAS_AMX: LazyLock<bool> = LazyLock::new(|| {
+    const TILES_AND_INT8: u32 = 3 << 24;
+    const REQUEST_PERMISSION: libc::c_long = 0x1023;
+    const TILE_DATA: libc::c_long = 18;
+    // SAFETY: the call takes two numbers, and touches no memory of this process.
+    let ask = || unsafe { libc::syscall(libc::SYS_arch_prctl, REQUEST_PERMISSION, TILE_DATA) };
+    std::arch::x86_64::__cpuid_count(7, 0).edx & TILES_AND_INT8 == TILES_AND_INT8 && ask() == 0
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cpu {
@@ -29,6 +42,7 @@ impl Cpu {
             },
             // Only AMD has SSE4a. Intel's cores take as long over this instruction as over two FMAs, or longer.
             bf16: has_avx512 && is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a"),
+            amx: has_avx512 && *HAS_AMX,
         };
         Self {
             vector_bytes: if has_avx512 { 64 } else { 16 << u32::from(has_avx2) },

@@ -81,10 +81,12 @@ pub struct DotInstructions {
     pub bytes: bool,
     /// AVX-512 BF16, where that is faster than two FMAs.
     pub bf16: bool,
+    /// Intel's tiles of 16 by 16 such lanes, for bytes.
+    pub amx: bool,
 }
 
 impl DotInstructions {
-    pub const BASIC: Self = Self { bytes: false, bf16: false };
+    pub const BASIC: Self = Self { bytes: false, bf16: false, amx: false };
 }
 
 impl Machine {
@@ -99,6 +101,7 @@ impl Machine {
         let in_a_clock = match self.matrix_instructions {
             MatrixInstructions::Mma if bytes <= 2 => 2048.0 / bytes as f64,
             MatrixInstructions::Wgmma if bytes <= 2 => 4096.0 / bytes as f64,
+            _ if bytes == 1 && self.dot_instructions.amx => 1024.0,
             _ if bytes == 1 && self.dot_instructions.bytes || bytes == 2 && self.dot_instructions.bf16 => {
                 self.fma_rate * self.simd_bytes as f64 / bytes as f64
             }

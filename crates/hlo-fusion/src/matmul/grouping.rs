@@ -8,6 +8,8 @@ use hlo_target::DotInstructions;
 pub struct Grouping {
     /// Those of the left factor and the right one: bytes of either sign, `I16` or `BF16`.
     pub terms: [ElementType; 2],
+    /// Whether the words go to AMX, and not to vector registers.
+    pub is_in_amx: bool,
 }
 
 impl Grouping {
@@ -25,7 +27,11 @@ impl Grouping {
             }
             _ => return None,
         };
-        Some(Self { terms })
+        Some(Self { terms, is_in_amx: false })
+    }
+
+    pub(super) fn in_amx(self, has: DotInstructions) -> Option<Self> {
+        (has.amx && self.size() == 4).then_some(Self { is_in_amx: true, ..self })
     }
 
     /// The terms in a word.

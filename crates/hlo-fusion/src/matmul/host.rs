@@ -6,6 +6,9 @@ use hlo_ir::ElementType;
 use super::grouping::Grouping;
 use super::pieces::Pieces;
 
+/// Of one of AMX's tiles. A register tile is up to two of them by two.
+pub(super) const AMX_ROWS: i64 = 16;
+
 /// A tile of accumulators, one strip of rows by `tile_vectors` vectors of columns, is held in registers. Each step
 /// multiplies vectors of the right factor by broadcast scalars of the left one. A task has a block of tiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +58,15 @@ impl HostBlocking {
     /// Of a K block.
     pub fn steps(&self) -> i64 {
         self.k_blocks.size / self.group()
+    }
+
+    pub fn is_in_amx(&self) -> bool {
+        self.grouping.is_some_and(|it| it.is_in_amx)
+    }
+
+    /// The rows and the steps that one AMX instruction takes. They divide a strip and a K block.
+    pub fn amx_shape(&self) -> [i64; 2] {
+        [self.strips.size, self.steps()].map(|all| (1..=AMX_ROWS).rfind(|part| all % part == 0).unwrap_or(1))
     }
 
     pub fn tiles(&self) -> i64 {

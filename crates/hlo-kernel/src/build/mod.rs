@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
-use crate::ir::{Address, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type, View};
+use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type, View};
 
 /// Appends to the innermost open list of statements. An instruction that is already in scope is not repeated.
 pub struct Builder(RefCell<State>);
@@ -204,6 +204,10 @@ impl Builder {
 
     pub fn fence(&self) {
         self.0.borrow_mut().push(Stmt::Fence);
+    }
+
+    pub fn amx(&self, op: AmxOp<Address>) {
+        self.0.borrow_mut().push(Stmt::Amx(op));
     }
 
     pub fn inline(&self, kernel: Arc<Kernel>, views: Vec<View>, block: Val<'_>, thread: Val<'_>) {

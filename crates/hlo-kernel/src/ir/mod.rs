@@ -1,11 +1,13 @@
 //! Structured SSA over short vectors: what one GPU thread, or one task of the host, does.
 
+mod amx;
 mod gpu;
 mod print;
 mod types;
 
 use std::sync::Arc;
 
+pub use self::amx::AmxOp;
 pub use self::gpu::{GpuOp, SharedMatrix};
 pub use self::types::{Prim, Type};
 
@@ -153,6 +155,7 @@ pub enum Stmt {
         operands: Vec<Id>,
         results: Vec<Id>,
     },
+    Amx(AmxOp<Address>),
     /// Does what one thread of one block of `kernel` does, with a view for each of its buffers. If its threads meet,
     /// they are the first of this block.
     Inline {

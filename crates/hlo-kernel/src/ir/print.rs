@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Branch, BufferId, GpuOp, Id, Inst, Kernel, Prim, Space, Stmt};
+use super::{Address, AmxOp, Branch, BufferId, GpuOp, Id, Inst, Kernel, Prim, Space, Stmt};
 
 impl Display for Id {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -19,6 +19,19 @@ impl Display for BufferId {
 impl Display for Address {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}] align {}", self.buffer, self.offset, self.align)
+    }
+}
+
+impl Display for AmxOp<Address> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Configure(shapes) => write!(f, "configure {shapes}"),
+            Self::Release => f.write_str("release"),
+            Self::Zero(tile) => write!(f, "zero t{tile}"),
+            Self::Load(tile, (from, stride)) => write!(f, "load t{tile}, {from} stride {stride}"),
+            Self::Store(tile, (to, stride)) => write!(f, "store {to} stride {stride}, t{tile}"),
+            Self::AddDots([sums, a, b], signs) => write!(f, "add_dots t{sums}, t{a}, t{b} signed {signs:?}"),
+        }
     }
 }
 
@@ -100,6 +113,7 @@ impl Kernel {
                     let text = kernel.to_string().trim_end().replace('\n', &format!("\n{indent}"));
                     writeln!(f, "inline({views}) block {block} thread {thread} of {text}")?;
                 }
+                Stmt::Amx(op) => writeln!(f, "amx {op}")?,
                 Stmt::Swap(one, other) => writeln!(f, "swap {one}, {other}")?,
                 Stmt::HandBack(step) => writeln!(f, "hand back step {step}")?,
                 Stmt::Barrier => writeln!(f, "barrier")?,

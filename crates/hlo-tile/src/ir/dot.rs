@@ -121,6 +121,7 @@ impl fmt::Display for Dot {
                 });
                 write!(f, "[rows {strips}, columns {tile_vectors} x {vectors}, k {k_blocks}, ")?;
                 grouping.iter().try_for_each(|it| write!(f, "{} terms in a word, ", it.size()))?;
+                grouping.iter().filter(|it| it.is_in_amx).try_for_each(|_| f.write_str("amx, "))?;
                 write!(f, "left {left}, right {right}, block {block:?}, parts {parts}]")
             }
             Tiling::Gpu(GpuTiling { engine, size: [m, n], depth, warps, majors, stages, parts, .. }) => {

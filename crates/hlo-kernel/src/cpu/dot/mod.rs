@@ -5,6 +5,7 @@
 //!
 //! Where [pieces](hlo_fusion::Pieces) overlap, an element is computed and stored twice, with the same bits.
 
+mod amx;
 mod multiply;
 mod pack;
 mod task;
@@ -16,7 +17,7 @@ use hlo_tile::Dot;
 
 use self::task::{Task, for_each_in_share, locate};
 use self::words::is_biased;
-use crate::ir::{Prim, Space};
+use crate::ir::{AmxOp, Prim, Space};
 use crate::site::{Grid, Site};
 
 pub(crate) fn emit(site: &Site, dot: &Dot, blocking: &HostBlocking) -> Grid {
@@ -31,6 +32,9 @@ pub(crate) fn emit(site: &Site, dot: &Dot, blocking: &HostBlocking) -> Grid {
     let packed = [(0, strips.size), (1, width)]
         .map(|(side, lines)| (blocking.packing[side] != Packing::None).then(|| pack_buffer(lines * blocking.steps())));
     let accumulators = buffer(if part_blocks > 1 { block[1] } else { 1 } * strips.size * width);
+    if blocking.is_in_amx() {
+        amx::configure(emitter.k, blocking);
+    }
     for_each_in_share(emitter, &batches, block[0], dot.size.batches, |batch, _| {
         for_each_in_share(emitter, &part, part_blocks, k_blocks.count(), |k_block, in_part| {
             let (depth, overlap) = locate(emitter, k_blocks, &k_block);
@@ -56,17 +60,19 @@ pub(crate) fn emit(site: &Site, dot: &Dot, blocking: &HostBlocking) -> Grid {
                 let row = locate(emitter, strips, &strip).0;
                 let first = if part_blocks > 1 { place * (strips.size * width) } else { 0.into() };
                 task.pack_left(&row);
-                task.multiply_strip(
-                    &row,
-                    &first,
-                    (part_blocks > 1).then(|| emitter.index(&in_part).eq(0)),
-                    right_exponent,
-                );
+                let is_first = (part_blocks > 1).then(|| emitter.index(&in_part).eq(0));
+                match blocking.is_in_amx() {
+                    true => task.multiply_strip_in_amx(&first, is_first),
+                    false => task.multiply_strip(&row, &first, is_first, right_exponent),
+                }
                 let is_last =
                     emitter.index(&in_part).eq(part_blocks - 1) | emitter.index(&k_block).eq(k_blocks.count() - 1);
                 emitter.k.when(is_last, || task.finish_strip(&part, &row, &first));
             });
         });
     });
+    if blocking.is_in_amx() {
+        emitter.k.amx(AmxOp::Release);
+    }
     Grid { blocks: dot.blocks(), threads: 1 }
 }

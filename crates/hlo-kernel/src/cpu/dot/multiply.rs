@@ -106,7 +106,7 @@ impl<'k> Task<'_, 'k> {
         }
     }
 
-    fn accumulator_at(&self, first: &Expr, row: &Expr, vector: &Expr) -> Expr {
+    pub(super) fn accumulator_at(&self, first: &Expr, row: &Expr, vector: &Expr) -> Expr {
         let in_row = self.blocking.block[2] * self.blocking.tile_vectors;
         first.clone() + (row.clone() * in_row + vector.clone()) * self.blocking.lanes()
     }

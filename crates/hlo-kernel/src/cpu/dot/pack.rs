@@ -106,7 +106,7 @@ impl<'k> Task<'_, 'k> {
         (tile.clone() * self.blocking.tile_vectors + vector.clone()) * self.blocking.lanes()
     }
 
-    fn left_at(&self, row: i64, step: &Expr) -> Expr {
+    pub(super) fn left_at(&self, row: i64, step: &Expr) -> Expr {
         match self.blocking.packing[0] {
             Packing::AlongK { .. } => step.clone() + row * self.blocking.steps(),
             _ => step.clone() * self.blocking.strips.size + row,
@@ -114,7 +114,7 @@ impl<'k> Task<'_, 'k> {
     }
 
     /// By tile, then by step, then by vector.
-    fn right_at(&self, tile: &Expr, vector: &Expr, step: &Expr) -> Expr {
+    pub(super) fn right_at(&self, tile: &Expr, vector: &Expr, step: &Expr) -> Expr {
         let step = tile.clone() * self.blocking.steps() + step.clone();
         (step * self.blocking.tile_vectors + vector.clone()) * self.blocking.lanes()
     }

@@ -77,9 +77,9 @@ impl<'k> Task<'_, 'k> {
     }
 }
 
-/// The instruction wants one factor of each sign, so the left one is moved by 128 if they are alike.
+/// VNNI wants one factor of each sign, so the left one is moved by 128 if they are alike.
 pub(super) fn is_biased(grouping: Grouping) -> bool {
-    grouping.size() == 4 && grouping.terms[0] == grouping.terms[1]
+    !grouping.is_in_amx && grouping.size() == 4 && grouping.terms[0] == grouping.terms[1]
 }
 
 /// Whether the bf16 instruction is exact on factors with these least exponent fields.

@@ -144,7 +144,7 @@ impl<'c> Emitter<'_, 'c> {
 
     /// An address of the host that may lie outside its buffer.
     #[expect(unsafe_code, reason = "inkwell's address arithmetic is unsafe")]
-    fn unchecked(&self, Address { buffer, offset, .. }: Address) -> Value<'c> {
+    pub(super) fn unchecked(&self, Address { buffer, offset, .. }: Address) -> Value<'c> {
         let (element, base) = (self.llvm_type(scalar(self.kernel.buffer(buffer).prim)), self.base(buffer));
         // SAFETY: inkwell asks that the indices fit the type, and a single index fits any.
         let raw = unsafe { self.builder.build_gep(element, base, &[self.value(offset).raw.into_int_value()], "") };

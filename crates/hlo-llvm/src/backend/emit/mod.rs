@@ -1,5 +1,6 @@
 //! One kernel as one LLVM function: its statements here, and each family of instructions in a module.
 
+mod amx;
 mod arithmetic;
 mod convert;
 mod entry;
@@ -96,6 +97,7 @@ impl<'c> Emitter<'_, 'c> {
                 Stmt::Fence => self.fence(),
                 Stmt::Gpu { op, operands, results } => self.gpu(op, operands, results),
                 Stmt::Inline { kernel, views, block, thread } => self.run_inline(kernel, views, [*block, *thread]),
+                Stmt::Amx(op) => self.amx(*op),
                 Stmt::Swap(one, other) => self.swap(*one, *other),
                 Stmt::HandBack(step) => self.hand_back(*step),
             }
