@@ -1,7 +1,5 @@
 // RUN: hlo-run %s --device=interp | FileCheck %s
-// RUN: hlo-run %s --device=cpu 2>&1 | FileCheck %s --check-prefixes=CPU,CHECK
-
-// CPU: `stablehlo.custom_call @lapack_sgetrf_ffi` has no compiled form, so it is interpreted
+// RUN: hlo-run %s --device=cpu --no-fallback | FileCheck %s
 
 // The second matrix is singular, and the first needs a swap of rows.
 // CHECK: {{\[\[}}[4.000000e+00, 2.000000e+00], [5.000000e-01, 2.000000e+00]], {{\[}}[4.000000e+00, 2.000000e+00], [5.000000e-01, 0.000000e+00]]]

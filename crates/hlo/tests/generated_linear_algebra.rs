@@ -271,6 +271,15 @@ fn blocked_matrices_on_the_simulator() {
     ptx_sim::with_driver("sm_90", || check(Device::Cuda, families()));
 }
 
+/// On the slowest GPU, a batch of this size is worth a second loop over a smaller rest.
+#[test]
+fn stages_on_the_simulator() {
+    let (family, n) = (Family("f64", &[7]), 128);
+    let cases =
+        || vec![family.potrf(n, true, triangle(n, true, true)), family.getrf([n, n], any()), family.ungqr([n, n], n)];
+    ptx_sim::with_driver("sm_75", || check(Device::Cuda, [cases()]));
+}
+
 #[test]
 fn blocked_failures_and_extreme_scales_on_the_simulator() {
     ptx_sim::with_driver("sm_90", || check(Device::Cuda, [Family("f32", &[3]).hard(36), Family(C64, &[2]).hard(14)]));

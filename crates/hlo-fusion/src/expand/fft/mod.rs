@@ -80,8 +80,8 @@ impl<'a, 'm> Transform<'a, 'm> {
         if is_padded { self.bluestein(x, &radices, count) } else { self.stockham(x, &radices, count) }
     }
 
-    /// Decimation in frequency. A pass takes the highest digit of the position, and puts that of the frequency above the
-    /// ones that earlier passes made, so the result is in order.
+    /// Decimation in frequency. A pass takes the highest digit of the position, and puts that of the frequency above
+    /// the ones that earlier passes made, so the result is in order.
     fn stockham(self, signals: Array<'a>, radices: &[i64], count: i64) -> Array<'a> {
         let (mut x, outer, mut rest, mut inner) = (signals, signals.dim(0), signals.dim(ALONG), signals.dim(2));
         for &radix in radices {

@@ -246,7 +246,8 @@ fn qr_panel<'a>(panel: Array<'a>, start: Array<'a>) -> [Array<'a>; 2] {
     })
 }
 
-/// `H c` or `Hᴴ c`, where `H = I - V T Vᴴ` is the product of the reflectors of a panel whose diagonal starts in row `start`.
+/// `H c` or `Hᴴ c`, where `H = I - V T Vᴴ` is the product of the reflectors of a panel.
+/// Its diagonal starts in row `start`.
 fn reflected<'a>(c: Array<'a>, panel: Array<'a>, taus: Array<'a>, start: Array<'a>, is_adjoint: bool) -> Array<'a> {
     let (rows, diagonal) = (panel.positions(ROWS), panel.positions(COLUMNS) + start);
     let (v, taus) = (panel.unless(rows.eq(diagonal), 1).unless(rows.lt(diagonal), 0), transposed(taus).conj());

@@ -9,13 +9,14 @@ use crate::reads::MAX_WEIGHT;
 const OPS_PER_KERNEL: f64 = (MAX_WEIGHT / 4) as f64;
 /// Compiling takes time too: this many ops count as much again.
 const CODE_PRICE: f64 = 500.0;
-/// What the library takes for a matrix, and for each of its steps, beside arithmetic and memory.
+/// What the library takes for a matrix, and for each of its passes, beside arithmetic and memory.
 const CALL_SECONDS: f64 = 100e-9;
-const STEP_SECONDS: f64 = 30e-9;
+const PASS_SECONDS: f64 = 7e-9;
 
 /// For one matrix.
 pub(super) struct Work {
-    /// The rows or columns that are finished one after another, and the passes over the matrix that a loop makes for each.
+    entries: f64,
+    /// The rows or columns that are finished in turn, and the passes over the matrix that a loop makes for each.
     steps: f64,
     passes: f64,
     multiply_adds: f64,
@@ -32,7 +33,7 @@ impl Work {
         let below = |k: f64| k * m - k * (k + 1.0) / 2.0;
         let trailing = |k: f64| k * (m * n - (m + n) * (k + 1.0) / 2.0 + (k + 1.0) * (2.0 * k + 1.0) / 6.0);
         let work = |steps, passes, multiply_adds: f64, other_ops: f64| {
-            Some(Self { steps, passes, multiply_adds, ops: multiply_adds + other_ops, width: 1.0 })
+            Some(Self { entries: m * n, steps, passes, multiply_adds, ops: multiply_adds + other_ops, width: 1.0 })
         };
         let k = m.min(n);
         match problem.routine {
@@ -45,7 +46,8 @@ impl Work {
             }
             Routine::Trsm(ref solve) => {
                 let (k, width) = if solve.left_side { (m, n) } else { (n, m) };
-                Some(Self { steps: k, passes: 0.5, multiply_adds: k * k * width / 2.0, ops: 1.5 * k * k, width })
+                let (entries, multiply_adds) = (k * k + m * n, k * k * width / 2.0);
+                Some(Self { entries, steps: k, passes: 0.5, multiply_adds, ops: 1.5 * k * k, width })
             }
             Routine::Heevd { .. } | Routine::Gesdd { .. } | Routine::Gtsv => None,
         }
@@ -58,8 +60,7 @@ impl Work {
             Target::Gpu(_) => target.machine(),
         };
         let (batch, element) = (problem.batch.iter().product::<i64>() as f64, problem.element);
-        let pass =
-            pass_seconds(batch * problem.rows as f64 * problem.columns as f64 * element.bytes() as f64, &machine);
+        let pass = pass_seconds(batch * self.entries * element.bytes() as f64, &machine);
         let parts = if element.is_complex() { 2.0 } else { 1.0 };
         let lanes = (machine.simd_bytes as f64 / element.real_part().bytes() as f64).max(1.0);
         let instruction = parts * parts / (machine.fma_rate * machine.hertz * machine.cores as f64);
@@ -69,7 +70,10 @@ impl Work {
         let looped = match target {
             Target::Cpu(_) => {
                 let lanes = lanes.min(problem.rows.max(problem.columns) as f64);
-                pass + batch * (CALL_SECONDS + self.steps * STEP_SECONDS + self.multiply_adds / lanes * instruction)
+                pass + batch
+                    * (CALL_SECONDS
+                        + self.steps * self.passes * PASS_SECONDS
+                        + self.multiply_adds / lanes * instruction)
             }
             Target::Gpu(_) => self.steps * self.passes * pass,
         };

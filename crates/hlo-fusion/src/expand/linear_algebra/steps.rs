@@ -48,8 +48,8 @@ pub(super) struct Reflector<'a> {
 }
 
 impl<'a> Reflector<'a> {
-    /// `largest` is the largest part of the elements after `first`, and `squares` sums their squared norms once they are
-    /// divided by a scale, which keeps the sum from overflowing or underflowing.
+    /// `largest` is the largest part of the elements after `first`, and `squares` sums their squared norms once
+    /// they are divided by a scale, which keeps the sum from overflowing or underflowing.
     pub fn new(first: Array<'a>, largest: Array<'a>, squares: impl FnOnce(Array<'a>) -> Array<'a>) -> Self {
         let is_identity = first.parts().into_iter().skip(1).fold(largest.eq(0), |is_so, imag| is_so & imag.eq(0));
         let scale = largest.with(Maximum, largest_part(first)).unless(is_identity, 1);

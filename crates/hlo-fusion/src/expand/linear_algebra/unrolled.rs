@@ -1,5 +1,6 @@
 //! Small matrices as straight-line code. Each entry is a tensor with an element for each matrix of the batch.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use hlo_ir::Elementwise::{Maximum, Sqrt};
@@ -78,12 +79,12 @@ pub(super) fn getrf(a: Array) -> [Array; 3] {
             let is_larger = l1_norm(row[k]).gt(largest);
             (chosen, largest) = (chosen.unless(is_larger, number), largest.unless(is_larger, l1_norm(row[k])));
         }
-        for j in 0..n {
-            let old = lu[k][j];
-            for i in k + 1..m {
-                let is_chosen = chosen.eq(i as i64 + 1);
-                (lu[k][j], lu[i][j]) = (lu[k][j].unless(is_chosen, lu[i][j]), lu[i][j].unless(is_chosen, old));
-            }
+        let old = lu[k].clone();
+        for i in k + 1..m {
+            let is_chosen = chosen.eq(i as i64 + 1);
+            let swapped =
+                |own: &[_], other: &[_]| zip(own, other).map(|(a, b)| Array::unless(*a, is_chosen, *b)).collect();
+            (lu[k], lu[i]) = (swapped(&lu[k], &lu[i]), swapped(&lu[i], &old));
         }
         for i in k + 1..m {
             lu[i][k] = multiplier(lu[i][k], lu[k][k]);
