@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use num_complex::Complex;
 use rustfft::FftDirection;
 
-use crate::movement::{Lines, Shared};
+use crate::movement::{Lines, Shared, Starts};
 use crate::real::{Real, root};
 use crate::stage::multiply;
 use crate::tile::{TileTransform, scale};
@@ -23,9 +23,17 @@ impl<T: Real> Columns<T> {
         Self { transform: TileTransform::new(height, direction), matrices, width }
     }
 
+    /// The columns at the end of each matrix that are too few for half a tile.
+    fn left(&self) -> usize {
+        Some(self.width % T::LANES).filter(|left| 2 * left < T::LANES).unwrap_or(0)
+    }
+
     /// Those of adjacent columns, and then those that pool what is left of each matrix.
     fn tiles(&self) -> [usize; 2] {
-        [self.width / T::LANES * self.matrices, (self.width % T::LANES * self.matrices).div_ceil(T::LANES)]
+        [
+            (self.width - self.left()).div_ceil(T::LANES) * self.matrices,
+            (self.left() * self.matrices).div_ceil(T::LANES),
+        ]
     }
 
     fn rows(&self) -> Lines {
@@ -39,22 +47,25 @@ impl<T: Real> Columns<T> {
     /// Works in place, unless there is a `source`.
     pub fn run(&self, source: Option<&[T]>, data: &mut [T], factor: Option<T>, scratch: &mut [T]) {
         let ([whole, pooled], rows, data) = (self.tiles(), self.rows(), Shared::new(data));
-        let (source, left) = (source.map_or(data, Shared::read_only), self.width % T::LANES);
+        let (source, left) = (source.map_or(data, Shared::read_only), self.left());
+        let start = |matrix: usize, column: usize| matrix * rows.count * rows.stride + 2 * column;
         self.transform.for_each(whole + pooled, scratch, &|tile, mut buffers| {
-            let (first, skipped, each) =
-                if tile < whole { (tile, 0, self.width - left) } else { (tile - whole, self.width - left, left) };
-            let (mut matrix, mut column) = (first * T::LANES / each, first * T::LANES % each);
-            let (mut starts, count) = ([0; MAX_LANES], T::LANES.min(each * self.matrices - first * T::LANES));
-            for start in &mut starts[..count] {
-                *start = matrix * rows.count * rows.stride + 2 * (skipped + column);
-                (matrix, column) = if column + 1 == each { (matrix + 1, 0) } else { (matrix, column + 1) };
-            }
+            let mut single = [0; MAX_LANES];
+            let starts = if tile < whole {
+                let (matrix, first) = (tile / (whole / self.matrices), tile % (whole / self.matrices) * T::LANES);
+                Starts::Halves([first, self.width.min(first + T::LANES) - T::LANES / 2].map(|it| start(matrix, it)))
+            } else {
+                let lanes = (tile - whole) * T::LANES..(left * self.matrices).min((tile - whole + 1) * T::LANES);
+                let columns = lanes.clone().map(|lane| start(lane / left, self.width - left + lane % left));
+                single.iter_mut().zip(columns).for_each(|(to, start)| *to = start);
+                Starts::Single(&single[..lanes.len()])
+            };
             // SAFETY: each tile has columns of its own.
-            unsafe { source.load_columns(buffers[0], &starts[..count], rows) };
+            unsafe { source.load_columns(buffers[0], starts, rows) };
             self.transform.run(&mut buffers);
             scale(buffers[0], factor);
             // SAFETY: as above.
-            unsafe { data.store_columns(buffers[0], &starts[..count], rows) };
+            unsafe { data.store_columns(buffers[0], starts, rows) };
         });
     }
 }
@@ -101,8 +112,12 @@ impl<T: Real> FourStep<T> {
             let starts: [_; MAX_LANES] = std::array::from_fn(|lane| signal + 2 * (column + lane));
             let lines =
                 Lines { first: signal + 2 * height * column, stride: 2 * height, count: T::LANES.min(width - column) };
+            let starts = match lines.count == T::LANES {
+                true => Starts::Halves([starts[0], starts[T::LANES / 2]]),
+                false => Starts::Single(&starts[..lines.count]),
+            };
             // SAFETY: nothing writes the input.
-            unsafe { input.load_columns(buffers[0], &starts[..lines.count], rows) };
+            unsafe { input.load_columns(buffers[0], starts, rows) };
             transform.run(&mut buffers);
             multiply(buffers[0], &by_tile[tile % tiles * height..][..height], Some(by_lane));
             // SAFETY: each tile has rows of its own.

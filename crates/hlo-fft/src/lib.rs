@@ -19,6 +19,7 @@ mod real;
 mod real_rows;
 mod real_tiles;
 mod rows;
+mod split;
 mod stage;
 mod tile;
 

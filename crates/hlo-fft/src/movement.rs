@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use hlo_simd::dispatch;
 use pulp::Simd;
 
@@ -24,6 +25,14 @@ pub(crate) struct Lines {
     pub first: usize,
     pub stride: usize,
     pub count: usize,
+}
+
+/// Where the columns of a tile start.
+#[derive(Clone, Copy)]
+pub(crate) enum Starts<'a> {
+    /// Each half of the lanes has adjacent columns. The halves may overlap.
+    Halves([usize; 2]),
+    Single(&'a [usize]),
 }
 
 impl Lines {
@@ -63,32 +72,38 @@ impl<'a, T: Real> Shared<'a, T> {
         unsafe { hlo_simd::transpose((to, rows.stride), (tile.as_ptr(), step), [len, rows.count]) }
     }
 
-    /// Copies complex columns to the lanes of `tile`. Each begins at one of `starts`, and has a number in each of `rows`.
+    /// Copies complex columns, which have a number in each of `rows`, to the lanes of `tile`.
     ///
     /// # Safety
     ///
     /// No other thread writes these columns.
-    pub unsafe fn load_columns(self, tile: &mut [T], starts: &[usize], rows: Lines) {
+    pub unsafe fn load_columns(self, tile: &mut [T], starts: Starts, rows: Lines) {
+        /// # Safety
+        ///
+        /// The columns are in the array.
         #[inline(always)]
-        unsafe fn load<S: Simd, T: Real>(_: S, array: Shared<T>, tile: &mut [T], starts: &[usize], rows: Lines) {
-            let is_whole = array.check(starts, rows);
+        unsafe fn load<S: Simd, T: Real>(_: S, array: Shared<T>, tile: &mut [T], starts: Starts, rows: Lines) {
             for (row, point) in tile.chunks_exact_mut(2 * T::LANES).take(rows.count).enumerate() {
-                let (row, (re, im)) = (array.start.wrapping_add(row * rows.stride), point.split_at_mut(T::LANES));
-                // SAFETY: `check` found them in the array, and the caller's contract.
+                let row = array.start.wrapping_add(row * rows.stride);
+                // SAFETY: the caller's contract.
                 unsafe {
-                    if is_whole {
-                        deinterleave(re, im, std::slice::from_raw_parts(row.add(starts[0]), 2 * T::LANES));
-                        continue;
-                    }
-                    re.fill(T::zero());
-                    im.fill(T::zero());
-                    for ((re, im), start) in re.iter_mut().zip(im).zip(starts) {
-                        (*re, *im) = (*row.add(*start), *row.add(start + 1));
+                    match starts {
+                        Starts::Halves(starts) => {
+                            let pairs = [0, 1].map(|half| row.add(starts[half]).cast::<T::Line>().read_unaligned());
+                            point.copy_from_slice(cast_slice(&deinterleave::<T>(pairs)));
+                        }
+                        Starts::Single(starts) => {
+                            point.fill(T::zero());
+                            for (lane, start) in (0..T::LANES).zip(starts) {
+                                (point[lane], point[T::LANES + lane]) = (*row.add(*start), *row.add(start + 1));
+                            }
+                        }
                     }
                 }
             }
         }
-        // SAFETY: the caller's contract.
+        self.check(starts, rows);
+        // SAFETY: that was checked, and the caller's contract.
         unsafe { dispatch!(load(self, tile, starts, rows)) }
     }
 
@@ -97,45 +112,62 @@ impl<'a, T: Real> Shared<'a, T> {
     /// # Safety
     ///
     /// The array is mutable, and no other thread uses these columns.
-    pub unsafe fn store_columns(self, tile: &[T], starts: &[usize], rows: Lines) {
+    pub unsafe fn store_columns(self, tile: &[T], starts: Starts, rows: Lines) {
+        /// # Safety
+        ///
+        /// The columns are in the array.
         #[inline(always)]
-        unsafe fn store<S: Simd, T: Real>(_: S, array: Shared<T>, tile: &[T], starts: &[usize], rows: Lines) {
-            let is_whole = array.check(starts, rows);
-            for (row, point) in tile.chunks_exact(2 * T::LANES).take(rows.count).enumerate() {
-                let (row, (re, im)) = (array.start.wrapping_add(row * rows.stride), point.split_at(T::LANES));
-                // SAFETY: `check` found them in the array, and the caller's contract.
+        unsafe fn store<S: Simd, T: Real>(_: S, array: Shared<T>, tile: &[T], starts: Starts, rows: Lines) {
+            for (row, point) in cast_slice::<_, [T::Line; 2]>(tile).iter().take(rows.count).enumerate() {
+                let row = array.start.wrapping_add(row * rows.stride);
+                // SAFETY: the caller's contract.
                 unsafe {
-                    if is_whole {
-                        interleave(std::slice::from_raw_parts_mut(row.add(starts[0]), 2 * T::LANES), re, im);
-                        continue;
-                    }
-                    for ((re, im), start) in re.iter().zip(im).zip(starts) {
-                        (*row.add(*start), *row.add(start + 1)) = (*re, *im);
+                    match starts {
+                        Starts::Halves(starts) => {
+                            for (start, pairs) in starts.into_iter().zip(interleave::<T>(*point)) {
+                                row.add(start).cast::<T::Line>().write_unaligned(pairs);
+                            }
+                        }
+                        Starts::Single(starts) => {
+                            let point = cast_slice(point);
+                            for (lane, start) in (0..T::LANES).zip(starts) {
+                                (*row.add(*start), *row.add(start + 1)) = (point[lane], point[T::LANES + lane]);
+                            }
+                        }
                     }
                 }
             }
         }
-        // SAFETY: the caller's contract.
+        self.check(starts, rows);
+        // SAFETY: that was checked, and the caller's contract.
         unsafe { dispatch!(store(self, tile, starts, rows)) }
     }
 
-    /// Whether the columns are adjacent and fill the lanes. Panics unless they are in the array.
-    fn check(self, starts: &[usize], rows: Lines) -> bool {
-        assert!(starts.iter().all(|start| start + rows.end(2) <= self.len));
-        starts.len() == T::LANES && starts.is_sorted_by(|a, b| a + 2 == *b)
+    fn check(self, starts: Starts, rows: Lines) {
+        let (starts, len) = match &starts {
+            Starts::Halves(starts) => (&starts[..], T::LANES),
+            Starts::Single(starts) => (*starts, 2),
+        };
+        assert!(starts.iter().all(|start| start + rows.end(len) <= self.len));
     }
 }
 
 #[inline(always)]
-fn deinterleave<T: Real>(re: &mut [T], im: &mut [T], pairs: &[T]) {
+fn deinterleave<T: Real>(pairs: [T::Line; 2]) -> [T::Line; 2] {
+    let mut point = pairs;
+    let (to, from) = (cast_slice_mut::<_, T>(&mut point), cast_slice::<_, T>(&pairs));
     for lane in 0..T::LANES {
-        (re[lane], im[lane]) = (pairs[2 * lane], pairs[2 * lane + 1]);
+        (to[lane], to[T::LANES + lane]) = (from[2 * lane], from[2 * lane + 1]);
     }
+    point
 }
 
 #[inline(always)]
-fn interleave<T: Real>(pairs: &mut [T], re: &[T], im: &[T]) {
+fn interleave<T: Real>(point: [T::Line; 2]) -> [T::Line; 2] {
+    let mut pairs = point;
+    let (to, from) = (cast_slice_mut::<_, T>(&mut pairs), cast_slice::<_, T>(&point));
     for lane in 0..T::LANES {
-        (pairs[2 * lane], pairs[2 * lane + 1]) = (re[lane], im[lane]);
+        (to[2 * lane], to[2 * lane + 1]) = (from[lane], from[T::LANES + lane]);
     }
+    pairs
 }

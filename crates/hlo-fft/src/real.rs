@@ -9,6 +9,8 @@ use rustfft::{FftDirection, FftNum};
 
 pub(crate) trait Real: FftNum + Pod {
     type Vector<S: Simd>: Pod;
+    /// An array of [`Real::LANES`].
+    type Line: Pod;
 
     /// The signals of a tile, which fill a cache line.
     const LANES: usize = hlo_simd::LINE_BYTES / size_of::<Self>();
@@ -28,6 +30,7 @@ macro_rules! real {
     ($real:ty, $vector:ident, $splat:ident, $($name:ident($($operand:ident),*) = $method:ident),*) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
+            type Line = [Self; Self::LANES];
 
             #[inline(always)]
             fn narrow(wide: f64) -> Self {

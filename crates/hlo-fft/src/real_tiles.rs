@@ -3,12 +3,14 @@
 //! Two rows go through one lane, as its real and its imaginary part. That mixes their errors and their NaNs, so it is done
 //! only within a signal, whose other axes mix them anyway.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use hlo_simd::dispatch;
 use pulp::Simd;
 use rustfft::FftDirection;
 
 use crate::movement::{Lines, Shared, load_rows};
 use crate::real::Real;
+use crate::split::Split;
 use crate::tile::{TileTransform, scale};
 
 pub(crate) struct RealTiles<T> {
@@ -74,7 +76,7 @@ impl<T: Real> RealTiles<T> {
             });
             self.transform.run(&mut buffers);
             let [packed, spectra] = buffers;
-            dispatch!(separate(&packed[..2 * length * T::LANES], spectra));
+            dispatch!(separate(packed, spectra, length));
             self.for_each_run(tile, kept, |lane, part, rows| {
                 // SAFETY: each tile has rows of its own.
                 unsafe { output.store_rows(&spectra[part * kept * T::LANES + lane..], T::LANES, rows, kept) };
@@ -93,7 +95,7 @@ impl<T: Real> RealTiles<T> {
             self.for_each_run(tile, kept, |lane, part, rows| {
                 load_rows(&mut spectra[part * kept * T::LANES + lane..], T::LANES, input, rows, kept);
             });
-            dispatch!(combine(spectra, &mut packed[..2 * length * T::LANES]));
+            dispatch!(combine(spectra, packed, length));
             self.transform.run(&mut buffers);
             scale(buffers[0], factor);
             self.for_each_run(tile, length, |lane, part, rows| {
@@ -106,38 +108,35 @@ impl<T: Real> RealTiles<T> {
 
 /// From the spectrum of `a + i b`, the first half of that of `a` and then of that of `b`.
 #[inline(always)]
-fn separate<S: Simd, T: Real>(_: S, packed: &[T], spectra: &mut [T]) {
-    let (point, half) = (2 * T::LANES, T::narrow(0.5));
-    let length = packed.len() / point;
-    let (a, b) = spectra.split_at_mut((length / 2 + 1) * point);
-    for (index, (a, b)) in a.chunks_exact_mut(point).zip(b.chunks_exact_mut(point)).enumerate() {
-        let (z, mirror) = (
-            &packed[index * point..][..point],
-            &packed[if index == 0 { 0 } else { length - index } * point..][..point],
-        );
-        for (re, im) in (0..T::LANES).zip(T::LANES..) {
-            let (z, mirror) = ([z[re] * half, z[im] * half], [mirror[re] * half, mirror[im] * half]);
-            (a[re], a[im], b[re], b[im]) = (z[0] + mirror[0], z[1] - mirror[1], z[1] + mirror[1], mirror[0] - z[0]);
+fn separate<S: Simd, T: Real>(simd: S, packed: &[T], spectra: &mut [T], length: usize) {
+    let (packed, spectra, kept) = (cast_slice(packed), cast_slice_mut(spectra), length / 2 + 1);
+    for index in 0..kept {
+        for part in 0..Split::<S, T>::PARTS {
+            let z = Split::<S, T>::load(simd, packed, index, part).scaled(T::narrow(0.5));
+            let mirror =
+                Split::load(simd, packed, if index == 0 { 0 } else { length - index }, part).scaled(T::narrow(0.5));
+            let [sum, difference] = mirror.both(z);
+            Split::<S, T> { simd, re: sum.re, im: T::minus(simd, z.im, mirror.im) }.store(spectra, index, part);
+            Split::<S, T> { simd, re: sum.im, im: difference.re }.store(spectra, kept + index, part);
         }
     }
 }
 
 /// The inverse of [`separate`]. Takes the entries that are their own mirror image as real.
 #[inline(always)]
-fn combine<S: Simd, T: Real>(_: S, spectra: &[T], packed: &mut [T]) {
-    let point = 2 * T::LANES;
-    let length = packed.len() / point;
-    let (a, b) = spectra.split_at((length / 2 + 1) * point);
-    for (index, (a, b)) in a.chunks_exact(point).zip(b.chunks_exact(point)).enumerate() {
-        let (z, later) = packed[index * point..].split_at_mut(point);
-        if index == 0 || 2 * index == length {
-            z[..T::LANES].copy_from_slice(&a[..T::LANES]);
-            z[T::LANES..].copy_from_slice(&b[..T::LANES]);
-            continue;
-        }
-        let mirror = &mut later[(length - 2 * index - 1) * point..][..point];
-        for (re, im) in (0..T::LANES).zip(T::LANES..) {
-            (z[re], z[im], mirror[re], mirror[im]) = (a[re] - b[im], a[im] + b[re], a[re] + b[im], b[re] - a[im]);
+fn combine<S: Simd, T: Real>(simd: S, spectra: &[T], packed: &mut [T], length: usize) {
+    let (spectra, packed, kept) = (cast_slice(spectra), cast_slice_mut(packed), length / 2 + 1);
+    for index in 0..kept {
+        for part in 0..Split::<S, T>::PARTS {
+            let (a, b) =
+                (Split::<S, T>::load(simd, spectra, index, part), Split::load(simd, spectra, kept + index, part));
+            if index == 0 || 2 * index == length {
+                Split { im: b.re, ..a }.store(packed, index, part);
+                continue;
+            }
+            let [z, mirror] = a.both_turned(T::one(), b);
+            z.store(packed, index, part);
+            Split { im: T::minus(simd, b.re, a.im), ..mirror }.store(packed, length - index, part);
         }
     }
 }

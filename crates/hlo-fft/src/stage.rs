@@ -1,7 +1,4 @@
 //! One stage of Stockham's algorithm on a tile, with a lane for each signal.
-//!
-//! A tile is a row of points. A point is a cache line of real parts and then one of imaginary parts, so a butterfly needs
-//! no shuffle, and every radix runs at the full width of a vector.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -12,6 +9,7 @@ use pulp::Simd;
 use rustfft::FftDirection;
 
 use crate::real::{Real, root};
+use crate::split::Split;
 
 /// A larger prime is always faster by Bluestein's algorithm.
 pub(crate) const MAX_RADIX: usize = 199;
@@ -48,74 +46,8 @@ impl<T: Real> Stage<T> {
             5 => dispatch!(butterflies(self, from, to, [(); 5])),
             7 => dispatch!(butterflies(self, from, to, [(); 7])),
             8 => dispatch!(butterflies(self, from, to, [(); 8])),
+            9 => dispatch!(butterflies(self, from, to, [(); 9])),
             _ => dispatch!(prime_butterflies(self, from, to)),
-        }
-    }
-}
-
-/// A vector of complex numbers.
-#[derive(Clone, Copy)]
-struct Split<S: Simd, T: Real> {
-    simd: S,
-    re: T::Vector<S>,
-    im: T::Vector<S>,
-}
-
-impl<S: Simd, T: Real> Split<S, T> {
-    /// The vectors of a cache line.
-    const PARTS: usize = hlo_simd::LINE_BYTES / size_of::<T::Vector<S>>();
-
-    #[inline(always)]
-    fn splat(simd: S, value: Complex<T>) -> Self {
-        Self { simd, re: T::splat(simd, value.re), im: T::splat(simd, value.im) }
-    }
-
-    #[inline(always)]
-    fn load(simd: S, tile: &[T::Vector<S>], point: usize, part: usize) -> Self {
-        let point = &tile[2 * Self::PARTS * point..][..2 * Self::PARTS];
-        Self { simd, re: point[part], im: point[Self::PARTS + part] }
-    }
-
-    #[inline(always)]
-    fn store(self, tile: &mut [T::Vector<S>], point: usize, part: usize) {
-        let point = &mut tile[2 * Self::PARTS * point..][..2 * Self::PARTS];
-        (point[part], point[Self::PARTS + part]) = (self.re, self.im);
-    }
-
-    /// The sum and the difference.
-    #[inline(always)]
-    fn both(self, other: Self) -> [Self; 2] {
-        let Self { simd, re, im } = self;
-        [
-            Self { simd, re: T::plus(simd, re, other.re), im: T::plus(simd, im, other.im) },
-            Self { simd, re: T::minus(simd, re, other.re), im: T::minus(simd, im, other.im) },
-        ]
-    }
-
-    /// `self + factor other`
-    #[inline(always)]
-    fn add_multiple(self, factor: T, other: Self) -> Self {
-        let (Self { simd, re, im }, factor) = (self, T::splat(self.simd, factor));
-        Self { simd, re: T::mul_add(simd, factor, other.re, re), im: T::mul_add(simd, factor, other.im, im) }
-    }
-
-    /// `self ± i factor other`
-    #[inline(always)]
-    fn both_turned(self, factor: T, other: Self) -> [Self; 2] {
-        let (Self { simd, re, im }, factor) = (self, T::splat(self.simd, factor));
-        [
-            Self { simd, re: T::mul_sub(simd, factor, other.im, re), im: T::mul_add(simd, factor, other.re, im) },
-            Self { simd, re: T::mul_add(simd, factor, other.im, re), im: T::mul_sub(simd, factor, other.re, im) },
-        ]
-    }
-
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        let Self { simd, re, im } = self;
-        Self {
-            simd,
-            re: T::mul_sub(simd, im, other.im, T::times(simd, re, other.re)),
-            im: T::mul_add(simd, im, other.re, T::times(simd, re, other.im)),
         }
     }
 }
@@ -123,7 +55,7 @@ impl<S: Simd, T: Real> Split<S, T> {
 #[inline(always)]
 fn butterflies<const R: usize, S: Simd, T: Real>(simd: S, stage: &Stage<T>, from: &[T], to: &mut [T], _: [(); R]) {
     let (from, to, Stage { length, count, sign, .. }) = (cast_slice(from), cast_slice_mut(to), stage);
-    let mut roots = [Complex::from(T::zero()); 9];
+    let mut roots = [Complex::from(T::zero()); 16];
     if R % 2 == 1 {
         roots[..R / 2 * (R / 2)].copy_from_slice(&stage.roots[..R / 2 * (R / 2)]);
     }
@@ -172,7 +104,7 @@ fn butterfly<S: Simd, T: Real>(x: &mut [Split<S, T>], roots: &[Complex<T>], sign
             [*d, *h] = even[3].both_turned(sign * scale, third);
         }
         _ => {
-            let (radix, first, mut pairs) = (x.len(), x[0], [[x[0]; 2]; 3]);
+            let (radix, first, mut pairs) = (x.len(), x[0], [[x[0]; 2]; 4]);
             for input in 0..radix / 2 {
                 pairs[input] = x[1 + input].both(x[radix - 1 - input]);
                 x[0] = x[0].both(pairs[input][0])[0];

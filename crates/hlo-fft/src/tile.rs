@@ -103,7 +103,7 @@ fn run_stages<T: Real>(stages: &[Stage<T>], [from, to]: &mut Buffers<T>) {
 /// The largest first, since the first stage has no twiddle factors. `None` if one would be above `most`.
 fn radices(mut length: usize, most: usize) -> Option<Vec<usize>> {
     let mut radices = Vec::new();
-    for radix in [8, 4, 2].into_iter().chain((3..=most).step_by(2)) {
+    for radix in [9, 8, 4, 2].into_iter().chain((3..=most).step_by(2)) {
         // Two fours are cheaper than an eight and a two.
         while length.is_multiple_of(radix) && (radix != 8 || length.trailing_zeros() != 4) {
             radices.push(radix);
@@ -116,7 +116,7 @@ fn radices(mut length: usize, most: usize) -> Option<Vec<usize>> {
 
 /// Roughly in half cycles. Each stage loads and stores the tile, and a large radix is bound by its FMAs.
 fn cost(length: usize) -> usize {
-    let stage = |radix: &usize| if *radix <= 8 { 10 } else { 10 + radix };
+    let stage = |radix: &usize| if *radix <= 9 { 10 } else { 10 + radix };
     radices(length, MAX_RADIX).map_or(usize::MAX, |radices| length * radices.iter().map(stage).sum::<usize>())
 }
 

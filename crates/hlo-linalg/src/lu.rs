@@ -108,8 +108,10 @@ fn eliminate_columns<S: Simd, T: Element>(simd: S, a: &mut Padded<T>, finished: 
         let chosen = step + first_largest(&a.column(step)[step..rows]);
         *pivot = chosen as u32;
         let row = column_mut(finished.rb_mut(), step);
-        for (index, entry) in row.iter_mut().enumerate() {
-            let column = a.column(index);
+        let mut rest = &mut *a.elements;
+        for entry in &mut *row {
+            let column;
+            (column, rest) = rest.split_at_mut(stride);
             *entry = column[chosen];
             column[chosen] = column[step];
         }
@@ -118,11 +120,12 @@ fn eliminate_columns<S: Simd, T: Element>(simd: S, a: &mut Padded<T>, finished: 
         }
         let (multipliers, mut rest) = a.elements[step * stride..].split_at_mut(stride);
         let start = line_start::<T>(step + 1);
-        divide_in(simd, &mut multipliers[start..], row[step]);
+        let multipliers = &mut multipliers[start..];
+        divide_in(simd, multipliers, row[step]);
         for entry in &row[step + 1..] {
             let column;
             (column, rest) = rest.split_at_mut(stride);
-            add_multiple_in(simd, &mut column[start..], -*entry, &multipliers[start..]);
+            add_multiple_in(simd, &mut column[start..], -*entry, multipliers);
         }
     }
 }
@@ -136,14 +139,16 @@ fn first_largest<T: Element>(x: &[T]) -> usize {
     }
     // The maximum of a run vectorises, and only the best run is searched.
     let (mut best, mut largest) = (0, 0);
-    for (index, run) in x.chunks(RUN).enumerate().filter(|_| x.len() > RUN) {
-        let key = run.iter().fold(0, |key, x| x.size_key().max(key));
-        if key > largest {
-            (best, largest) = (index * RUN, key);
+    if x.len() > RUN {
+        for (index, run) in x.chunks(RUN).enumerate() {
+            let key = run.iter().fold(0, |key, x| x.size_key().max(key));
+            if key > largest {
+                (best, largest) = (index * RUN, key);
+            }
         }
     }
     let (mut place, mut largest) = (best, 0);
-    for (index, x) in x.iter().enumerate().skip(best).take(RUN) {
+    for (index, x) in (best..).zip(&x[best..x.len().min(best + RUN)]) {
         let key = x.size_key();
         (place, largest) = (std::hint::select_unpredictable(key > largest, index, place), key.max(largest));
     }

@@ -76,11 +76,27 @@ impl<'a, T: Element> Triangular<'a, T> {
     }
 
     fn substitute_one(self, b: MatMut<T>) {
-        let (order, mut x) = (b.nrows(), b.col_mut(0));
-        for step in 0..order {
-            let (row, mut rest) = (self.row_at(step), x[self.row_at(step)]);
-            (0..step).map(|done| self.row_at(done)).for_each(|column| rest -= self.entry(row, column) * x[column]);
-            x[row] = if self.has_unit_diagonal { rest } else { rest.over(self.entry(row, row)) };
+        let ((a, conj), b, mut x) = (self.matrix, b.col_mut(0), [T::zero(); LEAF]);
+        let (a, mut b) = if self.is_lower { (a, b) } else { (a.reverse_rows_and_cols(), b.reverse_rows_mut()) };
+        assert!(a.shape() == (b.nrows(), b.nrows()) && b.nrows() <= LEAF);
+        let entry = |row: usize, column: usize| {
+            // SAFETY: both are less than the order.
+            let entry = unsafe { *a.get_unchecked(row, column) };
+            if conj == Conj::Yes { entry.conj() } else { entry }
+        };
+        for row in 0..b.nrows() {
+            // Two sums, since each waits for its own last addition.
+            let mut sums = [b[row], -T::zero()];
+            for column in (0..row / 2).map(|pair| 2 * pair) {
+                sums[0] -= entry(row, column) * x[column];
+                sums[1] -= entry(row, column + 1) * x[column + 1];
+            }
+            let mut rest = sums[0] + sums[1];
+            if row % 2 == 1 {
+                rest -= entry(row, row - 1) * x[row - 1];
+            }
+            x[row] = if self.has_unit_diagonal { rest } else { rest.over(entry(row, row)) };
+            b[row] = x[row];
         }
     }
 

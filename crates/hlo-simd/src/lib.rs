@@ -33,15 +33,41 @@ pub fn arch() -> Arch {
 }
 
 /// Calls a kernel, compiled for [`arch`], with that instruction set before its other arguments.
+///
+/// `pulp`'s own dispatch reaches a closure through a shim, which LLVM may leave out of line and so without the features.
 #[macro_export]
 macro_rules! dispatch {
     ($kernel:ident($($argument:expr),* $(,)?)) => {
         match $crate::arch() {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4(simd) => simd.vectorize(#[inline(always)] || $kernel(simd, $($argument),*)),
+            pulp::Arch::V4(simd) => $crate::with_avx512(simd, #[inline(always)] || $kernel(simd, $($argument),*)),
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3(simd) => simd.vectorize(#[inline(always)] || $kernel(simd, $($argument),*)),
+            pulp::Arch::V3(simd) => $crate::with_avx2(simd, #[inline(always)] || $kernel(simd, $($argument),*)),
             _ => $kernel(pulp::Scalar, $($argument),*),
         }
     };
+}
+
+#[cfg(target_arch = "x86_64")]
+#[doc(hidden)]
+#[inline(always)]
+pub fn with_avx512<R>(_: pulp::x86::V4, kernel: impl FnOnce() -> R) -> R {
+    #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+    fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+    // SAFETY: a `V4` exists only where the processor has these.
+    unsafe { avx512(kernel) }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[doc(hidden)]
+#[inline(always)]
+pub fn with_avx2<R>(_: pulp::x86::V3, kernel: impl FnOnce() -> R) -> R {
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+    fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+    // SAFETY: a `V3` exists only where the processor has these.
+    unsafe { avx2(kernel) }
 }

@@ -1,4 +1,4 @@
-//! A transpose in square blocks of AVX registers.
+//! A transpose in square blocks of vector registers.
 
 /// Sets `to[column * to_stride + row]` to `from[row * from_stride + column]`.
 ///
@@ -11,12 +11,23 @@ pub unsafe fn transpose<T: Copy>(
     [rows, columns]: [usize; 2],
 ) {
     #[cfg(target_arch = "x86_64")]
-    if matches!(size_of::<T>(), 4 | 8)
-        && rows.min(columns) * size_of::<T>() >= 32
-        && !matches!(crate::arch(), pulp::Arch::Scalar)
-    {
-        // SAFETY: the processor has AVX2, and the caller's contract.
-        return unsafe { avx::transpose((to, to_stride), (from, from_stride), [rows, columns]) };
+    if matches!(size_of::<T>(), 4 | 8) {
+        let (to, from, side) = ((to, to_stride), (from, from_stride), rows.min(columns));
+        // SAFETY: the processor has the instructions, and the caller's contract.
+        unsafe {
+            match crate::arch() {
+                // A side of half a register would waste half of the shuffles.
+                pulp::Arch::V4(_)
+                    if side >= 3 && rows.max(columns) * size_of::<T>() > 32 && side * size_of::<T>() != 32 =>
+                {
+                    return avx512::transpose(to, from, [rows, columns]);
+                }
+                pulp::Arch::V4(_) | pulp::Arch::V3(_) if side * size_of::<T>() >= 32 => {
+                    return avx::transpose(to, from, [rows, columns]);
+                }
+                _ => {}
+            }
+        }
     }
     // A band of rows stays in L1 while its columns are written.
     for first in (0..rows).step_by(8) {
@@ -24,6 +35,54 @@ pub unsafe fn transpose<T: Copy>(
             for row in first..rows.min(first + 8) {
                 // SAFETY: the caller's contract.
                 unsafe { *to.add(column * to_stride + row) = *from.add(row * from_stride + column) };
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    /// A block reads and writes whole cache lines, so rows that share a cache set cost no more than others.
+    ///
+    /// # Safety
+    ///
+    /// As for [`super::transpose`]. An element has 4 or 8 bytes.
+    #[target_feature(enable = "avx512f")]
+    pub unsafe fn transpose<T>(to: (*mut T, usize), from: (*const T, usize), [rows, columns]: [usize; 2]) {
+        let (side, words) = (64 / size_of::<T>(), size_of::<T>() / 4);
+        // The words that interleave the elements of the low and of the high halves of two registers.
+        let low = match words {
+            1 => _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+            _ => _mm512_setr_epi32(0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23),
+        };
+        let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+        let mask = |len: usize| ((1u32 << (len * words)) - 1) as u16;
+        for row in (0..rows).step_by(side) {
+            for column in (0..columns).step_by(side) {
+                let (height, width) = (side.min(rows - row), side.min(columns - column));
+                let mut block = [_mm512_setzero_ps(); 16];
+                for (index, line) in block.iter_mut().enumerate().take(side) {
+                    let from = from.0.wrapping_add((row + index.min(height - 1)) * from.1 + column);
+                    // SAFETY: the mask keeps to the matrix.
+                    *line = unsafe { _mm512_maskz_loadu_ps(mask(width), from.cast()) };
+                }
+                // Each perfect shuffle moves one bit of the row's index to the column's.
+                for _ in 0..side.ilog2() {
+                    let before = block;
+                    for index in 0..side / 2 {
+                        block[2 * index] = _mm512_permutex2var_ps(before[index], low, before[index + side / 2]);
+                        block[2 * index + 1] = _mm512_permutex2var_ps(before[index], high, before[index + side / 2]);
+                    }
+                }
+                for (index, line) in block[..side].iter().enumerate() {
+                    let to = to.0.wrapping_add((column + index) * to.1 + row);
+                    if index < width {
+                        // SAFETY: as above.
+                        unsafe { _mm512_mask_storeu_ps(to.cast(), mask(height), *line) };
+                    }
+                }
             }
         }
     }
@@ -102,8 +161,11 @@ mod tests {
 
     #[test]
     fn only_the_matrix_is_written() {
-        check::<u32>();
-        check::<u64>();
-        check::<u128>();
+        for bytes in [64, 32, 16] {
+            crate::limit_vector_bytes(bytes);
+            check::<u32>();
+            check::<u64>();
+            check::<u128>();
+        }
     }
 }
