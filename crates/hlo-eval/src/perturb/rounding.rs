@@ -1,7 +1,7 @@
 //! How much each op may err.
 
 use hlo_ir::ops::{Broadcasted, ComputeType, Precision as Stated};
-use hlo_ir::{ElementType, Elementwise, FpMode, Function, Id, Literal, Op, OpKind, Trait, Value};
+use hlo_ir::{ElementType, Elementwise, FpMode, Function, Id, LinearAlgebra, Literal, Op, OpKind, Trait, Value};
 
 use super::noise::{Noise, Precision};
 use super::sum::{addition_with_error, sum_with_error};
@@ -24,8 +24,9 @@ pub(crate) enum Rounding {
     Addition,
     /// Adds its terms in any order. Its factors may be rounded to so many bits of mantissa.
     Sum { factor_bits: Option<u32> },
-    /// Takes many steps, and is backward stable: it gives the rounded result for nearby operands.
-    Algorithm,
+    /// Takes many steps, and is backward stable: it gives the rounded result for nearby operands. Without a count of
+    /// `steps`, there is one for each operand element that a result element stands for.
+    Algorithm { steps: Option<usize> },
 }
 
 impl Rounding {
@@ -43,7 +44,7 @@ impl Rounding {
         if let Some(op) = elementwise(kind) {
             return Self::of_elementwise(op, *operands.first()?, element, leeway);
         }
-        let sum = Self::Sum { factor_bits: None };
+        let (sum, algorithm) = (Self::Sum { factor_bits: None }, Self::Algorithm { steps: None });
         let fast_tf32 = |stated: &Option<Vec<Stated>>| {
             let is_highest = stated.iter().flatten().any(|precision| *precision == Stated::Highest);
             (leeway.fp == FpMode::Fast && element == ElementType::F32 && !is_highest).then_some(TF32_MANTISSA_BITS)
@@ -73,13 +74,15 @@ impl Rounding {
             | OpKind::ReduceWindow(_)
             | OpKind::Scatter(_)
             | OpKind::SelectAndScatter(_)
-            | OpKind::Map(_) => computes(function, op).then_some(Self::Algorithm),
+            | OpKind::Map(_) => computes(function, op).then_some(algorithm),
             OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => {
-                Some(Self::Algorithm)
+                Some(algorithm)
             }
-            OpKind::Fft(_) | OpKind::Cholesky(_) | OpKind::TriangularSolve(_) => {
-                leeway.other_functions.then_some(Self::Algorithm)
+            _ if !leeway.other_functions => None,
+            _ if let Some(it) = LinearAlgebra::of(function, op) => {
+                Some(Self::Algorithm { steps: Some(it.rows.max(it.columns) as usize) })
             }
+            OpKind::Fft(_) | OpKind::Cholesky(_) | OpKind::TriangularSolve(_) => Some(algorithm),
             _ => None,
         }
     }
@@ -127,10 +130,10 @@ impl Rounding {
             }
             Self::Addition => Ok(vec![addition_with_error(&operands, run(operands.clone())?.remove(0), noise)?]),
             Self::Sum { factor_bits } => Ok(vec![sum_with_error(kind, operands, factor_bits, noise, run)?]),
-            Self::Algorithm => {
+            Self::Algorithm { steps } => {
                 let exact = run(operands.clone())?;
                 let longest = operands.iter().map(Literal::len).max().unwrap_or(0);
-                let steps = longest / exact.iter().map(Literal::len).min().unwrap_or(0).max(1);
+                let steps = steps.unwrap_or(longest / exact.iter().map(Literal::len).min().unwrap_or(0).max(1));
                 let places = PLACES * (steps.max(1) as f64).sqrt();
                 // What only picks a place is not computed with.
                 let picks = usize::from(matches!(kind, OpKind::SelectAndScatter(_)));
