@@ -75,9 +75,7 @@ impl Rounding {
             | OpKind::Scatter(_)
             | OpKind::SelectAndScatter(_)
             | OpKind::Map(_) => computes(function, op).then_some(algorithm),
-            OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => {
-                Some(algorithm)
-            }
+            OpKind::BatchNormInference(_) | OpKind::BatchNormTraining(_) | OpKind::BatchNormGrad(_) => Some(algorithm),
             _ if !leeway.other_functions => None,
             _ if let Some(it) = LinearAlgebra::of(function, op) => {
                 Some(Self::Algorithm { steps: Some(it.rows.max(it.columns) as usize) })
