@@ -24,6 +24,7 @@ mod stage;
 mod tile;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use hlo_threads::Chunks;
 use rustfft::FftDirection;
 
 use self::axis::Axis;
@@ -31,6 +32,9 @@ use self::real::Real;
 use self::real_rows::RealRows;
 use self::real_tiles::RealTiles;
 use self::rows::{Rows, suits_tiles};
+
+/// A task takes so many bytes of signals through all their passes, which then find them in L2.
+const GROUP_BYTES: usize = 384 << 10;
 
 /// An inverse transform divides by the size of a signal. The spectrum of a real signal has `n / 2 + 1` of the `n` entries
 /// of its last axis.
@@ -58,10 +62,22 @@ impl Transform {
     }
 
     fn of<T: Real>(kind: Kind, signals: usize, lengths: &[usize]) -> Self {
-        let passes = Passes::<T>::new(kind, signals, lengths);
-        let scratch_bytes = passes.scratch_len().saturating_mul(size_of::<T>());
+        let group = signals_per_task::<T>(kind, signals, lengths);
+        let [whole, last] = [group, (signals - 1) % group + 1].map(|signals| Passes::<T>::new(kind, signals, lengths));
+        let own = whole.scratch_len().max(last.scratch_len()).div_ceil(T::LANES).saturating_mul(T::LANES);
+        let groups = signals.div_ceil(group);
+        let scratch_bytes = own.saturating_mul(size_of::<T>() * groups.min(hlo_threads::cores()));
         let run = move |input: &[u8], output: &mut [u8], scratch: &mut [u8]| {
-            passes.run(cast_slice(input), cast_slice_mut(output), cast_slice_mut(&mut scratch[..scratch_bytes]));
+            let (input, output) = (cast_slice::<_, T>(input), cast_slice_mut::<_, T>(output));
+            let scratch = if scratch_bytes == 0 { &mut [] } else { cast_slice_mut(&mut scratch[..scratch_bytes]) };
+            let (read, written) = (input.len() / signals * group, output.len() / signals * group);
+            let output = Chunks::new(output, written);
+            hlo_threads::for_each_with(groups, scratch, own, |index, scratch| {
+                let input = &input[index * read..input.len().min((index + 1) * read)];
+                // SAFETY: each task has a group of its own.
+                let output = unsafe { output.get_mut(index) };
+                if input.len() == read { &whole } else { &last }.run(input, output, scratch);
+            });
         };
         Self { run: Box::new(run), scratch_bytes }
     }
@@ -70,6 +86,14 @@ impl Transform {
     pub fn run(&self, input: &[u8], output: &mut [u8], scratch: &mut [u8]) {
         (self.run)(input, output, scratch);
     }
+}
+
+/// All of them, unless groups that fit in L2 are many enough to even out the threads. The passes then share out tiles.
+fn signals_per_task<T: Real>(kind: Kind, signals: usize, lengths: &[usize]) -> usize {
+    let parts = if matches!(kind, Kind::Forward | Kind::Inverse) { 2 } else { 1 };
+    let fitting = GROUP_BYTES / (lengths.iter().product::<usize>() * parts * size_of::<T>());
+    let group = if fitting > T::LANES { fitting / T::LANES * T::LANES } else { fitting };
+    if group > 0 && signals >= 6 * group { group } else { signals }
 }
 
 struct Passes<T> {

@@ -19,13 +19,19 @@ pub(crate) struct TileTransform<T> {
     pub direction: FftDirection,
     /// The length of the stages, which is longer for Bluestein's algorithm.
     inner: usize,
-    tables: OnceLock<Tables<T>>,
+    tables: OnceLock<Box<Tables<T>>>,
 }
 
 struct Tables<T> {
     stages: Vec<Stage<T>>,
-    /// For Bluestein's algorithm: the chirp, the spectrum of its conjugate, and the inverse stages.
-    convolution: Option<([Vec<Complex<T>>; 2], Vec<Stage<T>>)>,
+    convolution: Option<Convolution<T>>,
+}
+
+/// Bluestein's algorithm is a convolution with the conjugate of a chirp, whose spectrum this has.
+struct Convolution<T> {
+    chirp: Vec<Complex<T>>,
+    spectrum: Vec<Complex<T>>,
+    inverse: Vec<Stage<T>>,
 }
 
 impl<T: Real> TileTransform<T> {
@@ -63,8 +69,8 @@ impl<T: Real> TileTransform<T> {
 
     /// Leaves the result in what is then the first buffer.
     pub fn run(&self, buffers: &mut Buffers<T>) {
-        let Tables { stages, convolution } = self.tables.get_or_init(|| self.tables());
-        let Some(([chirp, spectrum], inverse)) = convolution else { return run_stages(stages, buffers) };
+        let Tables { stages, convolution } = &**self.tables.get_or_init(|| self.tables().into());
+        let Some(Convolution { chirp, spectrum, inverse }) = convolution else { return run_stages(stages, buffers) };
         multiply(buffers[0], chirp, None);
         buffers[0][self.length * 2 * T::LANES..].fill(T::zero());
         run_stages(stages, buffers);
@@ -87,7 +93,8 @@ impl<T: Real> TileTransform<T> {
             let entry = |index: usize| chirp.get(index.min(inner - index)).map_or(Complex64::ZERO, |it| it.conj());
             let mut spectrum = Vec::from_iter((0..inner).map(|index| entry(index) / inner as f64));
             FftPlanner::new().plan_fft(inner, direction).process(&mut spectrum);
-            ([chirp, spectrum].map(|it| it.into_iter().map(narrow).collect()), stages(direction.opposite_direction()))
+            let [chirp, spectrum] = [chirp, spectrum].map(|it| it.into_iter().map(narrow).collect());
+            Convolution { chirp, spectrum, inverse: stages(direction.opposite_direction()) }
         });
         Tables { stages: stages(direction), convolution }
     }

@@ -32,6 +32,7 @@ const SHAPES: &[&[usize]] = &[
     &[1, 8200, 3],
     &[2, 6, 1, 5, 20],
     &[1, 300, 512],
+    &[133, 63, 70],
 ];
 
 fn input(kind: Kind, shape: &[usize]) -> Vec<f64> {

@@ -17,8 +17,8 @@ const LEAF: usize = 32;
 /// Nothing further than this from the diagonal is written in the other triangle.
 pub(crate) const BLOCK: usize = 128;
 
-/// Replaces the lower triangle with the factor. Stops at the first row whose pivot is not positive, and gives it. NaN is no such failure,
-/// and spreads.
+/// Replaces the lower triangle with the factor. Stops at the first row whose pivot is not positive, and gives it. NaN is
+/// no such failure, and spreads.
 pub(crate) fn factor<T: Element>(a: MatMut<T>) -> Option<usize> {
     let order = a.nrows();
     if order <= BLOCK {

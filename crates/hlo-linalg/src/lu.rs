@@ -26,8 +26,8 @@ pub(crate) struct Lu<'a, T> {
 }
 
 impl<'a, T: Element> Lu<'a, T> {
-    pub fn new(arena: &mut Arena<'a>, rows: usize) -> Self {
-        Self { leaf: arena.take(stride::<T>(rows).saturating_mul(LEAF).max(SQUARE_LEAF * SQUARE_LEAF)) }
+    pub fn new(arena: &mut Arena<'a>, rows: usize, columns: usize) -> Self {
+        Self { leaf: arena.take(stride::<T>(rows).saturating_mul(columns.min(LEAF)).max(SQUARE_LEAF * SQUARE_LEAF)) }
     }
 
     /// Leaves both factors in `a`, complete even if a pivot is zero, and the row that each step swapped with its own.

@@ -28,7 +28,7 @@ impl Problem {
         match self.routine {
             _ if self.is_empty() => 0,
             Routine::Cholesky { .. } | Routine::Potrf { .. } | Routine::Trsm(_) | Routine::Gtsv => 0,
-            Routine::Getrf => Arena::measure(|arena| Lu::<T>::new(arena, self.rows)),
+            Routine::Getrf => Arena::measure(|arena| Lu::<T>::new(arena, self.rows, self.columns)),
             Routine::Geqrf | Routine::Ungqr { .. } => Arena::measure(|arena| self.qr::<T>(arena)),
             Routine::Heevd { has_vectors, .. } => Arena::measure(|arena| Eigh::<T>::new(arena, self.rows, has_vectors)),
             Routine::Gesdd { .. } => Arena::measure(|arena| self.svd::<T>(arena)),
@@ -90,7 +90,7 @@ impl Problem {
             (Routine::Getrf, [a], [factors, pivots, info]) => {
                 let pivots = cast_slice_mut(pivots);
                 hlo_threads::copy(factors, a);
-                Lu::<T>::new(arena, rows).factor(matrix_mut(factors, rows), pivots);
+                Lu::<T>::new(arena, rows, columns).factor(matrix_mut(factors, rows), pivots);
                 pivots.iter_mut().for_each(|pivot| *pivot += 1);
                 let mut diagonal = cast_slice::<_, T>(factors).iter().step_by(columns + 1).take(pivots.len());
                 set_info(info, diagonal.position(T::is_zero).map(Info::at));
