@@ -72,12 +72,14 @@ impl<'a, T> Shared<'a, T> {
     }
 }
 
-/// Runs `work` on each tile of `matrix`, with the rows and the columns that it has there.
+/// Takes a tile, and the rows and the columns that it has in its matrix.
+type TileWork<'a, T> = dyn Fn(MatMut<T>, Range<usize>, Range<usize>) + Sync + 'a;
+
 pub(crate) fn for_each_tile<T: Element>(
     is_parallel: bool,
     matrix: MatMut<T>,
     [height, width]: [usize; 2],
-    work: &(dyn Fn(MatMut<T>, Range<usize>, Range<usize>) + Sync),
+    work: &TileWork<T>,
 ) {
     let ((rows, columns), matrix) = (matrix.shape(), Shared::new(matrix));
     let down = rows.div_ceil(height);
