@@ -25,15 +25,17 @@ pub(crate) fn factor<T: Element>(a: MatMut<T>) -> Option<usize> {
         return factor_panel(a).err();
     }
     let (a, failure) = (Shared::new(a), AtomicUsize::new(usize::MAX));
-    let block = |index| run_of(index, BLOCK, order);
+    // Panels are factored one after another, so a smaller matrix has narrower ones.
+    let width = if order < 8 * BLOCK { BLOCK / 2 } else { BLOCK };
+    let block = |index| run_of(index, width, order);
     // SAFETY: a task writes only its own block, and reads only a panel that is finished.
     let from_diagonal = |index| unsafe { a.part_mut(block(index).start..order, block(index)) };
-    let has_failed_before = |panel: usize| failure.load(Ordering::Relaxed) < panel * BLOCK;
+    let has_failed_before = |panel: usize| failure.load(Ordering::Relaxed) < panel * width;
     let factor = |panel| {
         if !has_failed_before(panel)
             && let Err(row) = factor_panel(from_diagonal(panel))
         {
-            failure.fetch_min(panel * BLOCK + row, Ordering::Relaxed);
+            failure.fetch_min(panel * width + row, Ordering::Relaxed);
         }
     };
     let update = |panel, index| {
@@ -44,7 +46,7 @@ pub(crate) fn factor<T: Element>(a: MatMut<T>) -> Option<usize> {
         let panel = unsafe { a.columns(block(panel)) };
         subtract_square(from_diagonal(index), panel.get(block(index).start.., ..));
     };
-    factor_blocks(is_large::<T>([order, order, order / 8]), [order.div_ceil(BLOCK); 2], &factor, &update);
+    factor_blocks(is_large::<T>([order, order, order / 8]), [order.div_ceil(width); 2], &factor, &update);
     Some(failure.into_inner()).filter(|row| *row < order)
 }
 

@@ -44,6 +44,7 @@ pub(crate) trait Element: Pod + Send + Sync + NumAssign + Neg<Output = Self> {
     }
 
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    fn minus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn times<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     /// `a b + c`
     fn mul_add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>, c: Self::Vector<S>) -> Self::Vector<S>;
@@ -60,7 +61,8 @@ pub(crate) trait Element: Pod + Send + Sync + NumAssign + Neg<Output = Self> {
 macro_rules! element {
     (
         $element:ty, $real:ty, $wide:ty, $vector:ident, $widen:expr, $narrow:expr,
-        [$splat:ident, $mul:ident, $mul_add:ident, $conj_mul_add:ident, $sum:ident, $splat_real:ident, $div:ident]
+        [$splat:ident, $sub:ident, $mul:ident, $mul_add:ident, $conj_mul_add:ident, $sum:ident],
+        [$splat_real:ident, $div:ident]
     ) => {
         impl Element for $element {
             type Real = $real;
@@ -87,6 +89,10 @@ macro_rules! element {
             #[inline(always)]
             fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
                 simd.$splat(value)
+            }
+            #[inline(always)]
+            fn minus<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
+                simd.$sub(a, b)
             }
             #[inline(always)]
             fn times<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
@@ -122,18 +128,18 @@ macro_rules! element {
 
 element! {
     f32, f32, f64, f32s, f64::from, |wide| wide as f32,
-    [splat_f32s, mul_f32s, mul_add_e_f32s, mul_add_e_f32s, reduce_sum_f32s, splat_f32s, div_f32s]
+    [splat_f32s, sub_f32s, mul_f32s, mul_add_e_f32s, mul_add_e_f32s, reduce_sum_f32s], [splat_f32s, div_f32s]
 }
 element! {
     f64, f64, f64, f64s, f64::from, f64::from,
-    [splat_f64s, mul_f64s, mul_add_e_f64s, mul_add_e_f64s, reduce_sum_f64s, splat_f64s, div_f64s]
+    [splat_f64s, sub_f64s, mul_f64s, mul_add_e_f64s, mul_add_e_f64s, reduce_sum_f64s], [splat_f64s, div_f64s]
 }
 element! {
     Complex<f32>, f32, Complex<f64>, c32s,
     |it: Self| Complex::new(it.re.into(), it.im.into()), |it: Complex<f64>| Complex::new(it.re as f32, it.im as f32),
-    [splat_c32s, mul_e_c32s, mul_add_e_c32s, conj_mul_add_e_c32s, reduce_sum_c32s, splat_f32s, div_f32s]
+    [splat_c32s, sub_c32s, mul_e_c32s, mul_add_e_c32s, conj_mul_add_e_c32s, reduce_sum_c32s], [splat_f32s, div_f32s]
 }
 element! {
     Complex<f64>, f64, Complex<f64>, c64s, Self::from, Self::from,
-    [splat_c64s, mul_e_c64s, mul_add_e_c64s, conj_mul_add_e_c64s, reduce_sum_c64s, splat_f64s, div_f64s]
+    [splat_c64s, sub_c64s, mul_e_c64s, mul_add_e_c64s, conj_mul_add_e_c64s, reduce_sum_c64s], [splat_f64s, div_f64s]
 }

@@ -121,15 +121,20 @@ fn substitute_rows<const N: usize, S: Simd, T: Element>(simd: S, a: Triangular<T
         let row = a.row_at(step);
         for part in 0..parts {
             let groups = vectors(simd, x).as_chunks::<N>().0;
-            let mut sums = groups[row * parts + part];
-            for done in 0..step {
-                let column = a.row_at(done);
-                let factor = T::splat(simd, -a.entry(row, column));
+            let mut sums = [T::splat(simd, T::zero()); N];
+            for column in (0..step).map(|done| a.row_at(done)) {
+                // Neither negated nor conjugated, so that it is broadcast from memory.
+                let factor = T::splat(simd, a.matrix.0[(row, column)]);
                 for (sum, solved) in sums.iter_mut().zip(&groups[column * parts + part]) {
-                    *sum = T::mul_add(simd, factor, *solved, *sum);
+                    *sum = match a.matrix.1 {
+                        Conj::Yes => T::conj_mul_add(simd, factor, *solved, *sum),
+                        Conj::No => T::mul_add(simd, factor, *solved, *sum),
+                    };
                 }
             }
-            vectors_mut(simd, x).as_chunks_mut::<N>().0[row * parts + part] = sums;
+            for (x, sum) in vectors_mut(simd, x).as_chunks_mut::<N>().0[row * parts + part].iter_mut().zip(sums) {
+                *x = T::minus(simd, *x, sum);
+            }
         }
         if !a.has_unit_diagonal {
             divide_in(simd, &mut x[row * width..][..width], a.entry(row, row));
