@@ -121,7 +121,11 @@ fn substitute_rows<const N: usize, S: Simd, T: Element>(simd: S, a: Triangular<T
         let row = a.row_at(step);
         for part in 0..parts {
             let groups = vectors(simd, x).as_chunks::<N>().0;
-            let mut sums = [T::splat(simd, T::zero()); N];
+            // The terms leave the right-hand side one by one, as in the reference BLAS, but with the signs reversed.
+            let (zero, mut sums) = (T::splat(simd, T::zero()), groups[row * parts + part]);
+            for sum in &mut sums {
+                *sum = T::minus(simd, zero, *sum);
+            }
             for column in (0..step).map(|done| a.row_at(done)) {
                 // Neither negated nor conjugated, so that it is broadcast from memory.
                 let factor = T::splat(simd, a.matrix.0[(row, column)]);
@@ -133,7 +137,7 @@ fn substitute_rows<const N: usize, S: Simd, T: Element>(simd: S, a: Triangular<T
                 }
             }
             for (x, sum) in vectors_mut(simd, x).as_chunks_mut::<N>().0[row * parts + part].iter_mut().zip(sums) {
-                *x = T::minus(simd, *x, sum);
+                *x = T::minus(simd, zero, sum);
             }
         }
         if !a.has_unit_diagonal {
