@@ -40,6 +40,14 @@ impl Counters {
         self.wasted_sectors += sectors.saturating_sub(requested.div_ceil(SECTOR_BYTES));
     }
 
+    /// A row of a bulk copy.
+    pub(crate) fn count_span(&mut self, address: u64, bytes: u64) {
+        let sectors = (address % SECTOR_BYTES + bytes).div_ceil(SECTOR_BYTES);
+        self.global_bytes += bytes;
+        self.global_sectors += sectors;
+        self.wasted_sectors += sectors - bytes.div_ceil(SECTOR_BYTES);
+    }
+
     /// Lanes that read more than a word each are served half a warp, or a quarter, at a time.
     pub(crate) fn count_shared(&mut self, addresses: &Lanes, mask: Mask, bytes: u64) {
         let size = bytes.max(BANK_BYTES);

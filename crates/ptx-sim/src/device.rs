@@ -19,6 +19,8 @@ pub struct Device {
     pub(crate) arch: Arch,
     /// Whether each launch prints its counters.
     pub(crate) reports_counters: bool,
+    /// Picks the order in which warps interleave. With 0 they run in turn.
+    pub seed: u64,
     memory: GlobalMemory,
 }
 
@@ -44,7 +46,7 @@ impl Module {
 
 impl Device {
     pub fn new(arch: Arch) -> Device {
-        Device { arch, reports_counters: false, memory: GlobalMemory::default() }
+        Device { arch, reports_counters: false, seed: 0, memory: GlobalMemory::default() }
     }
 
     pub fn free_bytes(&self) -> u64 {
@@ -100,7 +102,7 @@ impl Device {
     /// Runs a kernel to its end. `args` holds the bytes of each parameter.
     pub fn launch(&mut self, kernel: &Kernel, shape: Launch, args: &[&[u8]]) -> Result<()> {
         if !self.reports_counters {
-            return exec::run(kernel, shape, args, &mut self.memory, self.arch, None);
+            return exec::run(kernel, shape, args, &mut self.memory, self.arch, self.seed, None);
         }
         let counters = self.launch_counting(kernel, shape, args)?;
         say(format_args!("launch {} {counters}", kernel.name));
@@ -110,7 +112,7 @@ impl Device {
     /// As [`Self::launch`], and counts the accesses to memory.
     pub fn launch_counting(&mut self, kernel: &Kernel, shape: Launch, args: &[&[u8]]) -> Result<Counters> {
         let counters = Mutex::default();
-        exec::run(kernel, shape, args, &mut self.memory, self.arch, Some(&counters))?;
+        exec::run(kernel, shape, args, &mut self.memory, self.arch, self.seed, Some(&counters))?;
         Ok(counters.into_inner().unwrap_or_default())
     }
 

@@ -50,6 +50,10 @@ pub enum Fault {
     MissingFence,
     #[error("divergent barrier")]
     DivergentBarrier,
+    #[error("wrong phase")]
+    Phase,
+    #[error("deadlock")]
+    Deadlock,
     #[error("trap")]
     Trap,
 }

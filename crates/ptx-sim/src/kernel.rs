@@ -23,6 +23,10 @@ pub struct Kernel {
     pub(crate) shared_cell_bytes: u64,
     pub(crate) required_block: Option<[u32; 3]>,
     pub(crate) max_threads: u32,
+    /// The blocks of a cluster, along each axis.
+    pub(crate) cluster: [u32; 3],
+    /// The registers that each thread starts with, if the kernel says.
+    pub(crate) register_limit: Option<u32>,
     pub(crate) has_wgmma: bool,
 }
 
@@ -76,6 +80,18 @@ pub enum Op {
         commit: bool,
         pending: Option<u64>,
     },
+    Bulk(Box<Bulk>),
+    /// As [`Self::GroupCopies`].
+    GroupBulkStores {
+        commit: bool,
+        pending: Option<u64>,
+    },
+    Mbarrier {
+        access: Access,
+        op: MbarrierOp,
+        operand: Reg,
+    },
+    Fence,
     ProxyFence,
     Matrix(MatrixOp),
     Branch(Label),
@@ -83,7 +99,13 @@ pub enum Op {
         index: Reg,
         targets: Vec<Label>,
     },
-    Barrier(Barrier),
+    Barrier {
+        id: Reg,
+        threads: Option<Reg>,
+        aligned: bool,
+        waits: bool,
+    },
+    Stop(Stop),
     Trap,
     Exit,
 }
@@ -114,10 +136,59 @@ pub enum Collective {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Barrier {
-    pub id: u64,
-    pub threads: Option<u64>,
-    /// Whether every thread must arrive by the same instruction.
+    pub id: u32,
+    pub threads: Option<u32>,
+    /// Whether threads must arrive by the same instruction: those of a warp, or without a count, of the block.
     pub aligned: bool,
+    /// `bar.arrive` does not.
+    pub waits: bool,
+}
+
+/// Where a whole warp may have to wait for others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Barrier(Barrier),
+    ClusterArrive {
+        releases: bool,
+    },
+    ClusterWait,
+    /// `setmaxnreg`.
+    Registers {
+        count: u32,
+        grows: bool,
+    },
+}
+
+/// The operand is a count of arrivals or of bytes, or a phase.
+#[derive(Clone, Copy)]
+pub enum MbarrierOp {
+    Init,
+    Invalidate,
+    Arrive { to: Reg, expects_bytes: bool, arrives: bool },
+    Wait { to: Reg, by_parity: bool },
+}
+
+/// `cp.async.bulk`. For a box, `global` is the address of a tensor map.
+pub struct Bulk {
+    pub shared: Access,
+    pub global: Access,
+    pub extent: Extent,
+    pub direction: Direction,
+}
+
+pub enum Extent {
+    Bytes(Reg),
+    /// By its corner.
+    Box(Vec<Reg>),
+}
+
+pub enum Direction {
+    /// `multicast` has a bit for each block of the cluster that receives the data.
+    Load {
+        mbarrier: Access,
+        multicast: Option<Reg>,
+    },
+    Store,
 }
 
 /// The memory that a lane touches: `bytes` bytes at `base + offset`, as elements of type `element`.
@@ -141,4 +212,9 @@ pub enum Special {
     Lane,
     Warp,
     DynamicSharedBytes,
+    Cluster(usize),
+    Clusters(usize),
+    /// Of the block in its cluster.
+    Rank,
+    Ranks,
 }

@@ -24,6 +24,7 @@ mod matrix;
 mod memory;
 mod registers;
 mod syntax;
+mod tensor_map;
 mod testing;
 mod types;
 
@@ -33,4 +34,5 @@ pub use device::{Device, Module};
 pub use error::{Error, Fault, Result};
 pub use exec::Launch;
 pub use kernel::Kernel;
+pub use tensor_map::TensorMap;
 pub use testing::{stderr_with_driver, with_driver};

@@ -115,7 +115,7 @@ impl Space {
         Some(match name {
             "global" => Space::Global,
             "const" => Space::Const,
-            "shared" | "shared::cta" => Space::Shared,
+            "shared" | "shared::cta" | "shared::cluster" => Space::Shared,
             "local" => Space::Local,
             "param" => Space::Param,
             _ => return None,

@@ -4,8 +4,8 @@ use super::decoder::Decoder;
 use super::memory::integer_combiner;
 use super::symbols::POISON;
 use crate::Result;
-use crate::kernel::{Barrier, Collective, Op};
-use crate::registers::{Guard, Mask, Reg, Registers, WARP_SIZE, each, lanes};
+use crate::kernel::{Collective, Op, Stop};
+use crate::registers::{Guard, Mask, Reg, Registers, WARP_SIZE, each, first_lane, lanes};
 use crate::types::Type;
 
 pub fn jump(d: &mut Decoder) -> Result<Op> {
@@ -23,17 +23,52 @@ pub fn jump(d: &mut Decoder) -> Result<Op> {
 }
 
 pub fn barrier(d: &mut Decoder) -> Result<Op> {
-    d.require(&["sync"])?;
-    if d.flag("warp") {
+    let aligned = d.opcode == "bar" || d.flag("aligned");
+    if d.flag("cluster") {
+        d.needs("sm_90")?;
+        if d.require(&["arrive", "wait"])? == "wait" {
+            d.flag("acquire");
+            return Ok(Op::Stop(Stop::ClusterWait));
+        }
+        return Ok(Op::Stop(Stop::ClusterArrive { releases: d.one_of(&["release", "relaxed"]) != Some("relaxed") }));
+    }
+    let waits = d.require(&["sync", "arrive"])? == "sync";
+    if waits && d.flag("warp") {
         return Ok(Op::Collective { members: d.input(Type::B32)?, action: Collective::Sync });
     }
     d.flag("cta");
-    let aligned = d.opcode == "bar" || d.flag("aligned");
-    let id = d.immediate()?;
-    if id >= 16 {
-        return Err(d.invalid("needs a barrier from 0 to 15"));
+    let id = d.input(Type::B32)?;
+    Ok(Op::Barrier {
+        id,
+        threads: (!waits || d.has_operand()).then(|| d.input(Type::B32)).transpose()?,
+        aligned,
+        waits,
+    })
+}
+
+pub fn set_registers(d: &mut Decoder) -> Result<Op> {
+    ["sync", "aligned", "u32"].iter().try_for_each(|name| d.require(&[name]).map(drop))?;
+    d.needs("sm_90a")?;
+    let (grows, count) = (d.require(&["inc", "dec"])? == "inc", d.immediate()?);
+    if !(24..=256).contains(&count) || !count.is_multiple_of(8) {
+        return Err(d.invalid("needs a multiple of 8 from 24 to 256"));
     }
-    Ok(Op::Barrier(Barrier { id, threads: d.has_operand().then(|| d.immediate()).transpose()?, aligned }))
+    if d.symbols.kernel.register_limit.is_none() {
+        return Err(d.invalid("needs `.maxnreg`, or `.minnctapersm` and a size of block"));
+    }
+    Ok(Op::Stop(Stop::Registers { count: count as u32, grows }))
+}
+
+/// The lowest member is the leader.
+pub fn elect(d: &mut Decoder) -> Result<Op> {
+    d.require(&["sync"])?;
+    d.needs("sm_90")?;
+    let ([to, is_leader], members) = (d.two_outputs()?, d.input(Type::B32)?);
+    Ok(collective(members, move |registers, mask| {
+        let leaders = registers[members].map(|members| first_lane(members as Mask & mask));
+        registers.set(to, mask, |lane| leaders[lane] as u64);
+        registers.set(is_leader, mask, |lane| (leaders[lane] == lane).into());
+    }))
 }
 
 pub fn active_mask(d: &mut Decoder) -> Result<Op> {

@@ -1,4 +1,4 @@
-//! Floating-point arithmetic. An approximate instruction gives the rounded true value, which is within its bound.
+//! Floating-point arithmetic. An approximate function errs by as much as its bound allows.
 
 use super::decoder::{Decoder, Pure};
 use crate::Result;
@@ -155,7 +155,61 @@ fn approximate(d: &mut Decoder, ty: Type, mode: Mode) -> Result<Op> {
         "tanh" => f64::tanh,
         _ => return Err(d.unknown()),
     };
-    on_values(d, ty, mode, move |[a]| function(a))
+    let bound = Bound::of(d.opcode, mode.format);
+    let limit = if d.opcode == "tanh" { 1.0 } else { f64::INFINITY };
+    on_values(d, ty, mode, move |[a]| bound.spoil(function(a), a, mode.format).clamp(-limit, limit))
+}
+
+/// The greatest error that the PTX ISA allows an approximate instruction.
+#[derive(Clone, Copy)]
+enum Bound {
+    Ulps(f64),
+    /// Powers of two.
+    Relative(f64),
+    Absolute(f64),
+    /// Absolute for a result below 1, and relative above.
+    Mixed(f64),
+}
+
+impl Bound {
+    fn of(opcode: &str, format: Format) -> Bound {
+        match (opcode, format) {
+            (_, Format::F64) => Bound::Ulps(0.0),
+            ("ex2", Format::F16) => Bound::Relative(-9.9),
+            ("ex2", Format::BF16) => Bound::Relative(-7.0),
+            ("ex2", _) => Bound::Ulps(2.0),
+            ("tanh", Format::F16) => Bound::Absolute(-10.987),
+            ("tanh", Format::BF16) => Bound::Absolute(-8.0),
+            ("tanh", _) => Bound::Relative(-11.0),
+            ("rcp", _) => Bound::Ulps(1.0),
+            ("sqrt", _) => Bound::Relative(-23.0),
+            ("rsqrt", _) => Bound::Relative(-22.9),
+            ("lg2", _) => Bound::Mixed(-22.0),
+            _ => Bound::Absolute(-20.5),
+        }
+    }
+
+    /// The value of `format` that is furthest from `exact` within the bound, on a side that `argument` picks.
+    /// A result that needs no rounding, such as a power of two, stays as it is.
+    fn spoil(self, exact: f64, argument: f64, format: Format) -> f64 {
+        let round = |x: f64, rounding| format.decode(format.encode(x, rounding));
+        let (nearest, gap) =
+            (round(exact, Rounding::Nearest), round(exact, Rounding::Up) - round(exact, Rounding::Down));
+        if !gap.is_normal() || nearest == 0.0 {
+            return nearest;
+        }
+        let error = match self {
+            Bound::Ulps(count) => count * gap,
+            Bound::Relative(power) => power.exp2() * exact.abs(),
+            Bound::Absolute(power) => power.exp2(),
+            Bound::Mixed(power) => power.exp2() * exact.abs().max(1.0),
+        };
+        let spoilt = match argument.to_bits().count_ones() % 2 {
+            0 => round(exact + error, Rounding::Down),
+            _ => round(exact - error, Rounding::Up),
+        };
+        if (spoilt - exact).abs() > error || spoilt == 0.0 { nearest } else { spoilt }
+    }
 }
 
 /// -0 is below +0. A NaN loses to a number, unless `.NaN` is given.

@@ -62,12 +62,14 @@ fn product(d: &mut Decoder, rows: &str) -> Result<(Product, usize)> {
         "tf32" => Some(Input::TF32),
         "s8" => Some(Input::S8),
         "u8" => Some(Input::U8),
+        "e4m3" => Some(Input::E4M3),
+        "e5m2" => Some(Input::E5M2),
         _ => None,
     };
     let (Some((columns, depth)), Some(a), Some(b)) = (shape, d.modifier(input), d.modifier(input)) else {
         return Err(d.unknown());
     };
-    if a != b && !(a.is_integer() && b.is_integer()) {
+    if a != b && !(a.is_integer() && b.is_integer()) && !(a.is_fp8() && b.is_fp8()) {
         return Err(d.unknown());
     }
     d.require(&[accumulator(a)])?;
@@ -86,7 +88,7 @@ pub fn mma(d: &mut Decoder) -> Result<Op> {
     let (Some(cores), 8, ["row", "col"]) = (cores, columns, layouts) else {
         return Err(d.unknown());
     };
-    d.needs("sm_80")?;
+    d.needs(if product.a.is_fp8() { "sm_89" } else { "sm_80" })?;
     let mma = Mma { product, d: outputs(d, 4)?, a: inputs(d, 2 * cores)?, b: inputs(d, cores)?, c: inputs(d, 4)? };
     Ok(Op::Matrix(MatrixOp::Mma(mma)))
 }

@@ -1,7 +1,5 @@
 //! Loads, stores, atomics and address conversions.
 
-use std::sync::atomic::{self, Ordering};
-
 use super::MAX_ACCESS_BYTES;
 use super::decoder::Decoder;
 use super::float::{Mode, both_halves};
@@ -98,9 +96,12 @@ pub fn fence(d: &mut Decoder) -> Result<Op> {
     if d.flag("proxy") {
         return proxy_fence(d);
     }
+    if d.flag("mbarrier_init") {
+        d.needs("sm_90")?;
+    }
     d.one_of(ORDERINGS);
     d.require(SCOPES)?;
-    Ok(Op::Compute(Box::new(|_, _| atomic::fence(Ordering::SeqCst))))
+    Ok(Op::Fence)
 }
 
 /// Claims the modifiers that describe an access, and reads its address.
@@ -120,11 +121,29 @@ fn access(d: &mut Decoder) -> Result<Access> {
 
 /// Reads the address of an access.
 pub fn access_at(d: &mut Decoder, space: Space, element: Type, bytes: u64) -> Result<Access> {
+    match d.operand()? {
+        Operand::Address(address) => access_of(d, address, space, element, bytes),
+        _ => Err(d.invalid("needs an address")),
+    }
+}
+
+pub fn access_of<'a>(
+    d: &mut Decoder<'_, 'a>,
+    address: &Operand<'a>,
+    space: Space,
+    element: Type,
+    bytes: u64,
+) -> Result<Access> {
     if matches!(space, Space::Shared | Space::Generic) {
         let cell_bytes = &mut d.symbols.kernel.shared_cell_bytes;
         *cell_bytes = element.bytes().min(*cell_bytes);
     }
-    let (symbol, mut offset) = address(d)?;
+    let (symbol, mut offset) = match *address {
+        Operand::Name(name) => (d.resolve(name)?, 0),
+        Operand::Offset(name, offset) => (d.resolve(name)?, offset),
+        Operand::Literal(Literal::Integer(at)) => (Symbol::ReadOnly(d.symbols.constant(0), None), at),
+        _ => return Err(d.invalid("needs an address")),
+    };
     let (base, address_mask) = match symbol {
         Symbol::Register(reg, ty) => (reg, ty.mask()),
         Symbol::ReadOnly(reg, None) => (reg, u64::MAX),
@@ -137,18 +156,6 @@ pub fn access_at(d: &mut Decoder, space: Space, element: Type, bytes: u64) -> Re
     Ok(Access { space, base, address_mask, offset, element, bytes })
 }
 
-fn address(d: &mut Decoder) -> Result<(Symbol, u64)> {
-    if let Operand::Address(address) = d.operand()? {
-        match **address {
-            Operand::Name(name) => return Ok((d.resolve(name)?, 0)),
-            Operand::Offset(name, offset) => return Ok((d.resolve(name)?, offset)),
-            Operand::Literal(Literal::Integer(at)) => return Ok((Symbol::ReadOnly(d.symbols.constant(0), None), at)),
-            _ => {}
-        }
-    }
-    Err(d.invalid("needs an address"))
-}
-
 fn check_length(d: &Decoder, access: &Access, elements: usize) -> Result<()> {
     let fits = access.element.bytes() * elements as u64 == access.bytes;
     if fits { Ok(()) } else { Err(d.invalid("has the wrong number of elements")) }
@@ -159,7 +166,7 @@ pub fn skip_cache_hints(d: &mut Decoder) {
     while d.modifier(|name| is_cache_hint(name).then_some(())).is_some() {}
 }
 
-fn skip_cache_policy(d: &mut Decoder) -> Result<()> {
+pub fn skip_cache_policy(d: &mut Decoder) -> Result<()> {
     if d.flag("L2::cache_hint") {
         d.input(Type::B64)?;
     }

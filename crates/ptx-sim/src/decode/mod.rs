@@ -2,6 +2,7 @@
 
 mod asynchronous;
 mod bits;
+mod bulk;
 mod compare;
 mod control;
 mod convert;
@@ -9,10 +10,11 @@ mod decoder;
 mod float;
 mod integer;
 mod matrix;
+mod mbarrier;
 mod memory;
 mod symbols;
 
-use crate::arch::MAX_THREADS_PER_BLOCK;
+use crate::arch::{MAX_THREADS_PER_BLOCK, REGISTERS_PER_MULTIPROCESSOR};
 use crate::kernel::{Instruction, Kernel, Op};
 use crate::syntax::{Entry, Statement};
 use crate::{Error, Result};
@@ -25,7 +27,10 @@ const MAX_ACCESS_BYTES: u64 = 16;
 pub fn kernel<'a>(entry: &'a Entry<'a>, module: &'a ModuleSymbols<'a>, target: &'a str) -> Result<Kernel> {
     let block = entry.required_block.or(entry.max_block);
     let threads = block.map_or(u32::MAX, |block| block.into_iter().fold(1, u32::saturating_mul));
+    let share = |blocks: u32| REGISTERS_PER_MULTIPROCESSOR.checked_div(threads.checked_mul(blocks)?);
     let kernel = Kernel {
+        cluster: entry.cluster.unwrap_or([1; 3]),
+        register_limit: entry.max_registers.or(entry.min_blocks.and_then(share)).map(|count| count.min(256) / 8 * 8),
         name: entry.name.to_owned(),
         required_block: entry.required_block,
         max_threads: threads.min(MAX_THREADS_PER_BLOCK),
@@ -65,12 +70,19 @@ fn at(entry: &Entry, line: u32) -> impl Fn(Error) -> Error {
 }
 
 fn decode(d: &mut Decoder) -> Result<Op> {
-    match d.opcode {
+    let opcode = d.opcode;
+    match opcode {
         "ld" | "ldu" => memory::load(d),
         "st" => memory::store(d),
         "atom" | "red" => memory::atomic(d),
         "cvta" => memory::convert_address(d),
+        "cp" if d.flag("bulk") => d.require(&["async"]).and_then(|_| bulk::copy(d)),
         "cp" => asynchronous::copy(d),
+        "prefetch" => bulk::prefetch(d),
+        "mbarrier" => mbarrier::mbarrier(d),
+        "mapa" => mbarrier::map_address(d),
+        "setmaxnreg" => control::set_registers(d),
+        "elect" => control::elect(d),
         "ldmatrix" | "stmatrix" => matrix::transfer(d),
         "mma" => matrix::mma(d),
         "wgmma" => matrix::wgmma(d),

@@ -194,6 +194,10 @@ fn special(name: &str) -> Option<Special> {
         ("%laneid", None) => Special::Lane,
         ("%warpid", None) => Special::Warp,
         ("%dynamic_smem_size", None) => Special::DynamicSharedBytes,
+        ("%clusterid", Some(axis)) => Special::Cluster(axis),
+        ("%nclusterid", Some(axis)) => Special::Clusters(axis),
+        ("%cluster_ctarank", None) => Special::Rank,
+        ("%cluster_nctarank", None) => Special::Ranks,
         _ => return None,
     })
 }

@@ -23,6 +23,7 @@ mod memory;
 mod module;
 mod status;
 mod stream;
+mod tensor_map;
 mod unsupported;
 
 use std::cell::Cell;
@@ -64,6 +65,9 @@ fn driver() -> Result<MutexGuard<'static, Driver>> {
         let arch = std::env::var("PTX_SIM_ARCH").map_or(Ok(Arch::SM_90), |name| Arch::named(&name));
         let mut device = Device::new(arch.map_err(|error| error.at("PTX_SIM_ARCH"))?);
         device.reports_counters = std::env::var_os("PTX_SIM_COUNTERS").is_some_and(|value| value == "1");
+        if let Ok(seed) = std::env::var("PTX_SIM_SEED") {
+            device.seed = seed.parse().map_err(|error| Fault::InvalidValue.with(error).at("PTX_SIM_SEED"))?;
+        }
         Ok(Mutex::new(Driver {
             device,
             modules: Table::new(),

@@ -46,6 +46,7 @@ fn status(fault: Fault, in_kernel: bool) -> Status {
         Fault::NotFound => 500,
         Fault::Misaligned => 716,
         Fault::Race | Fault::InFlight | Fault::MissingFence | Fault::DivergentBarrier | Fault::Trap => 719,
+        Fault::Phase | Fault::Deadlock => 719,
         Fault::NotSupported => 801,
         Fault::Capture => 900,
     }

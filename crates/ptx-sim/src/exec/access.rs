@@ -96,7 +96,7 @@ impl<'g> Warp<'g> {
     }
 
     pub fn toucher(&self, step: Step) -> impl Fn(usize) -> Touch + use<> {
-        let first = self.index * WARP_SIZE;
+        let first = self.number * WARP_SIZE;
         move |lane| Touch { thread: (first + lane) as u16, line: step.line }
     }
 

@@ -1,40 +1,37 @@
-//! The `cp.async` copies that a warp has in flight.
+//! The copies of one kind that a warp has in flight: `cp.async`, or bulk stores.
+
+use std::ops::Range;
 
 use super::groups::Groups;
-use crate::memory::{SharedMemory, Touch};
+use crate::memory::Touch;
 use crate::registers::{Mask, WARP_SIZE, lanes};
 
-pub struct Copy {
-    pub touch: Touch,
-    pub address: u64,
-    pub bytes: u64,
-}
-
-/// The copies of each lane. Empty until the warp uses one of these instructions.
+/// For each lane, the shared memory that each copy holds. Empty until the warp uses one of these instructions.
 #[derive(Default)]
-pub struct Copies(Vec<Groups<Copy>>);
+pub struct Copies(Vec<Groups<(Touch, Range<usize>)>>);
 
 impl Copies {
-    pub fn of(&mut self, lane: usize) -> &mut Groups<Copy> {
+    pub fn push(&mut self, touch: Touch, span: Range<usize>) {
         self.0.resize_with(WARP_SIZE, Groups::default);
-        &mut self.0[lane]
+        self.0[usize::from(touch.thread) % WARP_SIZE].push((touch, span));
     }
 
-    pub fn group(&mut self, commit: bool, pending: Option<u64>, mask: Mask, shared: &mut SharedMemory) {
+    /// Closes a group of each lane if `commit`, then calls `end` for the copies of all but its last `pending` groups.
+    pub fn group(&mut self, commit: bool, pending: Option<u64>, mask: Mask, mut end: impl FnMut(Touch, &Range<usize>)) {
+        self.0.resize_with(WARP_SIZE, Groups::default);
         for lane in lanes(mask) {
-            let groups = self.of(lane);
             if commit {
-                groups.commit();
+                self.0[lane].commit();
             }
             if let Some(pending) = pending {
-                groups.wait(pending).for_each(|copy| shared.end_copy(copy.touch, copy.address, copy.bytes));
+                self.0[lane].wait(pending).for_each(|(touch, span)| end(touch, &span));
             }
         }
     }
 
-    pub fn finish(&mut self, shared: &mut SharedMemory) {
+    pub fn finish(&mut self, end: impl FnMut(Touch, &Range<usize>)) {
         if !self.0.is_empty() {
-            self.group(true, Some(0), Mask::MAX, shared);
+            self.group(true, Some(0), Mask::MAX, end);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! `cp.async`. Each thread commits and waits for its own copies.
 
 use super::access::{each, lanes_where};
-use super::copies::Copy;
 use super::step::{Outcome, Step};
 use super::warp::Warp;
 use crate::kernel::Access;
@@ -37,8 +36,7 @@ impl Warp<'_> {
         self.by_target(to, step, |warp, _, addresses, step| {
             each(step, |lane| {
                 let (touch, address) = (touch(lane), addresses[lane]);
-                shared.begin_copy(touch, address, &data[lane][..bytes as usize])?;
-                warp.copies.of(lane).push(Copy { touch, address, bytes });
+                warp.copies.push(touch, shared.begin_copy(touch, address, &data[lane][..bytes as usize])?);
                 Ok(())
             })
         })

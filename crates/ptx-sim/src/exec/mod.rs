@@ -1,11 +1,15 @@
-//! Runs a launch: blocks in parallel, the warps of a block in turn, the lanes of a warp together.
+//! Runs a launch: clusters in parallel, the warps of a cluster in turn, the lanes of a warp together.
 
 mod access;
 mod block;
+mod bulk;
+mod cluster;
 mod copies;
 mod copy;
 mod fragments;
 mod groups;
+mod mbarrier;
+mod order;
 mod paths;
 mod step;
 mod warp;
@@ -16,12 +20,12 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::arch::{Arch, DEFAULT_SHARED_BYTES, MAX_BLOCK, MAX_GRID};
+use crate::arch::{Arch, DEFAULT_SHARED_BYTES, MAX_BLOCK, MAX_CLUSTER_BLOCKS, MAX_GRID};
 use crate::counters::Counters;
 use crate::kernel::Kernel;
 use crate::memory::GlobalMemory;
 use crate::{Fault, Result};
-use block::Block;
+use cluster::Cluster;
 
 /// The shape of a launch.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +47,7 @@ impl Launch {
         let Launch { grid, block, dynamic_shared_bytes: dynamic, .. } = *self;
         let within = |size: [u32; 3], max: [u32; 3]| (0..3).all(|axis| (1..=max[axis]).contains(&size[axis]));
         let shared_limit = kernel.dynamic_shared_limit(self.dynamic_shared_limit, arch);
+        let cluster = kernel.cluster;
         let problem = if !within(grid, MAX_GRID) {
             format!("grid {grid:?} is empty or exceeds {MAX_GRID:?}")
         } else if !within(block, MAX_BLOCK) {
@@ -51,6 +56,10 @@ impl Launch {
             format!("block {block:?} differs from .reqntid {required:?}")
         } else if volume(block) > kernel.max_threads.into() {
             format!("block {block:?} has more than {} threads", kernel.max_threads)
+        } else if !within(cluster, grid) || volume(cluster) > MAX_CLUSTER_BLOCKS {
+            format!("cluster {cluster:?} is empty, or exceeds the grid or {MAX_CLUSTER_BLOCKS} blocks")
+        } else if (0..3).any(|axis| grid[axis] % cluster[axis] != 0) {
+            format!("cluster {cluster:?} does not divide grid {grid:?}")
         } else if dynamic > shared_limit {
             format!("{dynamic} bytes of dynamic shared memory exceed the limit of {shared_limit}")
         } else {
@@ -75,23 +84,31 @@ struct Grid<'a> {
     params: Vec<u8>,
     global: &'a GlobalMemory,
     launch_number: u64,
+    seed: u64,
     counters: Option<&'a Mutex<Counters>>,
 }
 
-/// Of several faults, the one in the lowest block is reported.
+impl Grid<'_> {
+    fn clusters(&self) -> [u32; 3] {
+        [0, 1, 2].map(|axis| self.shape.grid[axis] / self.kernel.cluster[axis])
+    }
+}
+
+/// Of several faults, the one in the lowest cluster is reported.
 pub fn run(
     kernel: &Kernel,
     shape: Launch,
     args: &[&[u8]],
     global: &mut GlobalMemory,
     arch: Arch,
+    seed: u64,
     counters: Option<&Mutex<Counters>>,
 ) -> Result<()> {
     let params = shape.check(kernel, arch).and_then(|()| pack_params(kernel, args));
     let params = params.map_err(|error| error.at(format_args!("kernel {}", kernel.name)))?;
-    let grid = Grid { kernel, shape, params, launch_number: global.start_launch(), global, counters };
-    let blocks = (0..volume(shape.grid) as usize).into_par_iter();
-    let outcomes = blocks.map_init(|| Block::new(&grid), |block, index| block.run(coordinates(index, shape.grid)));
+    let grid = Grid { kernel, shape, params, launch_number: global.start_launch(), global, seed, counters };
+    let clusters = (0..volume(grid.clusters()) as usize).into_par_iter();
+    let outcomes = clusters.map_init(|| Cluster::new(&grid), Cluster::run);
     outcomes.find_first(Result::is_err).unwrap_or(Ok(()))
 }
 

@@ -1,6 +1,6 @@
 //! The groups into which branches split a warp. The one at the lowest pc runs, so they meet again where they can.
 
-use crate::kernel::Barrier;
+use crate::kernel::Stop;
 use crate::registers::Mask;
 
 /// Lanes at the same instruction.
@@ -16,14 +16,9 @@ pub enum Wait {
     Nothing,
     /// For these lanes to reach the same collective instruction, or to exit.
     Lanes(Mask),
-    Barrier(Barrier),
-}
-
-impl Wait {
-    /// For a barrier that says how many threads take part.
-    pub fn counted_threads(self) -> Option<u64> {
-        if let Self::Barrier(barrier) = self { barrier.threads } else { None }
-    }
+    /// For an `mbarrier` to change its phase, after a wait that failed.
+    Phase,
+    Stop(Stop),
 }
 
 /// The paths that are not running.
@@ -44,8 +39,8 @@ impl Paths {
             return;
         }
         // Lanes that wait for others retry their instruction together with any that join them.
-        let at_barrier = |wait| matches!(wait, Wait::Barrier(_));
-        match self.0.iter_mut().find(|path| path.pc == pc && at_barrier(path.wait) == at_barrier(wait)) {
+        let kind = |wait| if let Wait::Lanes(_) = wait { Wait::Nothing } else { wait };
+        match self.0.iter_mut().find(|path| path.pc == pc && kind(path.wait) == kind(wait)) {
             Some(path) => *path = Path { pc, mask: path.mask | mask, wait },
             None => self.0.push(Path { pc, mask, wait }),
         }
@@ -57,7 +52,7 @@ impl Paths {
         let can_run = |path: &Path| match path.wait {
             Wait::Nothing => true,
             Wait::Lanes(members) => members & live & !path.mask == 0,
-            Wait::Barrier(_) => false,
+            Wait::Phase | Wait::Stop(_) => false,
         };
         let (index, _) = self.0.iter().enumerate().filter(|(_, path)| can_run(path)).min_by_key(|(_, path)| path.pc)?;
         Some(self.0.swap_remove(index))
@@ -68,7 +63,15 @@ impl Paths {
         self.0.iter().map(|path| path.pc).filter(|&other| other > pc).min().unwrap_or(usize::MAX)
     }
 
-    pub fn pass_barrier(&mut self) {
+    /// Lets the lanes whose wait has failed go on.
+    pub fn wake(&mut self) {
+        while let Some(place) = self.0.iter().position(|path| path.wait == Wait::Phase) {
+            let Path { pc, mask, .. } = self.0.swap_remove(place);
+            self.park(pc, mask, Wait::Nothing);
+        }
+    }
+
+    pub fn pass_stop(&mut self) {
         for path in &mut self.0 {
             *path = Path { pc: path.pc + 1, mask: path.mask, wait: Wait::Nothing };
         }

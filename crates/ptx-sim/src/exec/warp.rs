@@ -1,24 +1,38 @@
 //! The interpreter loop.
 
+use std::sync::atomic::{self, Ordering};
+
 use super::Grid;
+use super::block::NAMED_BARRIERS;
 use super::copies::Copies;
+use super::mbarrier::Poll;
 use super::paths::{Path, Paths, Wait};
 use super::step::{Step, WarpFault};
 use super::wgmmas::Wgmmas;
 use crate::Fault;
-use crate::kernel::{Collective, Label, MatrixOp, Op};
-use crate::memory::{LocalMemory, SharedMemory};
-use crate::registers::{Guard, Mask, Reg, Registers, first_lane, lanes};
+use crate::kernel::{Barrier, Collective, Label, MatrixOp, Op, Stop};
+use crate::memory::{Group, LocalMemory, SharedMemory};
+use crate::registers::{Guard, Mask, Reg, Registers, WARP_SIZE, first_lane, lanes};
 
 pub struct Warp<'g> {
     pub grid: &'g Grid<'g>,
-    /// Its place in the block.
+    /// Its place in the cluster, and in the block.
+    pub number: usize,
     pub index: usize,
     pub registers: Registers,
     pub local: LocalMemory<'g>,
     pub paths: Paths,
     pub copies: Copies,
+    pub bulk_stores: Copies,
     pub wgmmas: Wgmmas,
+    pub poll: Option<Poll>,
+    /// How often `barrier.cluster` had opened when it arrived there, until its wait.
+    pub cluster_arrival: Option<u64>,
+    /// The lanes whose next arrival there releases even if it is relaxed.
+    pub fenced: Mask,
+    pub register_limit: u32,
+    /// Whether another warp may have a turn.
+    yields: bool,
 }
 
 impl<'g> Warp<'g> {
@@ -26,36 +40,59 @@ impl<'g> Warp<'g> {
         let (registers, local) = (Registers::new(&grid.kernel.registers), LocalMemory::new(&grid.kernel.local));
         Warp {
             grid,
+            number: 0,
             index: 0,
             registers,
             local,
             paths: Paths::default(),
             copies: Copies::default(),
+            bulk_stores: Copies::default(),
             wgmmas: Wgmmas::default(),
+            poll: None,
+            cluster_arrival: None,
+            fenced: 0,
+            register_limit: 0,
+            yields: false,
         }
     }
 
-    pub fn start(&mut self, index: usize, mask: Mask) {
-        self.index = index;
+    pub fn start(&mut self, number: usize, index: usize, mask: Mask) {
+        (self.number, self.index, self.poll, self.cluster_arrival, self.fenced) = (number, index, None, None, 0);
+        self.register_limit = self.grid.kernel.register_limit.unwrap_or(0);
         self.local.clear();
         self.wgmmas.start(self.grid.kernel);
         self.paths.park(0, mask, Wait::Nothing);
     }
 
-    /// Completes what a warp that has exited left in flight.
-    pub fn finish(&mut self, shared: &mut SharedMemory) {
-        self.copies.finish(shared);
-        self.wgmmas.commit();
-        self.wgmmas.wait(0, self.index, shared);
+    pub fn group(&self, mask: Mask) -> Group {
+        Group { warp: self.number, mask }
     }
 
-    /// Runs until every lane has exited or waits at a barrier.
-    pub fn run(&mut self, shared: &mut SharedMemory) -> Result<(), WarpFault> {
+    /// Completes what a warp that has exited left in flight. A bulk store could outlive the memory that it reads.
+    pub fn finish(&mut self, shared: &mut SharedMemory) -> Result<(), WarpFault> {
+        self.copies.finish(|by, span| shared.end_write(span, by.group(), by.line));
+        self.wgmmas.commit();
+        self.wgmmas.wait(0, self.number, shared);
+        let mut unfinished = None;
+        self.bulk_stores.finish(|by, _| unfinished = Some(by));
+        let Some(by) = unfinished else { return Ok(()) };
+        let pc = self.grid.kernel.code.iter().position(|it| it.line == by.line).unwrap_or(0);
+        let error = Fault::InFlight.with("the thread exits without a wait for its bulk store");
+        Err(WarpFault { error, lane: first_lane(by.group().mask), pc })
+    }
+
+    /// Runs until every lane has exited or waits. Returns whether it stopped sooner, to give another warp a turn.
+    pub fn run(&mut self, shared: &mut SharedMemory) -> Result<bool, WarpFault> {
+        self.paths.wake();
         while let Some(path) = self.paths.take_next() {
             self.follow(path, shared)?;
+            if std::mem::take(&mut self.yields) {
+                return Ok(true);
+            }
         }
-        match self.paths.parked().iter().find(|path| matches!(path.wait, Wait::Lanes(_))) {
-            None => Ok(()),
+        let is_polling = self.paths.parked().iter().any(|path| path.wait == Wait::Phase);
+        match self.paths.parked().iter().find(|path| !is_polling && matches!(path.wait, Wait::Lanes(_))) {
+            None => Ok(false),
             Some(&Path { pc, mask, .. }) => {
                 let error = Fault::DivergentBarrier.with(format_args!("only lanes {mask:#010x} of the members arrive"));
                 Err(WarpFault { error, lane: first_lane(mask), pc })
@@ -101,16 +138,57 @@ impl<'g> Warp<'g> {
             Op::Atomic { access, to, operands, update } => self.atomic(access, *to, *operands, update, step, shared)?,
             Op::Collective { members, action } => return self.collective(*members, action, step, path, shared),
             Op::Copy { to, from, source_bytes, ignore } => self.copy(to, from, *source_bytes, *ignore, step, shared)?,
-            Op::GroupCopies { commit, pending } => self.copies.group(*commit, *pending, mask, shared),
-            Op::ProxyFence => shared.fence_proxy(self.index, mask),
+            Op::GroupCopies { commit, pending } => {
+                self.copies.group(*commit, *pending, mask, |by, span| shared.end_write(span, by.group(), by.line));
+            }
+            Op::Bulk(bulk) => return self.bulk_copy(bulk, step, shared).map(|()| self.signalled(step, 0)),
+            Op::GroupBulkStores { commit, pending } => {
+                self.bulk_stores.group(*commit, *pending, mask, |by, span| shared.end_read(span, by.group(), by.line));
+            }
+            Op::Mbarrier { access, op, operand } => {
+                return self.mbarrier(access, (*op, *operand), step, shared).map(|failed| self.signalled(step, failed));
+            }
+            Op::Fence => {
+                atomic::fence(Ordering::SeqCst);
+                self.fenced |= mask;
+            }
+            Op::ProxyFence => shared.clock.fence_proxy(self.group(mask)),
             Op::Matrix(op) => return self.matrix(op, step, path, shared),
             Op::Branch(label) => self.jump(*label, mask),
             Op::BranchIndexed { index, targets } => self.jump_indexed(*index, targets, step)?,
-            Op::Barrier(barrier) => self.paths.park(pc, mask, Wait::Barrier(*barrier)),
+            Op::Barrier { id, threads, aligned, waits } => self.barrier(*id, *threads, [*aligned, *waits], step)?,
+            Op::Stop(stop) => self.paths.park(pc, mask, Wait::Stop(*stop)),
             Op::Trap => return Err(step.fault(first_lane(mask), Fault::Trap.with("the kernel aborted"))),
             Op::Exit => {}
         }
-        Ok(!matches!(op, Op::Branch(_) | Op::BranchIndexed { .. } | Op::Barrier(_) | Op::Exit))
+        Ok(!matches!(op, Op::Branch(_) | Op::BranchIndexed { .. } | Op::Barrier { .. } | Op::Stop(_) | Op::Exit))
+    }
+
+    /// Parks the lanes after an instruction that other warps may be waiting for. With a seed, one of them gets a turn.
+    fn signalled(&mut self, step: Step, failed: Mask) -> bool {
+        self.yields = self.grid.seed != 0 && failed == 0;
+        self.paths.park(step.pc + 1, failed, Wait::Phase);
+        self.paths.park(step.pc + 1, step.mask & !failed, Wait::Nothing);
+        false
+    }
+
+    fn barrier(
+        &mut self,
+        id: Reg,
+        threads: Option<Reg>,
+        [aligned, waits]: [bool; 2],
+        step: Step,
+    ) -> Result<(), WarpFault> {
+        let lane = first_lane(step.mask);
+        let (id, threads) = (self.registers[id][lane] as u32, threads.map(|it| self.registers[it][lane] as u32));
+        if id as usize >= NAMED_BARRIERS
+            || threads.is_some_and(|it| it == 0 || !(it as usize).is_multiple_of(WARP_SIZE))
+        {
+            let error = Fault::DivergentBarrier.with("a barrier needs a number from 0 to 15, and whole warps");
+            return Err(step.fault(lane, error));
+        }
+        self.paths.park(step.pc, step.mask, Wait::Stop(Stop::Barrier(Barrier { id, threads, aligned, waits })));
+        Ok(())
     }
 
     fn jump(&mut self, label: Label, mask: Mask) {
@@ -149,7 +227,7 @@ impl<'g> Warp<'g> {
         }
         match action {
             Collective::Compute(compute) => compute(&mut self.registers, step.mask),
-            Collective::Sync => shared.sync_warp(self.index),
+            Collective::Sync => shared.clock.sync_warp(self.group(step.mask)),
         }
         Ok(true)
     }
@@ -169,7 +247,7 @@ impl<'g> Warp<'g> {
             MatrixOp::Wgmma(wgmma) => self.wgmma(wgmma, step, shared).map_err(|error| step.fault(0, error))?,
             MatrixOp::Fence => self.wgmmas.fence(),
             MatrixOp::Commit => self.wgmmas.commit(),
-            MatrixOp::Wait { pending } => self.wgmmas.wait(*pending, self.index, shared),
+            MatrixOp::Wait { pending } => self.wgmmas.wait(*pending, self.number, shared),
         }
         Ok(true)
     }

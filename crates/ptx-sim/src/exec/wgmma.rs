@@ -5,7 +5,7 @@ use super::step::Step;
 use super::volume;
 use super::warp::Warp;
 use super::wgmmas::{Issue, Reads, Role};
-use crate::matrix::{Core, Descriptor, InShared, Input, Panel, Source, Wgmma, transpose};
+use crate::matrix::{Core, Descriptor, InShared, Input, Panel, ROW_BYTES, Source, Wgmma, transpose};
 use crate::memory::SharedMemory;
 use crate::registers::{Mask, WARP_SIZE};
 use crate::{Fault, Result};
@@ -16,7 +16,7 @@ impl Warp<'_> {
     pub fn wgmma(&mut self, wgmma: &Wgmma, step: Step, shared: &mut SharedMemory) -> Result<()> {
         let Wgmma { product, d, a, b, negated, .. } = wgmma;
         let accumulates = self.issue(wgmma, step)?;
-        let mut reads = Reads { line: step.line, addresses: Vec::new() };
+        let mut reads = Reads { line: step.line, rows: Vec::new() };
         let mut a = match a {
             Source::Registers(fragment) => product.a.unpack_a(&self.registers, fragment),
             Source::Shared(a) => {
@@ -64,12 +64,14 @@ impl Warp<'_> {
         shared: &mut SharedMemory,
     ) -> Result<Vec<Panel>> {
         let descriptor = Descriptor::new(self.registers[matrix.descriptor][0], matrix.transposed)?;
+        let view = shared.clock.common_view(self.group(Mask::MAX));
         let mut read_core = |outer, inner| {
             let mut core = Core::default();
             for (index, row) in (0..).zip(&mut core) {
                 let address = descriptor.address(outer, inner, index);
-                *row = shared.begin_wgmma_read(self.index, reads.line, address)?;
-                reads.addresses.push(address);
+                let (span, data) = shared.begin_read((&view, None), reads.line, address, ROW_BYTES)?;
+                *row = bytemuck::pod_read_unaligned(data);
+                reads.rows.push(span);
             }
             Ok(if matrix.transposed { transpose(core) } else { core })
         };

@@ -1,9 +1,11 @@
 //! The `wgmma` instructions that a warp has in flight, and the registers that they hold.
 
+use std::ops::Range;
+
 use super::groups::Groups;
 use super::step::{Outcome, Step};
 use crate::kernel::Kernel;
-use crate::memory::SharedMemory;
+use crate::memory::{Group, SharedMemory};
 use crate::registers::{Reg, first_lane};
 use crate::{Fault, Result};
 
@@ -37,7 +39,7 @@ struct Use {
 /// The rows of shared memory that one instruction reads.
 pub struct Reads {
     pub line: u32,
-    pub addresses: Vec<u64>,
+    pub rows: Vec<Range<usize>>,
 }
 
 /// A warp's part in the `wgmma` of its warpgroup.
@@ -46,7 +48,7 @@ pub struct Wgmmas {
     pub groups: Groups<Reads>,
     uses: Vec<Use>,
     fences: u64,
-    /// Since the last barrier.
+    /// Since the warp last began to run.
     pub issued: Vec<Issue>,
 }
 
@@ -66,8 +68,8 @@ impl Wgmmas {
     }
 
     pub fn wait(&mut self, pending: u64, warp: usize, shared: &mut SharedMemory) {
-        for Reads { line, addresses } in self.groups.wait(pending) {
-            addresses.into_iter().for_each(|address| shared.end_wgmma_read(warp, line, address));
+        for Reads { line, rows } in self.groups.wait(pending) {
+            rows.iter().for_each(|row| shared.end_read(row, Group { warp, mask: 0 }, line));
         }
     }
 

@@ -14,6 +14,8 @@ use crate::registers::{Guard, Lanes, Reg, Registers, Value, each};
 pub const ROW_BYTES: u64 = 16;
 /// The bits of a single-precision value that count in tf32.
 pub const TF32_MASK: u32 = !0x1fff;
+/// Those that the tensor cores keep of a sum of 8-bit floats.
+const FP8_SUM_MASK: u64 = !0x3ff;
 /// The greatest K of any instruction.
 const MAX_DEPTH: usize = 32;
 
@@ -42,6 +44,8 @@ pub enum Input {
     TF32,
     S8,
     U8,
+    E4M3,
+    E5M2,
 }
 
 impl Input {
@@ -49,12 +53,16 @@ impl Input {
         matches!(self, Input::S8 | Input::U8)
     }
 
+    pub fn is_fp8(self) -> bool {
+        matches!(self, Input::E4M3 | Input::E5M2)
+    }
+
     /// The elements in a row of a core matrix.
     pub fn per_row(self) -> usize {
         match self {
             Input::TF32 => 4,
             Input::F16 | Input::BF16 => 8,
-            Input::S8 | Input::U8 => 16,
+            Input::S8 | Input::U8 | Input::E4M3 | Input::E5M2 => 16,
         }
     }
 
@@ -62,11 +70,13 @@ impl Input {
     pub fn unpack(self, cores: impl Iterator<Item = Core>) -> Panel {
         let halves = |word: u32| [word as u16, (word >> 16) as u16];
         match self {
-            Input::F16 => unpack(cores, |word| each(halves(word), |bits| half::f16::from_bits(bits).to_f32_const())),
+            Input::F16 => unpack(cores, |word| each(halves(word), f16)),
             Input::BF16 => unpack(cores, |word| each(halves(word), |bits| f32::from_bits(u32::from(bits) << 16))),
             Input::TF32 => unpack(cores, |word| [f32::from_bits(word & TF32_MASK)]),
             Input::S8 => unpack(cores, |word| each(word.to_le_bytes(), |byte| (byte as i8).into())),
             Input::U8 => unpack(cores, |word| each(word.to_le_bytes(), f32::from)),
+            Input::E4M3 => unpack(cores, |word| each(word.to_le_bytes(), e4m3)),
+            Input::E5M2 => unpack(cores, |word| each(word.to_le_bytes(), |byte| f16(u16::from(byte) << 8))),
         }
     }
 
@@ -74,6 +84,18 @@ impl Input {
     pub fn unpack_a(self, registers: &Registers, fragment: &[Reg]) -> [Panel; 2] {
         [0, 1].map(|half| self.unpack(fragment[half..].iter().step_by(2).map(|&reg| core_of(&registers[reg]))))
     }
+}
+
+#[inline(always)]
+fn f16(bits: u16) -> f32 {
+    half::f16::from_bits(bits).to_f32_const()
+}
+
+/// It has no infinity, and its exponent's bias is 8 less than that of f16.
+#[inline(always)]
+fn e4m3(byte: u8) -> f32 {
+    let (sign, magnitude) = (u16::from(byte & 0x80), u16::from(byte & 0x7f));
+    if magnitude == 0x7f { f32::NAN } else { f16(sign << 8 | magnitude << 7) * 256.0 }
 }
 
 #[inline(always)]
@@ -106,12 +128,13 @@ impl Product {
     /// Sets the four registers `d` to `a * b + c`, where a missing `c` is zero.
     pub fn accumulate(self, registers: &mut Registers, d: &[Reg], a: &[Panel; 2], b: &Panel, c: Option<&[Reg]>) {
         let sums = multiply(a, b, self.depth);
+        let kept = if self.a.is_fp8() { FP8_SUM_MASK } else { u64::MAX };
         let c: [Lanes; 4] = from_fn(|index| c.map_or([0; _], |c| registers[c[index]]));
         for (index, (&reg, c)) in d.iter().zip(&c).enumerate() {
             let sum = |lane: usize| sums[lane / 4 + index / 2 * 8][lane % 4 * 2 + index % 2];
             // A sum of 32 products of bytes is below 2^24, so it is exact.
             registers[reg] = match (self.a.is_integer(), self.saturates) {
-                (false, _) => from_fn(|lane| (f32::from_lane(c[lane]) + sum(lane)).to_lane()),
+                (false, _) => from_fn(|lane| (f32::from_lane(c[lane]) + sum(lane)).to_lane() & kept),
                 (true, false) => from_fn(|lane| (c[lane] as i32).wrapping_add(sum(lane) as i32).to_lane()),
                 (true, true) => from_fn(|lane| (c[lane] as i32).saturating_add(sum(lane) as i32).to_lane()),
             };

@@ -31,6 +31,9 @@ pub struct Entry<'a> {
     pub params: Vec<Variable<'a>>,
     pub required_block: Option<[u32; 3]>,
     pub max_block: Option<[u32; 3]>,
+    pub cluster: Option<[u32; 3]>,
+    pub max_registers: Option<u32>,
+    pub min_blocks: Option<u32>,
     pub body: Vec<Statement<'a>>,
 }
 
@@ -72,6 +75,8 @@ pub enum Operand<'a> {
     Vector(Vec<Operand<'a>>),
     /// `[%rd1+8]`
     Address(Box<Operand<'a>>),
+    /// `[%rd1, {%r1, %r2}]`
+    Tensor(Box<Operand<'a>>, Vec<Operand<'a>>),
 }
 
 #[derive(Clone, Copy)]

@@ -60,10 +60,7 @@ impl<'a> Parser<'a> {
                 self.list(|parser| parser.token("a string", |text| text.strip_prefix('"')))?;
                 self.expect(";")?;
             }
-            ".minnctapersm" | ".maxnreg" => {
-                self.bump();
-                self.count()?;
-            }
+            ".explicitcluster" => _ = self.bump(),
             _ => return Ok(false),
         }
         Ok(true)
@@ -80,6 +77,12 @@ impl<'a> Parser<'a> {
                 entry.required_block = Some(self.extents()?);
             } else if self.eat(".maxntid") {
                 entry.max_block = Some(self.extents()?);
+            } else if self.eat(".reqnctapercluster") {
+                entry.cluster = Some(self.extents()?);
+            } else if self.eat(".maxnreg") {
+                entry.max_registers = Some(self.count()?);
+            } else if self.eat(".minnctapersm") {
+                entry.min_blocks = Some(self.count()?);
             } else if !self.skip_annotation()? {
                 return Err(self.expected("`{`"));
             }
@@ -186,9 +189,13 @@ impl<'a> Parser<'a> {
             return self.rest_of_braces(Self::scalar).map(Operand::Vector);
         }
         if self.eat("[") {
-            let address = self.scalar()?;
+            let address = Box::new(self.scalar()?);
+            let operand = match self.eat(",") {
+                true => Operand::Tensor(address, self.expect("{").and_then(|()| self.rest_of_braces(Self::scalar))?),
+                false => Operand::Address(address),
+            };
             self.expect("]")?;
-            return Ok(Operand::Address(Box::new(address)));
+            return Ok(operand);
         }
         self.scalar()
     }

@@ -2,7 +2,7 @@
 
 use ptx_sim::Launch;
 
-use crate::harness::{module, run_shaped};
+use crate::harness::{module, run_on, run_shaped};
 
 /// Each case leaves its result in `%h0`, `%r0`, `%d0` or `%p0`: whichever it mentions last.
 #[track_caller]
@@ -151,4 +151,36 @@ fn comparisons() {
         ("set.le.f32.f64 %r0, 1.0, 2.0", 0x3f80_0000),
         ("testp.infinite.f32 %p0, 0fFF800000", 1),
     ]);
+}
+
+#[test]
+fn approximations_err_as_far_as_their_bounds_on_both_sides() {
+    type Function = fn(f64) -> f64;
+    type Error = fn(f64, f64) -> f64;
+    let relative = |found: f64, exact: f64| found / exact - 1.0;
+    let absolute = |found: f64, exact: f64| found - exact;
+    let cases: [(&str, &str, Function, Error, f64); 7] = [
+        ("ex2.approx.ftz", "f32", f64::exp2, relative, -22.0),
+        ("rcp.approx", "f32", f64::recip, relative, -23.0),
+        ("tanh.approx", "f32", f64::tanh, relative, -11.0),
+        ("ex2.approx", "f16x2", f64::exp2, relative, -9.9),
+        ("ex2.approx.ftz", "bf16x2", f64::exp2, relative, -7.0),
+        ("tanh.approx", "f16x2", f64::tanh, absolute, -10.987),
+        ("tanh.approx", "bf16x2", f64::tanh, absolute, -8.0),
+    ];
+    let arguments = Vec::from_iter((1..=128).map(|at| at as f32 / 64.0));
+    for (opcode, ty, function, error, power) in cases {
+        let code = match ty.strip_suffix("x2") {
+            None => format!("{opcode}.f32 %r0, %r0;"),
+            Some(half) => format!(
+                "cvt.rn.{ty}.f32 %r0, %r0, %r0; {opcode}.{ty} %r0, %r0; mov.b32 {{%h0, %h1}}, %r0; cvt.f32.{half} %r0, %h1;"
+            ),
+        };
+        let ptx = module("", &format!("ld.global.f32 %r0, [%mine]; {code} st.global.f32 [%mine], %r0;"));
+        let results = run_on(&ptx, Launch::new([1; 3], [128, 1, 1]), bytemuck::cast_slice(&arguments)).unwrap();
+        let pairs = results.iter().zip(&arguments);
+        let errors = pairs.map(|(bits, x)| error(f32::from_bits(*bits).into(), function((*x).into())) / power.exp2());
+        let (least, most) = errors.fold((0f64, 0f64), |(least, most), error| (least.min(error), most.max(error)));
+        assert!((0.7..=1.0).contains(&-least) && (0.7..=1.0).contains(&most), "{opcode}.{ty}: {least} to {most}");
+    }
 }
