@@ -4,6 +4,7 @@ use crate::{Fault, Result};
 
 pub(crate) const MAX_THREADS_PER_BLOCK: u32 = 1024;
 pub(crate) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+pub(crate) const NAMED_BARRIERS: usize = 16;
 pub(crate) const MAX_CLUSTER_BLOCKS: u64 = 8;
 pub(crate) const REGISTERS_PER_MULTIPROCESSOR: u32 = 1 << 16;
 pub(crate) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];

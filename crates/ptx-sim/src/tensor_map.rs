@@ -132,9 +132,9 @@ impl TensorMap {
         let (first, end) = (corner[0].max(0), (corner[0] + i64::from(self.box_sizes[0])).min(self.sizes[0] as i64));
         let row = |number: u64| {
             let (mut rest, mut address) = (number, self.address.wrapping_add((first * element) as u64));
-            for axis in 1..corner.len() {
+            for (axis, start) in corner.iter().enumerate().skip(1) {
                 let size = u64::from(self.box_sizes[axis]);
-                let at = u64::try_from(corner[axis] + (rest % size) as i64).ok().filter(|at| *at < self.sizes[axis])?;
+                let at = u64::try_from(start + (rest % size) as i64).ok().filter(|at| *at < self.sizes[axis])?;
                 (rest, address) = (rest / size, address.wrapping_add(at.wrapping_mul(self.strides[axis - 1])));
             }
             let offset = (number * row_bytes) as usize + ((first - corner[0]) * element) as usize;

@@ -4,12 +4,11 @@ use super::paths::Path;
 use super::step::WarpFault;
 use super::wgmma::WARPGROUP_WARPS;
 use super::wgmmas::Issue;
+use crate::arch::NAMED_BARRIERS;
 use crate::kernel::Barrier;
 use crate::memory::{Group, View};
 use crate::registers::first_lane;
 use crate::{Error, Fault};
-
-pub const NAMED_BARRIERS: usize = 16;
 
 /// A fault, and the warp that it is laid to, by its number in the cluster.
 pub type Blame = (usize, WarpFault);

@@ -1,21 +1,13 @@
 //! The instructions on an `mbarrier`.
 
 use super::access::{Target, each, lanes_where};
+use super::paths::Poll;
 use super::step::{Step, WarpFault};
 use super::warp::Warp;
 use crate::kernel::{Access, MbarrierOp};
 use crate::memory::{Arrival, Phase, SharedMemory};
 use crate::registers::{Mask, Reg, first_lane};
 use crate::{Fault, Result};
-
-/// A wait that has failed.
-#[derive(Clone, Copy)]
-pub struct Poll {
-    pub pc: usize,
-    pub lane: usize,
-    pub address: u64,
-    pub phase: u64,
-}
 
 impl Warp<'_> {
     /// Returns the lanes whose wait has failed.

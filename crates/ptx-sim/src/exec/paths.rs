@@ -21,6 +21,15 @@ pub enum Wait {
     Stop(Stop),
 }
 
+/// A wait that has failed.
+#[derive(Clone, Copy)]
+pub struct Poll {
+    pub pc: usize,
+    pub lane: usize,
+    pub address: u64,
+    pub phase: u64,
+}
+
 /// The paths that are not running.
 #[derive(Default)]
 pub struct Paths(Vec<Path>);

@@ -3,13 +3,12 @@
 use std::sync::atomic::{self, Ordering};
 
 use super::Grid;
-use super::block::NAMED_BARRIERS;
 use super::copies::Copies;
-use super::mbarrier::Poll;
-use super::paths::{Path, Paths, Wait};
+use super::paths::{Path, Paths, Poll, Wait};
 use super::step::{Step, WarpFault};
 use super::wgmmas::Wgmmas;
 use crate::Fault;
+use crate::arch::NAMED_BARRIERS;
 use crate::kernel::{Barrier, Collective, Label, MatrixOp, Op, Stop};
 use crate::memory::{Group, LocalMemory, SharedMemory};
 use crate::registers::{Guard, Mask, Reg, Registers, WARP_SIZE, first_lane, lanes};
