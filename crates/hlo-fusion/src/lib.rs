@@ -47,8 +47,8 @@ pub use contraction::{Combiner, Contraction, accumulator_type};
 pub use fusion::check_kernel;
 pub use legality::{Refusal, Role, role};
 pub use matmul::{
-    Arithmetic, Engine, Evaluations, GpuTiling, Grouping, HostBlocking, Join, Major, Matmul, Packing, Pieces,
-    Surroundings, Tiling,
+    Arithmetic, Engine, Evaluations, GpuTiling, Grouping, HostBlocking, Join, Major, Matmul, Packing, Pieces, Strided,
+    StridedAxis, Surroundings, Tiling,
 };
 pub use outline::fuse;
 pub use overwrite::Overwrite;

@@ -18,7 +18,7 @@ const TYPICAL_TRIPS: f64 = 10.0;
 
 pub struct KernelCost {
     pub launches: Vec<Launch>,
-    /// `None` if its code is given, and must be launched as it is.
+    /// `None` if it must be launched as it is, as when its code is given.
     pub ops: Option<usize>,
 }
 

@@ -58,6 +58,10 @@ pub struct CommonArgs {
     #[arg(long)]
     no_wgmma: bool,
 
+    /// Feed matrix products with cp.async on sm_90 too
+    #[arg(long)]
+    no_tma: bool,
+
     /// The instructions that kernels for the CPU may use
     #[arg(long, value_name = "SET", env = "HLO_CPU_FEATURES", default_value_t, value_parser = one_of(CpuFeatures::ALL, CpuFeatures::name))]
     cpu_features: CpuFeatures,
@@ -154,6 +158,7 @@ impl CommonArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.fp, options.wgmma, options.cpu_features) = (self.fp, !self.no_wgmma, self.cpu_features);
+        options.tma = !self.no_tma;
         options.dump = self.dump_dir.as_ref().map(Dump::in_folder);
         if self.no_cache {
             options.cache = Cache::disabled();

@@ -17,7 +17,7 @@ mod device;
 mod error;
 mod host;
 
-pub use cuda::{Cuda, CudaKernel, CudaModule, Graph, LaunchShape};
+pub use cuda::{Cuda, CudaKernel, CudaModule, Graph, LaunchShape, TensorMap};
 pub use device::{Buffer, Device, Kernel, Span};
 pub use error::{Result, RuntimeError};
 pub use host::HostEntry;

@@ -11,6 +11,8 @@ pub enum GpuArch {
     /// What also runs on every newer GPU.
     Sm90,
     /// With `wgmma`, which only compute capability 9.0 has.
+    Sm90aWithoutTma,
+    /// And with the persistent kernels that TMA feeds.
     Sm90a,
 }
 
@@ -35,12 +37,13 @@ const fn card(arch: GpuArch, name: &'static str, capability: Capability, figures
 }
 
 /// The T4, the A100, the A10, the RTX 4090 and the H100, in the order of [`GpuArch`].
-const CARDS: [Card; 6] = [
+const CARDS: [Card; 7] = [
     card(GpuArch::Sm75, "sm_75", (7, 5), [40, 1024, 64, 4, 270]),
     card(GpuArch::Sm80, "sm_80", (8, 0), [108, 2048, 164, 40, 1700]),
     card(GpuArch::Sm86, "sm_86", (8, 6), [72, 1536, 100, 6, 550]),
     card(GpuArch::Sm89, "sm_89", (8, 9), [128, 1536, 100, 72, 920]),
     card(GpuArch::Sm90, "sm_90", (9, 0), [132, 2048, 100, 50, 3000]),
+    card(GpuArch::Sm90aWithoutTma, "sm_90a", (9, 0), [132, 2048, 228, 50, 3000]),
     card(GpuArch::Sm90a, "sm_90a", (9, 0), [132, 2048, 228, 50, 3000]),
 ];
 
@@ -70,6 +73,10 @@ impl GpuArch {
     /// Without the instructions that newer GPUs lack.
     pub fn portable(self) -> Self {
         self.min(Self::Sm90)
+    }
+
+    pub fn has_tma(self) -> bool {
+        self == Self::Sm90a
     }
 
     /// Whether an instruction converts to bf16.
@@ -104,7 +111,7 @@ impl GpuArch {
             matrix_instructions: match self {
                 // Its tensor cores have none of the shapes that later ones share.
                 Self::Sm75 => MatrixInstructions::None,
-                Self::Sm90a => MatrixInstructions::Wgmma,
+                Self::Sm90aWithoutTma | Self::Sm90a => MatrixInstructions::Wgmma,
                 _ => MatrixInstructions::Mma,
             },
             dot_instructions: DotInstructions::BASIC,

@@ -43,6 +43,9 @@ pub struct Options {
     /// Whether matrix products may use `wgmma` on `sm_90`, as they do by default. Without it they use `mma.sync`, and
     /// their PTX also runs on newer GPUs.
     pub wgmma: bool,
+    /// Whether those products may be persistent kernels that TMA feeds, as they are by default. Without it they use
+    /// `cp.async`.
+    pub tma: bool,
     /// The instructions that kernels for the CPU may use.
     pub cpu_features: CpuFeatures,
     /// Whether an [`Executable`](crate::Executable) supplies the `_platform_index` that `jax.export` adds for several
@@ -63,6 +66,7 @@ impl Default for Options {
             dump: None,
             device_target: None,
             wgmma: true,
+            tma: true,
             cpu_features: CpuFeatures::default(),
             supply_platform_index: true,
         }
@@ -88,7 +92,11 @@ impl Options {
     }
 
     pub(crate) fn allowed_of(&self, arch: GpuArch) -> GpuArch {
-        if self.wgmma { arch } else { arch.portable() }
+        match (self.wgmma, self.tma) {
+            (false, _) => arch.portable(),
+            (true, false) => arch.min(GpuArch::Sm90aWithoutTma),
+            (true, true) => arch,
+        }
     }
 
     pub(crate) fn dump_input(&self, module: &hlo_ir::Module) -> Result<()> {

@@ -4,7 +4,7 @@ use hlo_fusion::{GpuTiling, Matmul, Schedule, Section, Surroundings, Tiling};
 use hlo_generate::difference;
 use hlo_ir::{FpMode, Function, Literal, Module, Scalar};
 use hlo_target::{GpuArch, Target};
-use ptx_sim::{Arch, Counters, Launch};
+use ptx_sim::{Arch, Counters, Launch, TensorMap};
 use rayon::prelude::*;
 
 /// The types of the left argument, the right one, which is converted to that of the left, and the result.
@@ -25,6 +25,12 @@ fn wgmma() {
 }
 
 #[test]
+fn wgmma_of_bytes() {
+    let types = [["i8", "i8", "i32"], ["f8E4M3FN", "f8E4M3FN", "f32"], ["f8E5M2", "f8E5M2", "bf16"]];
+    check_layouts(GpuArch::Sm90a, FpMode::Safe, &types, &[[1, 1]]);
+}
+
+#[test]
 fn mma_sync() {
     check(GpuArch::Sm80, FpMode::Fast, &[["bf16", "bf16", "f32"], ["i8", "i8", "i32"], ["f32", "f32", "f32"]]);
 }
@@ -39,18 +45,27 @@ fn registers() {
     check(GpuArch::Sm80, FpMode::Safe, &[["f32", "f32", "f32"], ["f64", "f64", "f64"]]);
 }
 
-/// A whole tile must meet no bank conflict and waste no sector. Ragged ones, split in two, must only be right.
 fn check(arch: GpuArch, fp: FpMode, all_types: &[Types]) {
+    check_layouts(arch, fp, all_types, &[[1, 0], [0, 1]]);
+}
+
+/// A whole tile must meet no bank conflict and waste no sector. Ragged ones, split in two, must only be right.
+fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usize; 2]]) {
     let cases =
-        all_types.iter().flat_map(|&types| [[1, 0], [0, 1]].map(|contracted| Case { arch, fp, types, contracted }));
+        all_types.iter().flat_map(|&types| layouts.iter().map(move |&contracted| Case { arch, fp, types, contracted }));
     let tiled: Vec<_> = cases.flat_map(|case| case.tilings().into_iter().map(move |tiling| (case, tiling))).collect();
     assert!(tiled.len() >= 8);
+    assert_eq!(tiled.iter().any(|(_, tiling)| tiling.is_persistent), arch.has_tma());
     tiled.into_par_iter().enumerate().for_each(|(number, (case, tiling))| {
         let ([rows, columns], depth) = (tiling.size, (tiling.stages + 1) * tiling.depth);
-        let counters = case.run(tiling, [rows, columns, depth]);
+        let counters = case.run(tiling, [rows, columns, depth], 0);
         assert_eq!((counters.bank_conflicts, counters.wasted_sectors), (0, 0), "{case:?} {tiling:?}");
-        if number % 3 == 0 {
-            case.run(GpuTiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3]);
+        if tiling.is_persistent {
+            // TMA needs aligned rows. Each block gets several tiles, and its ring wraps inside one.
+            let parts = 1 + number as i64 % 2;
+            case.run(GpuTiling { parts, ..tiling }, [rows + 16, columns + 8, 2 * tiling.depth + 16], 1 + number as u64);
+        } else if number % 3 == 0 {
+            case.run(GpuTiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3], 0);
         }
     });
 }
@@ -95,7 +110,7 @@ impl Case {
     }
 
     /// Compares with the interpreter, and gives the counters of the first launch.
-    fn run(self, tiling: GpuTiling, size: [i64; 3]) -> Counters {
+    fn run(self, tiling: GpuTiling, size: [i64; 3], seed: u64) -> Counters {
         let (module, case) = (self.module(size), format!("{self:?} {tiling:?} on {size:?}"));
         let function = module.function("main").unwrap();
         let inputs = inputs(function);
@@ -111,6 +126,8 @@ impl Case {
             GpuArch::Sm86 => Arch::SM_86,
             _ => Arch::SM_90,
         });
+        device.seed = seed;
+        assert_eq!(kernels[0].tensor_maps.len(), 2 * usize::from(tiling.is_persistent), "{case}");
         let mut found = vec![0; expected.to_bytes().len()];
         let sizes =
             inputs.iter().map(|input| input.to_bytes().len()).chain([found.len(), 4 * tiles.scratch_words as usize]);
@@ -118,10 +135,12 @@ impl Case {
             sizes.filter(|size| *size > 0).map(|size| device.allocate(size as u64).unwrap()).collect();
         inputs.iter().zip(&buffers).for_each(|(input, buffer)| device.write(*buffer, &input.to_bytes()).unwrap());
         let addresses: Vec<_> = buffers.iter().map(|buffer| buffer.to_le_bytes()).collect();
-        let parameters: Vec<&[u8]> = addresses.iter().map(|address| &address[..]).collect();
         let launch = |kernel: &hlo_kernel::ir::Kernel| {
             let code = device.load(&hlo_llvm::ptx(&[("hlo_main", kernel)], self.arch).unwrap()).expect(&case);
-            let mut shape = Launch::new([kernel.blocks as u32, 1, 1], [kernel.threads, 1, 1]);
+            let maps = Vec::from_iter(kernel.tensor_maps.iter().map(|map| encode(map, &buffers)));
+            let parameters = Vec::from_iter(addresses.iter().map(|it| &it[..]).chain(maps.iter().map(|it| &it[..])));
+            let blocks = if maps.is_empty() { kernel.blocks } else { (kernel.blocks + 2) / 3 };
+            let mut shape = Launch::new([blocks as u32, 1, 1], [kernel.threads, 1, 1]);
             shape.dynamic_shared_bytes = kernel.arena_bytes() as u64;
             shape.dynamic_shared_limit = Some(self.arch.shared_bytes(1) as u64);
             device.launch_counting(code.kernel("hlo_main").unwrap(), shape, &parameters).expect(&case)
@@ -131,6 +150,19 @@ impl Case {
         assert_eq!(difference(&Literal::from_bytes(expected.ty().clone(), found).unwrap(), &expected), None, "{case}");
         counters[0]
     }
+}
+
+fn encode(map: &hlo_kernel::ir::TensorMap, buffers: &[u64]) -> [u8; 128] {
+    let map = TensorMap {
+        data_type: map.stride_bytes[0].ilog2(),
+        address: buffers[map.buffer.0 as usize] + map.start_bytes as u64,
+        sizes: map.sizes.iter().map(|size| *size as u64).collect(),
+        strides: map.stride_bytes[1..].iter().map(|stride| *stride as u64).collect(),
+        box_sizes: map.box_sizes.iter().map(|size| *size as u32).collect(),
+        swizzle: 3,
+        fills_with_nan: false,
+    };
+    map.encode().unwrap()
 }
 
 /// Small whole numbers, whose sums are exact. The last float is infinite, and is what a read past the edge would find.

@@ -1,6 +1,6 @@
 //! In which types a GPU multiplies and sums, and whether its tensor cores can.
 
-use hlo_ir::ElementType::{self, BF16, F16, F32, I8, I32, U8, U32};
+use hlo_ir::ElementType::{self, BF16, F8E4M3FN, F8E5M2, F16, F32, I8, I32, U8, U32};
 use hlo_ir::ops::{ComputeType, Precision};
 use hlo_ir::{FpMode, Function, OpKind};
 use hlo_target::{Machine, MatrixInstructions};
@@ -18,7 +18,8 @@ pub struct Arithmetic {
 }
 
 impl Arithmetic {
-    pub(super) fn of(function: &Function, product: &Product, fp: FpMode, machine: &Machine) -> Self {
+    /// `takes_fp8` is whether the tensor cores could read these factors as they lie, if they were 8-bit floats.
+    pub(super) fn of(function: &Function, product: &Product, fp: FpMode, machine: &Machine, takes_fp8: bool) -> Self {
         let element = |value| function.tensor_type(value).element();
         let result = element(function.result(product.op));
         let operands = Side::BOTH.map(|side| element(function.operands(product.op)[product.operand(side)]));
@@ -27,6 +28,9 @@ impl Arithmetic {
         // Each factor is first converted to the type of the result. bf16 holds every value of 8 bits.
         match result {
             _ if machine.matrix_instructions == MatrixInstructions::None => Self::in_registers(result),
+            BF16 | F16 | F32 if takes_fp8 && all(&is_fp8) && allows_short_sums(function.kind(product.op), fp) => {
+                on_tensor_cores(operands, F32)
+            }
             BF16 | F16 => on_tensor_cores([result; 2], F32),
             F32 if all(&|it| it == F16) => on_tensor_cores([F16; 2], F32),
             F32 if all(&|it| it == BF16 || it.bits() <= 8) => on_tensor_cores([BF16; 2], F32),
@@ -48,9 +52,25 @@ impl Arithmetic {
         Self { factors: [accumulator; 2], accumulator, is_on_tensor_cores: false }
     }
 
+    /// Whether the tensor cores sum only one K block, since they keep too few bits. Threads add those sums in f32.
+    pub fn is_promoted(self) -> bool {
+        is_fp8(self.factors[0])
+    }
+
     pub fn factor_bytes(self) -> i64 {
         self.factors[0].bytes() as i64
     }
+}
+
+fn is_fp8(element: ElementType) -> bool {
+    matches!(element, F8E4M3FN | F8E5M2)
+}
+
+/// Whether the sum of a K block may have fewer bits than f32, which only the default precision leaves open.
+fn allows_short_sums(kind: &OpKind, fp: FpMode) -> bool {
+    let OpKind::DotGeneral(dot) = kind else { return false };
+    let is_default = dot.precision_config.iter().flatten().all(|it| *it == Precision::Default);
+    fp != FpMode::Strict && is_default && dot.algorithm.is_none()
 }
 
 /// An algorithm states the least precision, and tf32 has that of any narrower float. `HIGHEST` holds in every mode.

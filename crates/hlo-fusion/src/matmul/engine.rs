@@ -48,9 +48,4 @@ impl Engine {
             ],
         }
     }
-
-    /// How many earlier K blocks may still be read from shared memory when one starts.
-    pub fn lag(self) -> i64 {
-        (self == Self::Wgmma).into()
-    }
 }

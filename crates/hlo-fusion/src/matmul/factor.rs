@@ -1,30 +1,16 @@
 //! How a factor lies in memory: the strides of the largest tensor that it is computed from.
 
-use hlo_index::{Atom, Expr, Range, Var, linearize};
+use hlo_index::{Atom, Expr, Range, Var, delinearize, linearize};
 use hlo_ir::{ElementType, Elementwise, Function, Op, OpKind, Value};
 
 use super::grouping::holds;
+use super::major::Major;
+use super::strided::Strided;
 use crate::{Contraction, Product, Role, Side, role};
 
 /// How many values back the sources of a factor are sought.
 const MAX_STEPS: usize = 32;
 const STREAM_BYTES: i64 = 2048;
-
-/// The direction in which a factor is read in vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Major {
-    /// Successive terms of one line.
-    K,
-    /// The same term of neighbouring rows or columns.
-    Mn,
-}
-
-impl Major {
-    /// Its place in the index of a factor, which is a batch, a line and a depth.
-    pub fn axis(self) -> usize {
-        if self == Self::K { 2 } else { 1 }
-    }
-}
 
 /// A span of positions over which the address moves by even steps.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +35,8 @@ pub(super) struct Factor {
     pub bytes: f64,
     /// What the position of each batch's first element is a multiple of.
     alignment: i64,
+    /// Where an element lies in the source, by the axes of its batch, its line and its depth, unless any is masked.
+    position: Option<(Expr, [Vec<Var>; 3])>,
 }
 
 impl Factor {
@@ -69,14 +57,38 @@ impl Factor {
         let mut masks = tap.map_or(Vec::new(), |tap| tap.gaps);
         let (source, position, is_view) = largest_source(function, is_fused, (value, index), &mut masks);
 
-        let [batches, lines, terms] = axes.map(|vars| strides(&position, &vars, &masks));
+        let [batches, lines, terms] = axes.each_ref().map(|vars| strides(&position, vars, &masks));
         let ty = function.tensor_type(source);
         let read = batches.iter().chain(&lines).chain(&terms).filter(|axis| axis.stride != 0);
         let elements =
             read.map(|axis| axis.size as f64).product::<f64>().min(ty.shape().iter().product::<i64>() as f64);
         let starts = batches.iter().fold(position.evaluate(&|_| 0), |bits, axis| bits | axis.stride);
         let (element, alignment) = (ty.element(), 1 << starts.trailing_zeros().min(16));
-        Self { lines, terms, is_view, element, narrowest, bytes: elements * element.bytes() as f64, alignment }
+        let position = masks.is_empty().then_some((position, axes));
+        Self {
+            lines,
+            terms,
+            is_view,
+            element,
+            narrowest,
+            bytes: elements * element.bytes() as f64,
+            alignment,
+            position,
+        }
+    }
+
+    /// Whether TMA can address it.
+    pub fn is_strided(&self) -> bool {
+        let Some((position, axes)) = self.position.as_ref().filter(|_| self.is_view) else { return false };
+        let (mut whole, mut parts) = (Vec::new(), Vec::new());
+        for (vars, id) in axes.iter().zip(axes.iter().map(Vec::len).sum::<usize>() as u32..) {
+            let shape = Vec::from_iter(vars.iter().map(|var| var.range.max + 1));
+            let var = Var { id, range: Range::below(shape.iter().product()) };
+            parts.extend(delinearize(&var.into(), &shape));
+            whole.push(var);
+        }
+        let offset = position.substitute(&mut |var| parts[var.id as usize].clone());
+        Strided::of(&offset, &whole, self.major(), self.element.bytes() as i64).is_some()
     }
 
     /// How many positions in a row one load can give. Zero if there is only one position.

@@ -5,7 +5,8 @@ use hlo_target::{GpuArch, Launch, Machine, MatrixInstructions};
 
 use super::arithmetic::Arithmetic;
 use super::engine::Engine;
-use super::factor::{Factor, Major};
+use super::factor::Factor;
+use super::major::Major;
 use super::pieces::gcd;
 use super::price::{Evaluations, Join, Price};
 use crate::{Extents, Product, Side};
@@ -13,6 +14,12 @@ use crate::{Extents, Product, Side};
 /// The most elements of a factor that a thread computes for one K block, beside its accumulators, without spilling.
 const MAX_COMPUTED: i64 = 32;
 const MAX_STAGES: i64 = 4;
+const MAX_PERSISTENT_STAGES: i64 = 6;
+const WARPGROUP_THREADS: i64 = 128;
+/// `wgmma` reads rows of the widest swizzle.
+const WGMMA_ROW_BYTES: i64 = 128;
+/// What a persistent kernel spends once, on its mbarriers, its tensor maps and its first loads.
+const PERSISTENT_START_SECONDS: f64 = 1.5e-6;
 /// The fewest K blocks that are worth a part of their own.
 const MIN_PART_BLOCKS: i64 = 4;
 /// How many times a float sum may be rounded, since its error grows with that count: before K is split for that alone,
@@ -40,9 +47,21 @@ pub struct GpuTiling {
     pub parts: i64,
     /// The lanes of the epilogue. Each such run of columns is neighbours in the result.
     pub lanes: u32,
+    /// Whether each block takes one tile after another, with a further warpgroup that loads both factors by TMA.
+    pub is_persistent: bool,
 }
 
 impl GpuTiling {
+    /// The columns of accumulators that each warp of a persistent kernel passes through shared memory at once.
+    pub const STAGED_COLUMNS: i64 = 64;
+
+    /// `wgmma` cannot transpose bytes, and a K block of them is too many for threads to compute.
+    pub(super) fn has_wgmma_of_bytes(extents: Extents, factors: &[Factor; 2], machine: &Machine) -> bool {
+        let is_plain =
+            |it: &Factor| it.element.bits() == 8 && it.major() == Major::K && it.is_aligned(machine.vector_bytes);
+        fills_warpgroups(extents, 1, machine) && factors.iter().all(is_plain)
+    }
+
     /// Every shape that fits, with as few parts as accuracy allows and, where that leaves the GPU half idle, more.
     pub(super) fn all(
         product: &Product,
@@ -52,10 +71,9 @@ impl GpuTiling {
         arch: GpuArch,
     ) -> Vec<Self> {
         let (extents, machine, bytes) = (product.size, arch.machine(), arithmetic.factor_bytes());
-        let fills_groups = extents.rows >= 64 && extents.columns >= 64 && extents.depth >= 64;
-        let has_wgmma = machine.matrix_instructions == MatrixInstructions::Wgmma;
         let engine = match arithmetic.is_on_tensor_cores {
-            true if has_wgmma && bytes == 2 && fills_groups => Engine::Wgmma,
+            true if bytes == 2 && fills_warpgroups(extents, bytes, &machine) => Engine::Wgmma,
+            true if bytes == 1 && Self::has_wgmma_of_bytes(extents, factors, &machine) => Engine::Wgmma,
             true => Engine::Mma,
             false => Engine::Threads,
         };
@@ -65,8 +83,9 @@ impl GpuTiling {
         });
         let depth = match engine {
             Engine::Threads => (64 / bytes).max(8),
+            Engine::Wgmma => WGMMA_ROW_BYTES / bytes,
             // One row of the banks, or as little as one instruction takes.
-            _ => {
+            Engine::Mma => {
                 let most = if is_computed.contains(&true) { (128 / bytes).min(64) } else { 128 / bytes };
                 ((extents.depth as u64).next_power_of_two() as i64).clamp(32 / bytes, most)
             }
@@ -74,8 +93,14 @@ impl GpuTiling {
         let widest = (machine.vector_bytes / epilogue_bytes).clamp(1, 8);
         let lanes = 1 << widest.ilog2().min(product.result_run(Side::Right).trailing_zeros());
         let majors = factors.each_ref().map(Factor::major);
-        let shaped = engine.shapes().iter().map(|&(size, warps)| {
-            let tiling = Self { engine, arithmetic, size, depth, warps, majors, stages: 0, parts: 1, lanes };
+        let has_tma = arch.has_tma() && engine == Engine::Wgmma && is_computed == [false; 2];
+        let can_persist = has_tma && factors.iter().all(Factor::is_strided);
+        // Two consumer warpgroups each take half of the rows.
+        let persistent = engine.shapes().iter().filter(|(_, warps)| can_persist && *warps == [8, 1]);
+        let shapes = engine.shapes().iter().map(|shape| (shape, false)).chain(persistent.map(|shape| (shape, true)));
+        let shaped = shapes.map(|(&(size, warps), is_persistent)| {
+            let tiling =
+                Self { engine, arithmetic, size, depth, warps, majors, stages: 0, parts: 1, lanes, is_persistent };
             Self { stages: tiling.stages_in(arch), ..tiling }
                 .in_parts(extents, tiling.parts_for_accuracy(extents, MAX_ROUNDINGS))
         });
@@ -86,8 +111,18 @@ impl GpuTiling {
         possible.chain(filling).collect()
     }
 
+    /// Those that multiply.
     pub fn threads(&self) -> i64 {
         self.warps[0] * self.warps[1] * i64::from(GpuArch::WARP)
+    }
+
+    pub fn block_threads(&self) -> i64 {
+        self.threads() + if self.is_persistent { WARPGROUP_THREADS } else { 0 }
+    }
+
+    /// How many earlier K blocks may still be read from shared memory when one starts.
+    pub fn lag(&self) -> i64 {
+        (self.engine == Engine::Wgmma && !self.arithmetic.is_promoted()).into()
     }
 
     pub fn k_blocks(&self, extents: Extents) -> i64 {
@@ -112,8 +147,13 @@ impl GpuTiling {
         extents.batches * self.counts(extents).iter().product::<i64>()
     }
 
-    fn stage_bytes(&self) -> i64 {
+    pub fn stage_bytes(&self) -> i64 {
         (self.size[0] + self.size[1]) * self.depth * self.arithmetic.factor_bytes()
+    }
+
+    /// What a persistent kernel keeps for its epilogue, since the stages are filling again by then.
+    pub fn staging_bytes(&self) -> i64 {
+        self.size[0] * Self::STAGED_COLUMNS * self.arithmetic.accumulator.bytes() as i64
     }
 
     /// The accumulators take the place of the factors at the end.
@@ -123,6 +163,11 @@ impl GpuTiling {
 
     /// Three stages in each of two blocks beat four in one, since each block hides the other's start and end.
     fn stages_in(&self, arch: GpuArch) -> i64 {
+        if self.is_persistent {
+            let mbarriers = 2 * size_of::<u64>() as i64;
+            return MAX_PERSISTENT_STAGES
+                .min((arch.shared_bytes(1) - self.staging_bytes()) / (self.stage_bytes() + mbarriers));
+        }
         let [alone, paired] = [1, 2].map(|blocks| arch.shared_bytes(blocks) / self.stage_bytes());
         MAX_STAGES.min(if paired >= 3 { paired } else { alone })
     }
@@ -152,7 +197,7 @@ impl GpuTiling {
     fn fits(&self, is_computed: [bool; 2], arch: GpuArch) -> bool {
         let most_registers = match self.engine {
             Engine::Threads if self.arithmetic.accumulator.bytes() > 4 => 32,
-            _ if is_computed.contains(&true) => 64,
+            _ if is_computed.contains(&true) || self.arithmetic.is_promoted() => 64,
             _ => 128,
         };
         let side_fits = |side: usize| {
@@ -174,26 +219,37 @@ impl GpuTiling {
         let terms_in_a_clock = match self.engine {
             Engine::Threads => machine.fma_rate * 4.0 / bytes,
             Engine::Mma => 2048.0 / bytes,
-            Engine::Wgmma => 2048.0,
+            Engine::Wgmma => 4096.0 / bytes,
         };
-        let step = area * self.depth as f64 / terms_in_a_clock + self.stage_bytes() as f64 / L2_PORT_BYTES;
+        let promotion = if self.arithmetic.is_promoted() { area / machine.fma_rate } else { 0.0 };
+        let multiply = area * self.depth as f64 / terms_in_a_clock + promotion;
+        let load = self.stage_bytes() as f64 / L2_PORT_BYTES;
+        // With TMA the consumers issue no copies and meet at no barrier.
+        let step = multiply + load - if self.is_persistent { multiply.min(load) / 2.0 } else { 0.0 };
         let steps = ceil_div(self.k_blocks(extents), self.parts) as f64;
         let stages = self.stages.min(self.k_blocks(extents));
         let is_alone = (stages * self.stage_bytes()).max(self.accumulator_bytes()) > arch.shared_bytes(2);
-        let ends =
-            area / 32.0 + if is_alone { machine.memory_latency_seconds * machine.hertz + area / 10.0 } else { 0.0 };
+        let ends = match is_alone {
+            _ if self.is_persistent => area / 32.0 + area / 10.0,
+            true => area / 32.0 + area / 10.0 + machine.memory_latency_seconds * machine.hertz,
+            false => area / 32.0,
+        };
+        // The block with the most tiles ends last.
+        let (launched, start) =
+            if self.is_persistent { (blocks.min(machine.cores), PERSISTENT_START_SECONDS) } else { (blocks, 0.0) };
+        let clocks = ceil_div(blocks, launched) as f64 * (steps * step + ends) + start * machine.hertz;
         let written = join.map_or(extents.elements() as f64 * result_bytes as f64, Join::scratch_bytes);
         let footprint = factors[0].bytes + factors[1].bytes + written;
         let launch = Launch {
             lost_bytes: 0.0,
-            blocks,
-            threads: self.threads(),
+            blocks: launched,
+            threads: self.block_threads(),
             bytes: footprint,
             footprint,
             instructions: 0.0,
-            core_clocks: blocks as f64 * (steps * step + ends),
-            bytes_per_wait: ((self.stages - 1) * self.stage_bytes() / self.threads()) as f64,
-            waits: 1.0 + steps / MAX_STAGES as f64,
+            core_clocks: launched as f64 * clocks,
+            bytes_per_wait: ((self.stages - 1) * self.stage_bytes() / self.block_threads()) as f64,
+            waits: 1.0 + steps / MAX_STAGES as f64 + start / machine.memory_latency_seconds,
         };
         let over_blocks =
             |elements: f64, lanes: i64| Evaluations { count: blocks as f64 * elements / lanes as f64, lanes };
@@ -206,4 +262,11 @@ impl GpuTiling {
         });
         Price { launch, join, prologues, epilogue: over_blocks(area, self.lanes.into()) }
     }
+}
+
+/// Whether there is `wgmma`, and the product has as much as a warpgroup takes for one K block.
+fn fills_warpgroups(extents: Extents, bytes: i64, machine: &Machine) -> bool {
+    machine.matrix_instructions == MatrixInstructions::Wgmma
+        && extents.rows.min(extents.columns) >= 64
+        && extents.depth * bytes >= WGMMA_ROW_BYTES
 }

@@ -7,8 +7,10 @@ mod gpu;
 mod grouping;
 mod host;
 mod host_cost;
+mod major;
 mod pieces;
 mod price;
+mod strided;
 
 use hlo_ir::{ElementType, FpMode, Function, Op};
 use hlo_target::{Launch, Machine, Target};
@@ -16,13 +18,14 @@ use hlo_target::{Launch, Machine, Target};
 pub use self::arithmetic::Arithmetic;
 pub use self::engine::Engine;
 use self::factor::Factor;
-pub use self::factor::Major;
 pub use self::gpu::GpuTiling;
 pub use self::grouping::Grouping;
 pub use self::host::{HostBlocking, Packing};
+pub use self::major::Major;
 pub use self::pieces::Pieces;
 use self::price::Price;
 pub use self::price::{Evaluations, Join};
+pub use self::strided::{Strided, StridedAxis};
 use crate::{Product, Side};
 
 /// A product that is summed a tile at a time. Its epilogue runs on the accumulators, so it may read the product only at
@@ -84,6 +87,11 @@ impl Matmul {
         Self::all_on_gpu(around, &product, &factors)
     }
 
+    /// Such a kernel needs its own launch, so it cannot be inlined in a loop's.
+    pub fn is_persistent(&self) -> bool {
+        matches!(self.tiling, Tiling::Gpu(tiling) if tiling.is_persistent)
+    }
+
     pub fn seconds(&self, machine: &Machine) -> f64 {
         self.launches.iter().map(|launch| launch.seconds(machine)).sum()
     }
@@ -95,7 +103,8 @@ impl Matmul {
 
     fn all_on_gpu(around: Surroundings, product: &Product, factors: &[Factor; 2]) -> Vec<Self> {
         let Target::Gpu(arch) = around.target else { return Vec::new() };
-        let arithmetic = Arithmetic::of(around.function, product, around.fp, &arch.machine());
+        let takes_fp8 = GpuTiling::has_wgmma_of_bytes(product.size, factors, &arch.machine());
+        let arithmetic = Arithmetic::of(around.function, product, around.fp, &arch.machine(), takes_fp8);
         let result_bytes = around.function.tensor_type(around.function.result(product.op)).element().bytes() as i64;
         let priced = |tiling: GpuTiling| {
             Self::new(product.clone(), Tiling::Gpu(tiling), tiling.price(product.size, factors, result_bytes, arch))

@@ -1,9 +1,16 @@
 //! The ops that only a GPU has.
 
 use super::{Builder, Val};
-use crate::ir::{GpuOp, Id, Stmt, Type};
+use crate::ir::{GpuOp, Id, Stmt, TensorMap, Type};
 
 impl Builder {
+    /// Gives its number.
+    pub fn tensor_map(&self, map: TensorMap) -> usize {
+        let maps = &mut self.0.borrow_mut().tensor_maps;
+        maps.push(map);
+        maps.len() - 1
+    }
+
     /// Gives a value of each of the types `results`.
     pub fn gpu<'k>(&'k self, op: GpuOp, operands: &[Val<'k>], results: &[Type]) -> Vec<Val<'k>> {
         let mut state = self.0.borrow_mut();

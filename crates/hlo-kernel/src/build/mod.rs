@@ -13,13 +13,14 @@ use rustc_hash::FxHashMap;
 
 pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
-use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, Type, View};
+use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, TensorMap, Type, View};
 
 /// Appends to the innermost open list of statements. An instruction that is already in scope is not repeated.
 pub struct Builder(RefCell<State>);
 
 struct State {
     buffers: Vec<Buffer>,
+    tensor_maps: Vec<TensorMap>,
     types: Vec<Type>,
     /// The depth and the serial number of the scope that defines each value.
     homes: Vec<(usize, u32)>,
@@ -70,6 +71,7 @@ impl Default for Builder {
     fn default() -> Self {
         Self(RefCell::new(State {
             buffers: Vec::new(),
+            tensor_maps: Vec::new(),
             types: Vec::new(),
             homes: Vec::new(),
             scopes: vec![Scope::default()],
@@ -84,8 +86,8 @@ impl Default for Builder {
 
 impl Builder {
     pub fn finish(self, blocks: i64, threads: u32) -> Kernel {
-        let State { buffers, types, mut scopes, .. } = self.0.into_inner();
-        Kernel { buffers, blocks, threads, body: scopes.swap_remove(0).body, types }
+        let State { buffers, tensor_maps, types, mut scopes, .. } = self.0.into_inner();
+        Kernel { buffers, tensor_maps, blocks, threads, body: scopes.swap_remove(0).body, types }
     }
 
     /// Arguments are declared before any other buffer.

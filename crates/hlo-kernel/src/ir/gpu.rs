@@ -4,7 +4,7 @@
 //! warp is word `t` of line `g`, as any value of 32 bits. Of each 8 by 8 accumulators, it holds columns `2 * t` and
 //! `2 * t + 1` of row `g`.
 
-use super::{Address, Prim};
+use super::{Address, BufferId, Prim};
 
 /// Operands and results are listed by [`Stmt::Gpu`](super::Stmt::Gpu).
 #[derive(Clone, Debug)]
@@ -27,13 +27,43 @@ pub enum GpuOp {
     /// Lets [`Self::Wgmma`] see what this thread has written to shared memory, once it has passed a barrier.
     FenceProxyAsync,
     /// A warpgroup starts to add each of `products` to the accumulators, of which each warp has 16 rows, and then waits
-    /// for its previous such op. Only another one, or [`Self::WaitWgmma`], may take the results.
+    /// for its previous such op. Only another one, or [`Self::WaitWgmma`], may take the results. Without
+    /// operands it starts from zero, and waits for itself.
     Wgmma { products: Vec<[SharedMatrix; 2]> },
     /// Gives the accumulators of the last [`Self::Wgmma`], when they are complete.
     WaitWgmma,
+    /// As [`Stmt::Barrier`](super::Stmt::Barrier), for one warp.
+    SyncWarp,
+    /// How many blocks were launched, as a `U32`.
+    CountBlocks,
+    /// Gives its 32-bit operand. What is computed from that is not hoisted out of a loop, where it would hold registers.
+    Pin,
+    /// A warpgroup gives up registers, or waits for those that others have.
+    SetRegisters { count: u32, grows: bool },
+    /// Each phase completes after so many `arrivals`, once the bytes that it expects have landed.
+    InitMbarrier { mbarrier: Address, arrivals: u32 },
+    /// Arrives, if its operand holds.
+    Arrive { mbarrier: Address },
+    /// Arrives, and adds to the bytes that the phase expects.
+    ExpectBytes { mbarrier: Address, bytes: u32 },
+    /// Waits until the last phase to complete has the parity of its `U32` operand.
+    WaitPhase { mbarrier: Address },
+    /// TMA starts to copy a box of one of the kernel's tensor maps. The operands are its corner, as `I32`.
+    LoadBox { to: Address, map: usize, mbarrier: Address },
 }
 
-/// 16 terms of 16-bit floats, in rows of 128 bytes. In each 8 rows, which are aligned to their size, chunk `p` of 16 bytes
+/// A tensor inside an input. A box of it lands in the layout of a [`SharedMatrix`], with zeros past the edges.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TensorMap {
+    pub buffer: BufferId,
+    pub start_bytes: i64,
+    /// The fastest axis comes first, and its stride is the size of an element.
+    pub sizes: Vec<i64>,
+    pub stride_bytes: Vec<i64>,
+    pub box_sizes: Vec<i64>,
+}
+
+/// 32 bytes of depth, in rows of 128 bytes. In each 8 rows, which are aligned to their size, chunk `p` of 16 bytes
 /// of row `r` lies at `p ^ r`.
 #[derive(Clone, Copy, Debug)]
 pub struct SharedMatrix {

@@ -8,13 +8,15 @@ mod types;
 use std::sync::Arc;
 
 pub use self::amx::AmxOp;
-pub use self::gpu::{GpuOp, SharedMatrix};
+pub use self::gpu::{GpuOp, SharedMatrix, TensorMap};
 pub use self::types::{Prim, Type};
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
     /// The arguments come first, in the order in which a launch passes them.
     pub buffers: Vec<Buffer>,
+    /// A launch passes these after the arguments. A kernel that has any is persistent: it may be given fewer blocks.
+    pub tensor_maps: Vec<TensorMap>,
     /// Blocks on a GPU, tasks on the host. They run in any order.
     pub blocks: i64,
     /// For each block; one on the host.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, AmxOp, Branch, BufferId, GpuOp, Id, Inst, Kernel, Prim, Space, Stmt};
+use super::{Address, AmxOp, Branch, BufferId, GpuOp, Id, Inst, Kernel, Prim, Space, Stmt, TensorMap};
 
 impl Display for Id {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -52,6 +52,15 @@ impl Display for GpuOp {
                 write!(f, "wgmma<{}>", list(matrices))
             }
             Self::WaitWgmma => f.write_str("wait_wgmma"),
+            Self::SyncWarp => f.write_str("sync_warp"),
+            Self::Pin => f.write_str("pin"),
+            Self::CountBlocks => f.write_str("count_blocks"),
+            Self::SetRegisters { count, .. } => write!(f, "set_registers<{count}>"),
+            Self::InitMbarrier { mbarrier, arrivals } => write!(f, "init_mbarrier<{mbarrier}, {arrivals} arrivals>"),
+            Self::Arrive { mbarrier } => write!(f, "arrive<{mbarrier}>"),
+            Self::ExpectBytes { mbarrier, bytes } => write!(f, "expect_bytes<{mbarrier}, {bytes}>"),
+            Self::WaitPhase { mbarrier } => write!(f, "wait_phase<{mbarrier}>"),
+            Self::LoadBox { to, map, mbarrier } => write!(f, "load_box<to {to} from map{map} on {mbarrier}>"),
         }
     }
 }
@@ -70,6 +79,14 @@ impl Display for Kernel {
                 Space::Table(_) => "table",
             };
             writeln!(f, "  {space} {}: {}[{}]", BufferId(number), buffer.prim, buffer.len)?;
+        }
+        for (number, TensorMap { buffer, start_bytes, sizes, stride_bytes, box_sizes }) in
+            self.tensor_maps.iter().enumerate()
+        {
+            writeln!(
+                f,
+                "  map{number}: {buffer} + {start_bytes} sizes {sizes:?} strides {stride_bytes:?} box {box_sizes:?}"
+            )?;
         }
         self.print_body(f, &self.body, "  ")?;
         writeln!(f, "}}")

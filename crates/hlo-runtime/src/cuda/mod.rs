@@ -3,6 +3,7 @@
 mod graph;
 mod memory;
 mod module;
+mod tensor_map;
 
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,6 +15,7 @@ use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 pub use graph::Graph;
 pub use memory::CudaMemory;
 pub use module::{CudaKernel, CudaModule, LaunchShape};
+pub use tensor_map::TensorMap;
 
 use crate::{Result, RuntimeError};
 

@@ -5,11 +5,12 @@ use std::ptr;
 use std::sync::Arc;
 
 use cudarc::driver::result;
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 use cudarc::driver::sys::CUjit_option::{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
 use cudarc::driver::sys::{self, CUdeviceptr, CUfunction, CUmodule};
 
-use super::{Cuda, Handle};
+use super::{Cuda, Handle, TensorMap};
 use crate::{Arguments, Result, RuntimeError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,7 @@ pub struct CudaKernel {
     function: Handle<CUfunction>,
     name: Arc<str>,
     shape: LaunchShape,
+    tensor_maps: Arc<[TensorMap]>,
 }
 
 impl Cuda {
@@ -75,7 +77,21 @@ impl CudaModule {
             }
             Ok(Handle(function))
         })?;
-        Ok(CudaKernel { _module: Arc::clone(&self.0), function, name: name.into(), shape })
+        Ok(CudaKernel { _module: Arc::clone(&self.0), function, name: name.into(), shape, tensor_maps: Arc::new([]) })
+    }
+
+    /// An entry that takes `tensor_maps` after its pointers, and shares its work among however many blocks it gets.
+    /// It gets no more than one for each multiprocessor, since the rest would wait for a second wave.
+    pub fn persistent_kernel(
+        &self,
+        name: &str,
+        mut shape: LaunchShape,
+        tensor_maps: &[TensorMap],
+    ) -> Result<CudaKernel> {
+        let cuda = &self.0.cuda;
+        let count = |_| cuda.0.stream.context().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        shape.grid[0] = shape.grid[0].min(cuda.call("counting multiprocessors", count)?.max(1) as u32);
+        Ok(CudaKernel { tensor_maps: tensor_maps.into(), ..self.kernel(name, shape)? })
     }
 }
 
@@ -88,10 +104,17 @@ impl CudaKernel {
         if grid.contains(&0) {
             return Ok(());
         }
-        let mut pointers: Arguments<*mut c_void> = addresses.iter_mut().map(|to| ptr::from_mut(to).cast()).collect();
-        // SAFETY: the caller's contract.
-        cuda.call(format_args!("kernel `{}`", self.name), |on| unsafe {
-            result::launch_kernel(self.function.0, grid.into(), block.into(), dynamic_shared_bytes, on, &mut pointers)
+        cuda.call(format_args!("kernel `{}`", self.name), |on| {
+            let maps = self.tensor_maps.iter().map(|map| map.encode(&addresses));
+            let mut maps = maps.collect::<std::result::Result<Vec<_>, _>>()?;
+            let mut pointers: Arguments<*mut c_void> =
+                addresses.iter_mut().map(|to| ptr::from_mut(to).cast()).collect();
+            pointers.extend(maps.iter_mut().map(|map| ptr::from_mut(map).cast()));
+            let function = self.function.0;
+            // SAFETY: the caller's contract.
+            unsafe {
+                result::launch_kernel(function, grid.into(), block.into(), dynamic_shared_bytes, on, &mut pointers)
+            }
         })?;
         *cuda.pending() = Some(Arc::clone(&self.name));
         Ok(())

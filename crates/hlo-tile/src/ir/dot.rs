@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Tiling};
+use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Var};
 use hlo_ir::ElementType;
 
@@ -46,6 +46,8 @@ pub struct AsyncCopy {
     pub buffer: BufferId,
     pub offset: Expr,
     pub constraints: Vec<Constraint>,
+    /// In a persistent dot, how TMA addresses it.
+    pub strided: Option<Strided>,
 }
 
 impl From<Region> for Staged {
@@ -68,9 +70,9 @@ impl Dot {
         }
     }
 
-    /// Tiles reach past the last row and column, and a pipeline past the last K block.
+    /// Tiles reach past the last row and column, a pipeline past the last K block, and a persistent block past the last tile.
     pub(super) fn largest_counter(&self) -> i64 {
-        self.blocks().max(self.size.rows.max(self.size.columns).max(self.size.depth).saturating_mul(2) + 1024)
+        self.blocks().max(self.size.rows.max(self.size.columns).max(self.size.depth).saturating_mul(2)) + 1024
     }
 
     /// Its regions are checked like any other. `type_of` gives the type of what one yields.
@@ -84,6 +86,10 @@ impl Dot {
                 Tiling::Host(it) => (it.grouping.map_or(self.accumulator, |it| it.terms[side]), 1),
                 Tiling::Gpu(it) => (it.arithmetic.factors[side], sizes[it.majors[side].axis()]),
             };
+            let is_strided = factor.copy.as_ref().is_some_and(|copy| copy.strided.is_some());
+            if is_strided != matches!(&self.tiling, Tiling::Gpu(it) if it.is_persistent) {
+                return Err("TMA loads both factors of a persistent dot, and none of any other");
+            }
             if type_of(&factor.element.compute) != Some(held) || along % factor.lanes != 0 {
                 return Err("a factor does not fit its tiling");
             }
@@ -124,11 +130,14 @@ impl fmt::Display for Dot {
                 grouping.iter().filter(|it| it.is_in_amx).try_for_each(|_| f.write_str("amx, "))?;
                 write!(f, "left {left}, right {right}, block {block:?}, parts {parts}]")
             }
-            Tiling::Gpu(GpuTiling { engine, size: [m, n], depth, warps, majors, stages, parts, .. }) => {
+            Tiling::Gpu(GpuTiling {
+                engine, size: [m, n], depth, warps, majors, stages, parts, is_persistent, ..
+            }) => {
                 let (engine, [left, right]) =
                     (format!("{engine:?}").to_lowercase(), majors.map(|it| if it == Major::K { "k" } else { "mn" }));
                 write!(f, "[{engine}, tile {m}x{n}x{depth}, warps {}x{}, ", warps[0], warps[1])?;
-                write!(f, "left {left}-major, right {right}-major, stages {stages}, parts {parts}]")
+                write!(f, "left {left}-major, right {right}-major, stages {stages}, parts {parts}")?;
+                f.write_str(if *is_persistent { ", persistent]" } else { "]" })
             }
         }
     }

@@ -136,7 +136,8 @@ impl Printer<'_, '_> {
                 }
                 if let Some(copy) = factor.and_then(|factor| factor.copy.as_ref()) {
                     let mask = String::from_iter(copy.constraints.iter().map(|it| format!(" if {it}")));
-                    printer.line(format_args!("{name} async copy {}[{}]{mask}", copy.buffer, copy.offset))?;
+                    let kind = if copy.strided.is_some() { "tensor" } else { "async" };
+                    printer.line(format_args!("{name} {kind} copy {}[{}]{mask}", copy.buffer, copy.offset))?;
                 }
                 if !staged.loads.yields.is_empty() {
                     printer.region(&format!("{name} ahead"), &staged.loads)?;

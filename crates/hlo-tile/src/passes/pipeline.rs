@@ -3,12 +3,12 @@
 //! A factor that is a plain aligned load becomes an asynchronous copy. Any other has its loads hoisted, so that they can
 //! be made a K block ahead. The epilogue's are hoisted too, so that those of several vectors are in flight together.
 
-use hlo_fusion::Tiling;
+use hlo_fusion::{GpuTiling, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Range, Var};
 use hlo_ir::Elementwise;
 use hlo_target::Machine;
 
-use crate::ir::{AsyncCopy, BufferId, Dot, Op, Program, Region, Staged, Stmt, Value};
+use crate::ir::{AsyncCopy, BufferId, Dot, Op, Program, Region, Space, Staged, Stmt, Value};
 
 /// The narrowest asynchronous copy.
 const MIN_COPY_BYTES: i64 = 4;
@@ -37,6 +37,26 @@ pub(super) fn run(dot: &mut Dot, program: &Program, machine: &Machine) {
         }
     }
     dot.epilogue = hoist_loads(&dot.epilogue.compute);
+    if tiling.is_persistent {
+        use_tensor_copies(dot, tiling, program);
+    }
+}
+
+/// The schedule has seen each factor only through its views. If the loads are less plain than that, threads copy them.
+fn use_tensor_copies(dot: &mut Dot, tiling: GpuTiling, program: &Program) {
+    let all = [0, 1].map(|side| {
+        let (factor, bytes) = (&dot.factors[side], tiling.arithmetic.factor_bytes());
+        let is_whole =
+            |it: &&AsyncCopy| it.constraints.is_empty() && program.buffer(it.buffer).space == Space::Argument;
+        let copy = factor.copy.as_ref().filter(is_whole)?;
+        Strided::of(&copy.offset, &factor.element.compute.axes, tiling.majors[side], bytes)
+    });
+    if all.iter().all(Option::is_some) {
+        let copies = dot.factors.iter_mut().filter_map(|factor| factor.copy.as_mut());
+        copies.zip(all).for_each(|(copy, strided)| copy.strided = strided);
+    } else {
+        dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling });
+    }
 }
 
 /// The neighbouring positions along an axis that one thread takes at once.
@@ -78,7 +98,7 @@ impl Run<'_> {
         count
     }
 
-    fn is_one_copy(&self, AsyncCopy { buffer, offset, constraints }: &AsyncCopy) -> bool {
+    fn is_one_copy(&self, AsyncCopy { buffer, offset, constraints, .. }: &AsyncCopy) -> bool {
         self.width(*buffer, offset) == self.lanes
             && self.program.buffer(*buffer).len >= self.lanes
             && constraints.iter().all(|constraint| self.is_uniform(&constraint.expr))
@@ -96,7 +116,7 @@ fn plain_load(region: &Region, value: Value) -> Option<AsyncCopy> {
     let is_direct = |expr: &Expr| !expr.mentions(&|var| !region.axes.contains(&var));
     match op(value)? {
         Op::Load { buffer, offset } if is_direct(offset) => {
-            Some(AsyncCopy { buffer: *buffer, offset: offset.clone(), constraints: Vec::new() })
+            Some(AsyncCopy { buffer: *buffer, offset: offset.clone(), constraints: Vec::new(), strided: None })
         }
         Op::Elementwise { op: Elementwise::Select, operands, .. } => {
             let (Op::Mask(mask), Op::Constant(outside)) = (op(operands[0])?, op(operands[2])?) else { return None };

@@ -1,7 +1,7 @@
 //! A fusion or a loop as PTX or host code, from the cache or else from LLVM.
 
 use hlo_ir::FpMode;
-use hlo_kernel::ir::Kernel;
+use hlo_kernel::ir::{self, Kernel};
 use hlo_llvm::Processor;
 use hlo_target::Target;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,24 @@ pub(crate) struct Launch {
     pub shared_bytes: usize,
     /// A kernel that came with a module has none.
     pub estimate: Option<Estimate>,
+    /// The last parameters of a persistent kernel.
+    pub tensor_maps: Vec<TensorMap>,
+}
+
+/// As in the kernel IR.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct TensorMap {
+    pub argument: usize,
+    pub start_bytes: i64,
+    pub sizes: Vec<i64>,
+    pub stride_bytes: Vec<i64>,
+    pub box_sizes: Vec<i64>,
+}
+
+impl From<ir::TensorMap> for TensorMap {
+    fn from(ir::TensorMap { buffer, start_bytes, sizes, stride_bytes, box_sizes }: ir::TensorMap) -> Self {
+        Self { argument: buffer.0 as usize, start_bytes, sizes, stride_bytes, box_sizes }
+    }
 }
 
 /// Compiles one batch of fusions for a target.
@@ -107,6 +125,7 @@ impl Settings {
             block: kernel.threads as usize,
             shared_bytes: kernel.arena_bytes(),
             estimate: Some(estimate),
+            tensor_maps: kernel.tensor_maps.iter().cloned().map(TensorMap::from).collect(),
         };
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;
         Ok(Binary {

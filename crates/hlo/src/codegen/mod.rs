@@ -13,7 +13,7 @@ use hlo_target::Target;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-pub(crate) use self::binary::{Binary, Generator, Launch};
+pub(crate) use self::binary::{Binary, Generator, Launch, TensorMap};
 pub(crate) use self::stored::{StoredKernel, StoredKernels};
 pub(crate) use self::unit::{Estimate, FusionUnit, Lowered, Unit};
 use crate::{Error, ErrorKind, Options};

@@ -6,11 +6,11 @@ use hlo_ir::{Attribute, AttributeValue, Dictionary, FpMode, Function, Module, Sy
 use hlo_target::{GpuArch, Target};
 use indexmap::IndexMap;
 
-use super::{Binary, FusionUnit, Launch};
+use super::{Binary, FusionUnit, Launch, TensorMap};
 use crate::cache::digest;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
-const VERSION: i64 = 2;
+const VERSION: i64 = 3;
 
 #[derive(Clone)]
 pub(crate) struct StoredKernel {
@@ -38,7 +38,8 @@ impl StoredKernel {
         let stored = Self::from_attribute(function.attributes.get(names::KERNEL)?.clone())?;
         let is_exact_enough = fp != FpMode::Strict || stored.fp == fp;
         let has_room = stored.binary.launches.iter().all(|launch| launch.shared_bytes <= arch.shared_bytes(1) as usize);
-        let fits = GpuArch::from_name(&stored.target)? <= arch && has_room && is_exact_enough;
+        let has_tma = arch.has_tma() || stored.binary.launches.iter().all(|launch| launch.tensor_maps.is_empty());
+        let fits = GpuArch::from_name(&stored.target)? <= arch && has_room && has_tma && is_exact_enough;
         (fits && stored.body == body_digest(function)).then_some(stored)
     }
 }
@@ -113,7 +114,9 @@ impl AttributeValue for Launch {
 
     fn from_attribute(attribute: Attribute) -> Option<Self> {
         let mut fields = Dictionary::from_attribute(attribute)?;
+        let maps: Option<Vec<Attribute>> = fields.take("tensor_maps").ok()?;
         Some(Self {
+            tensor_maps: maps.into_iter().flatten().map(TensorMap::from_attribute).collect::<Option<_>>()?,
             entry: fields.take("entry").ok()?,
             grid: fields.take("grid").ok()?,
             block: fields.take("block").ok()?,
@@ -128,6 +131,33 @@ impl AttributeValue for Launch {
         fields.put("grid", &self.grid);
         fields.put("block", &self.block);
         fields.put("shared_bytes", &self.shared_bytes);
+        let maps = self.tensor_maps.iter().map(TensorMap::to_attribute).collect::<Option<Vec<_>>>()?;
+        fields.put("tensor_maps", &Some(maps).filter(|maps| !maps.is_empty()));
+        fields.to_attribute()
+    }
+}
+
+impl AttributeValue for TensorMap {
+    const EXPECTED: &'static str = "a tensor map";
+
+    fn from_attribute(attribute: Attribute) -> Option<Self> {
+        let mut fields = Dictionary::from_attribute(attribute)?;
+        Some(Self {
+            argument: fields.take("argument").ok()?,
+            start_bytes: fields.take("start_bytes").ok()?,
+            sizes: fields.take("sizes").ok()?,
+            stride_bytes: fields.take("stride_bytes").ok()?,
+            box_sizes: fields.take("box").ok()?,
+        })
+    }
+
+    fn to_attribute(&self) -> Option<Attribute> {
+        let mut fields = Dictionary::default();
+        fields.put("argument", &self.argument);
+        fields.put("start_bytes", &self.start_bytes);
+        fields.put("sizes", &self.sizes);
+        fields.put("stride_bytes", &self.stride_bytes);
+        fields.put("box", &self.box_sizes);
         fields.to_attribute()
     }
 }

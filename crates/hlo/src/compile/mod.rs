@@ -10,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hlo_exec::LibraryCall;
 use hlo_fusion::{Refusal, check_kernel, role};
+use hlo_fusion::{Schedule, Section};
 use hlo_ir::{Function, Op, Type};
 use hlo_loop::KernelCost;
 use hlo_plan::{Alias, Backend, Kernel, Plan};
@@ -73,9 +74,12 @@ impl<'a> Compilation<'a> {
         })?;
         let cost = |kernel: &&Kernel| {
             let unit = FusionUnit::of(&self.module.ir, kernel);
+            let sections = unit.schedule(self.target, self.options.fp.internal());
+            let is_persistent = |it: &Section| matches!(&it.schedule, Schedule::Matmul(it) if it.is_persistent());
+            let can_be_inlined = self.stored.get(unit).is_none() && !sections.iter().any(is_persistent);
             KernelCost {
-                launches: hlo_fusion::launches(&unit.schedule(self.target, self.options.fp.internal())),
-                ops: self.stored.get(unit).is_none().then(|| unit.function.walk(unit.function.body()).count()),
+                launches: hlo_fusion::launches(&sections),
+                ops: can_be_inlined.then(|| unit.function.walk(unit.function.body()).count()),
             }
         };
         hlo_loop::choose(&mut plan, &self.target.machine(), |kernels| kernels.par_iter().map(cost).collect());

@@ -31,7 +31,7 @@ struct Key {
     fp: FpMode,
     target: Target,
     cpu_features: CpuFeatures,
-    switches: [bool; 4],
+    switches: [bool; 5],
 }
 
 pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, options: &Options) -> Result<Executable> {
@@ -39,6 +39,7 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         fp,
         target,
         wgmma,
+        tma,
         cpu_features,
         fallback,
         verify_each,
@@ -63,7 +64,7 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         fp,
         target,
         cpu_features,
-        switches: [wgmma, fallback, verify_each, validate],
+        switches: [wgmma, tma, fallback, verify_each, validate],
     };
     let executables: &Executables = cache.definitions();
     let executable = match executables.find(&key) {

@@ -8,7 +8,7 @@ use hlo_runtime::{Cuda, Kernel, LaunchShape};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::codegen::{Binary, Launch, Unit, internal_error};
+use crate::codegen::{Binary, Launch, TensorMap, Unit, internal_error};
 use crate::device::device_error;
 use crate::{Error, ErrorKind, Result};
 
@@ -37,11 +37,29 @@ pub(super) fn on_gpu(cuda: &Cuda, units: &[Unit], binaries: &[Binary]) -> Result
     let load = |(unit, binary): (&Unit, &Binary)| {
         let _span = tracing::info_span!("load", name = %unit.name()).entered();
         let module = cuda.load(&unit.name(), &binary.ptx).map_err(device_error)?;
-        let kernel = |it: &Launch| module.kernel(&it.entry, shape(it)?).map(Kernel::from).map_err(device_error);
+        let kernel = |it: &Launch| {
+            let kernel = match &Vec::from_iter(it.tensor_maps.iter().map(tensor_map))[..] {
+                [] => module.kernel(&it.entry, shape(it)?),
+                maps => module.persistent_kernel(&it.entry, shape(it)?, maps),
+            };
+            kernel.map(Kernel::from).map_err(device_error)
+        };
         let launches = binary.launches.iter().map(kernel).collect::<Result<_>>()?;
         Ok(LoadedKernel { name: unit.name(), launches, scratch_bytes: binary.scratch_bytes })
     };
     units.par_iter().zip(binaries).with_max_len(1).map(load).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// A number that does not fit becomes one that the driver refuses.
+fn tensor_map(map: &TensorMap) -> hlo_runtime::TensorMap {
+    let unsigned = |numbers: &[i64]| numbers.iter().map(|number| *number as u64).collect();
+    hlo_runtime::TensorMap {
+        argument: map.argument,
+        start_bytes: map.start_bytes as u64,
+        sizes: unsigned(&map.sizes),
+        stride_bytes: unsigned(&map.stride_bytes),
+        box_sizes: map.box_sizes.iter().map(|size| u32::try_from(*size).unwrap_or(0)).collect(),
+    }
 }
 
 fn shape(launch: &Launch) -> Result<LaunchShape> {

@@ -4,8 +4,9 @@ use hlo_index::ceil_div;
 use hlo_target::Launch;
 
 use super::{Problem, TASK_CLOCKS};
-use crate::matmul::factor::{Factor, Major};
+use crate::matmul::factor::Factor;
 use crate::matmul::host::{HostBlocking, Packing};
+use crate::matmul::major::Major;
 use crate::matmul::pieces::Pieces;
 use crate::matmul::price::{Evaluations, Join, Price};
 use crate::{Product, Side};

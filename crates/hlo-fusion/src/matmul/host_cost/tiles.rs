@@ -4,8 +4,9 @@ use hlo_index::ceil_div;
 
 use super::{Problem, cheapest};
 use crate::Side;
-use crate::matmul::factor::{Axis, Major};
+use crate::matmul::factor::Axis;
 use crate::matmul::host::{AMX_ROWS, HostBlocking, Packing};
+use crate::matmul::major::Major;
 use crate::matmul::pieces::{Pieces, balanced, gcd};
 
 /// The most steps in a K block, such that a strip of the left factor stays in L1.

@@ -1,16 +1,19 @@
 //! Which tile of the result a block sums, and which lines of it a warp does.
 
 use hlo_fusion::{GpuTiling, Side};
-use hlo_index::{Expr, Range, delinearize};
+use hlo_index::{Expr, Range, ceil_div, delinearize};
 use hlo_target::GpuArch;
 use hlo_tile::Dot;
 
+use crate::Val;
 use crate::emitter::Emitter;
+use crate::ir::{GpuOp, Prim};
 use crate::site::Site;
 
 /// Blocks go down this many tiles before they go across, so that those that run together share factors in L2.
 const BAND_TILES: i64 = 16;
 
+#[derive(Clone)]
 pub(super) struct Block<'a, 'k> {
     pub site: &'a Site<'a, 'k>,
     pub emitter: &'a Emitter<'k>,
@@ -30,11 +33,18 @@ pub(super) struct Fragment {
     pub row_stride: i64,
 }
 
+impl Fragment {
+    pub fn count(&self) -> usize {
+        self.lines[0].len() * self.lines[1].len()
+    }
+}
+
 impl<'a, 'k> Block<'a, 'k> {
-    pub fn new(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling) -> Self {
+    /// `number` counts through the tiles of every batch and part.
+    pub fn new(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling, number: &Expr, thread: Expr) -> Self {
         let (emitter, [down, across]) = (site.emitter, tiling.counts(dot.size));
         let grid = [dot.size.batches, tiling.parts, down * across];
-        let [batch, part, tile] = delinearize(&site.block(dot.blocks()), &grid).try_into().expect("it has three axes");
+        let [batch, part, tile] = delinearize(number, &grid).try_into().expect("it has three axes");
         let band = BAND_TILES.min(down);
         let (top, within) = (tile.floor_div(band * across) * band, tile.modulo(band * across));
         // The last band may be lower.
@@ -46,8 +56,23 @@ impl<'a, 'k> Block<'a, 'k> {
         let within = emitter.index(&within);
         let row = emitter.variable(emitter.index(&top) + within % height, Range::below(down));
         let column = emitter.variable(within / height, Range::below(across));
-        let (origin, thread) = ([row * tiling.size[0], column * tiling.size[1]], site.thread(tiling.threads() as u32));
+        let origin = [row * tiling.size[0], column * tiling.size[1]];
         Self { site, emitter, dot, tiling, batch, origin, part, thread }
+    }
+
+    /// The same, with what depends on the thread computed from here on.
+    pub fn pinned(&self) -> Self {
+        let (emitter, thread) = (self.emitter, self.emitter.index(&self.thread).convert(Prim::U32));
+        let pinned = emitter.k.gpu(GpuOp::Pin, &[thread], &[thread.ty()])[0].convert(emitter.index_type);
+        Self { thread: emitter.variable(pinned, self.thread.range()), ..self.clone() }
+    }
+
+    /// The first K block of its part, and the one after the last.
+    pub fn k_blocks(&self) -> (Val<'k>, Val<'k>) {
+        let all = self.tiling.k_blocks(self.dot.size);
+        let in_part = ceil_div(all, self.tiling.parts);
+        let first = self.emitter.index(&(self.part.clone() * in_part));
+        (first, if self.tiling.parts == 1 { self.emitter.number(all) } else { (first + in_part).min(all) })
     }
 
     /// This thread's number in its warp.

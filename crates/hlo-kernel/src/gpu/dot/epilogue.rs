@@ -1,27 +1,40 @@
 //! From the accumulators that threads hold to the results, or to scratch memory with split-K.
 
+use hlo_fusion::{GpuTiling, Side};
 use hlo_index::{Expr, Range};
+use hlo_target::GpuArch;
 
 use super::block::{Block, Fragment};
 use super::shared_tile::{BANK_BYTES, CHUNK_BYTES};
 use crate::Val;
-use crate::ir::{BufferId, Space};
+use crate::ir::{BufferId, GpuOp, Prim, Space};
 use crate::ops::all;
 use crate::tile::dot::epilogue_index;
 
 /// A thread has the loads of this many vectors of the results in flight at once.
 const VECTORS_AT_ONCE: i64 = 4;
+/// Beside more accumulators than this, there are registers for half as many vectors of an epilogue with several loads.
+const FEW_ACCUMULATORS: usize = 64;
 
-/// The accumulators of a tile in shared memory, row by row.
+/// Some `columns` of the accumulators of a tile in shared memory, row by row from `start` on.
 struct Accumulators<'a, 'k> {
     block: &'a Block<'a, 'k>,
     buffer: BufferId,
+    start: i64,
+    columns: i64,
     /// The elements in a chunk.
     chunk: i64,
     row_stride: i64,
 }
 
-impl<'k> Accumulators<'_, 'k> {
+impl<'a, 'k> Accumulators<'a, 'k> {
+    fn new(block: &'a Block<'a, 'k>, fragment: &Fragment, start_bytes: i64, columns: i64) -> Self {
+        let prim = Prim::of(block.dot.accumulator);
+        let [start, chunk] = [start_bytes, CHUNK_BYTES].map(|bytes| bytes / i64::from(prim.bytes()));
+        let buffer = block.emitter.k.buffer(Space::Arena, prim, start + block.tiling.size[0] * columns);
+        Self { block, buffer, start, columns, chunk, row_stride: fragment.row_stride }
+    }
+
     /// Chunks are swizzled, so that two or four threads' rows can be written at once, and every other chunk read.
     fn offset(&self, row: &Expr, column: &Expr) -> Expr {
         let (emitter, places, chunk) = (self.block.emitter, BANK_BYTES / CHUNK_BYTES, column.floor_div(self.chunk));
@@ -29,12 +42,14 @@ impl<'k> Accumulators<'_, 'k> {
         let moved =
             emitter.index(&chunk.modulo(places)) ^ (((key & 1) * 5) | (key & 2)) ^ emitter.index(&pass.modulo(2));
         let chunk = pass * places + emitter.variable(moved, Range::below(places));
-        row.clone() * self.block.tiling.size[1] + chunk * self.chunk + column.modulo(self.chunk)
+        row.clone() * self.columns + chunk * self.chunk + column.modulo(self.chunk) + self.start
     }
 
-    fn write(&self, Fragment { lines: [rows, columns], .. }: &Fragment, accumulators: &[Val<'k>]) {
+    /// Writes the thread's accumulators whose columns are at `places` in its fragment, and lie from `first` on.
+    fn write(&self, fragment: &Fragment, accumulators: &[Val<'k>], places: std::ops::Range<usize>, first: i64) {
+        let [rows, columns] = &fragment.lines;
         let emitter = self.block.emitter;
-        let mut order: Vec<usize> = (0..columns.len()).collect();
+        let mut order: Vec<usize> = places.collect();
         order.sort_by_key(|place| columns[*place].offset());
         let is_joined = |a: &usize, b: &usize| {
             let [a, b] = [a, b].map(|place| columns[*place].offset());
@@ -43,7 +58,7 @@ impl<'k> Accumulators<'_, 'k> {
         for (row, accumulators) in rows.iter().zip(accumulators.chunks(columns.len())) {
             for run in order.chunk_by(is_joined) {
                 let lanes = emitter.k.pack(&run.iter().map(|place| accumulators[*place]).collect::<Vec<_>>());
-                emitter.store(self.buffer, &self.offset(row, &columns[run[0]]), lanes);
+                emitter.store(self.buffer, &self.offset(row, &(columns[run[0]].clone() - first)), lanes);
             }
         }
     }
@@ -57,28 +72,61 @@ impl<'k> Accumulators<'_, 'k> {
     }
 }
 
-/// A loop, so that a long epilogue takes neither much code nor many registers.
 pub(super) fn finish<'k>(block: &Block<'_, 'k>, fragment: &Fragment, accumulators: &[Val<'k>]) {
-    let (Block { site, emitter, dot, tiling, origin, .. }, k) = (block, block.emitter.k);
-    let ([rows, columns], threads, prim) = (tiling.size, tiling.threads(), accumulators[0].prim());
-    let buffer = k.buffer(Space::Arena, prim, rows * columns);
-    let shared =
-        Accumulators { block, buffer, chunk: CHUNK_BYTES / i64::from(prim.bytes()), row_stride: fragment.row_stride };
+    let (k, [rows, columns]) = (block.emitter.k, block.tiling.size);
+    let shared = Accumulators::new(block, fragment, 0, columns);
     k.barrier();
-    shared.write(fragment, accumulators);
+    shared.write(fragment, accumulators, 0..fragment.lines[1].len(), 0);
     k.barrier();
+    store(&shared, [0.into(), 0.into()], rows, (&block.thread, block.tiling.threads()), VECTORS_AT_ONCE);
+}
 
+/// In a persistent kernel each warp passes its own rows through memory beside the stages, some columns at a time.
+pub(super) fn finish_by_warps<'k>(
+    block: &Block<'_, 'k>,
+    fragment: impl Fn(&Block) -> Fragment,
+    accumulators: &[Val<'k>],
+) {
+    let (Block { emitter, tiling, .. }, k, columns) = (block, block.emitter.k, GpuTiling::STAGED_COLUMNS);
+    let is_tight = accumulators.len() > FEW_ACCUMULATORS && block.dot.epilogue.loads.yields.len() > 1;
+    let (strips, at_once) = (tiling.size[1] / columns, if is_tight { VECTORS_AT_ONCE / 2 } else { VECTORS_AT_ONCE });
+    k.count((emitter.number(0), emitter.number(strips), 1), &[], |counter, _| {
+        let block = &block.pinned();
+        let (fragment, (first_row, rows)) = (&fragment(block), block.warp_lines(Side::Left));
+        let shared = Accumulators::new(block, fragment, tiling.stages * tiling.stage_bytes(), columns);
+        let in_strip = fragment.lines[1].len() / strips as usize;
+        k.gpu(GpuOp::SyncWarp, &[], &[]);
+        // Registers cannot be indexed.
+        for (strip, first) in (0..strips).zip((0..).step_by(in_strip)) {
+            k.when(counter.eq(strip), || {
+                shared.write(fragment, accumulators, first..first + in_strip, strip * columns)
+            });
+        }
+        k.gpu(GpuOp::SyncWarp, &[], &[]);
+        let corner = [first_row, emitter.variable(counter, Range::below(strips)) * columns];
+        store(&shared, corner, rows, (&block.lane_id(), GpuArch::WARP.into()), at_once);
+        Vec::new()
+    });
+}
+
+/// Some `threads` run the epilogue on so many `rows` of `shared`, from `corner` of the tile on.
+///
+/// A loop, so that a long epilogue takes neither much code nor many registers.
+fn store(shared: &Accumulators, corner: [Expr; 2], rows: i64, (thread, threads): (&Expr, i64), at_once: i64) {
+    let (block @ Block { site, emitter, dot, tiling, origin, .. }, columns) = (shared.block, shared.columns);
+    let (k, count) = (emitter.k, rows * columns / threads);
     let join = tiling.join(dot.size);
-    let lanes = join.map_or(tiling.lanes.into(), |join| join.lanes).min(accumulators.len() as i64);
-    let vectors = accumulators.len() as i64 / lanes;
-    let at_once = vectors.min(VECTORS_AT_ONCE);
+    let lanes = join.map_or(tiling.lanes.into(), |join| join.lanes).min(count);
+    let vectors = count / lanes;
+    let at_once = vectors.min(at_once);
     k.count((emitter.number(0), emitter.number(vectors / at_once), 1), &[], |round, _| {
         let round = emitter.variable(round, Range::below(vectors / at_once));
         let locate = |number: i64| {
-            let vector = (round.clone() * at_once + number) * threads + block.thread.clone();
+            let vector = (round.clone() * at_once + number) * threads + thread.clone();
             let (row, column) = (vector.floor_div(columns / lanes), vector.modulo(columns / lanes) * lanes);
+            let row = corner[0].clone() + row;
             let (has_row, in_rows) = emitter.confine(&(origin[0].clone() + row.clone()), Range::below(dot.size.rows));
-            let vector = (origin[1].clone() + column.clone()).floor_div(lanes);
+            let vector = (origin[1].clone() + corner[1].clone() + column.clone()).floor_div(lanes);
             let (has_columns, vector) = emitter.confine(&vector, Range::below(dot.size.columns / lanes));
             let element = [block.batch.clone(), in_rows, vector * lanes + emitter.lane(lanes as u32)];
             let index = epilogue_index(dot, &block.part, element);

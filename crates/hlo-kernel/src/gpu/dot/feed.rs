@@ -30,7 +30,7 @@ struct Run<'k> {
 
 impl<'k> Feed<'_, 'k> {
     /// Starts the copies that fill the tile of `k_block`.
-    pub fn copy(&self, AsyncCopy { buffer, offset, constraints }: &AsyncCopy, k_block: &Expr) {
+    pub fn copy(&self, AsyncCopy { buffer, offset, constraints, .. }: &AsyncCopy, k_block: &Expr) {
         let (emitter, lanes, axes) = (self.block.emitter, self.factor.lanes, &self.factor.element.compute.axes);
         let runs = Range::below(self.block.site.program.buffer(*buffer).len / lanes);
         for run in self.runs(k_block) {

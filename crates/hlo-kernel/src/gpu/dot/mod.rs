@@ -2,11 +2,12 @@
 //!
 //! A block sums one tile of the result. A [feed] for each factor fills a [`SharedTile`] some K blocks ahead, while an
 //! engine multiplies the tiles of this one. The accumulators then pass through shared memory, so that the epilogue runs
-//! on whole rows, whichever thread summed them.
+//! on whole rows, whichever thread summed them. The [persistent] kernel shares the tiles, the engine and the epilogue.
 
 mod block;
 mod epilogue;
 mod feed;
+mod persistent;
 mod pipeline;
 mod shared_tile;
 mod tensor_cores;
@@ -20,11 +21,14 @@ use self::shared_tile::SharedTile;
 use crate::site::{Grid, Site};
 
 pub(crate) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling) -> Grid {
-    let block = Block::new(site, dot, tiling);
-    let tiles = SharedTile::pair(&block);
+    if tiling.is_persistent {
+        return persistent::emit(site, dot, tiling);
+    }
+    let block = Block::new(site, dot, tiling, &site.block(dot.blocks()), site.thread(tiling.threads() as u32));
+    let tiles = SharedTile::pair(site.emitter.k, dot, tiling);
     let fragment =
         if tiling.engine == Engine::Threads { threads::fragment } else { tensor_cores::fragment }(&block, &tiles);
-    let accumulators = pipeline::accumulate(&block, &tiles, fragment.lines[0].len() * fragment.lines[1].len());
+    let accumulators = pipeline::accumulate(&block, &tiles, fragment.count());
     epilogue::finish(&block, &fragment, &accumulators);
     Grid { blocks: dot.blocks(), threads: tiling.threads() as u32 }
 }

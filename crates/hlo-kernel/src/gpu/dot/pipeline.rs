@@ -16,11 +16,10 @@ use crate::ir::{GpuOp, Prim};
 /// `lead` K blocks ahead. A computed factor is stored one ahead, from loads that were made one before that.
 pub(super) fn accumulate<'k>(block: &Block<'_, 'k>, tiles: &[SharedTile; 2], count: usize) -> Vec<Val<'k>> {
     let (emitter, k, tiling) = (block.emitter, block.emitter.k, block.tiling);
-    let (k_blocks, lag) = (tiling.k_blocks(block.dot.size), tiling.engine.lag());
+    let (k_blocks, lag) = (tiling.k_blocks(block.dot.size), tiling.lag());
     let in_part = ceil_div(k_blocks, tiling.parts);
     let lead = if in_part <= tiling.stages { in_part } else { tiling.stages - 1 - lag };
-    let first = emitter.index(&(block.part.clone() * in_part));
-    let end = if tiling.parts == 1 { emitter.number(in_part) } else { (first + in_part).min(k_blocks) };
+    let (first, end) = block.k_blocks();
     let k_block = |counter: Val<'k>| emitter.variable(counter, Range::below(k_blocks));
 
     let feeds = [0, 1].map(|side| Feed { block, tile: &tiles[side], factor: &block.dot.factors[side] });
@@ -66,6 +65,5 @@ pub(super) fn accumulate<'k>(block: &Block<'_, 'k>, tiles: &[SharedTile; 2], cou
         k.when(next.lt(end), || store(later, next, loads));
         ([vec![next], multiply(block, tiles, &k_block(counter), accumulators), next_loads].concat(), next.lt(end))
     });
-    let accumulators = &state[1..=count];
-    if lag == 0 { accumulators.to_vec() } else { k.gpu(GpuOp::WaitWgmma, accumulators, &vec![zeros[0].ty(); count]) }
+    tensor_cores::complete(block, &state[1..=count])
 }

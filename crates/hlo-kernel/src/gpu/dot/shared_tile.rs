@@ -1,9 +1,10 @@
 //! Where a factor's elements lie in shared memory, so that neither filling nor reading it meets a bank conflict.
 
-use hlo_fusion::{Engine, Major, Side};
+use hlo_fusion::{Engine, GpuTiling, Major, Side};
 use hlo_index::{Expr, Range};
+use hlo_tile::Dot;
 
-use super::block::Block;
+use crate::Builder;
 use crate::emitter::Emitter;
 use crate::ir::{Address, BufferId, Prim, Space};
 
@@ -31,16 +32,16 @@ pub(super) struct SharedTile {
 }
 
 impl SharedTile {
-    pub fn pair(block: &Block) -> [Self; 2] {
-        let (tiling, mut end) = (block.tiling, 0);
-        let stages = tiling.stages.min(tiling.k_blocks(block.dot.size));
+    pub fn pair(k: &Builder, dot: &Dot, tiling: &GpuTiling) -> [Self; 2] {
+        let stages = if tiling.is_persistent { tiling.stages } else { tiling.stages.min(tiling.k_blocks(dot.size)) };
+        let mut end = 0;
         [Side::Left, Side::Right].map(|side| {
             let (major, lines) = (tiling.majors[side as usize], tiling.size[side as usize]);
             let (prim, first) = (Prim::of(tiling.arithmetic.factors[side as usize]), end);
             end += stages * lines * tiling.depth;
             let (length, rows) = if major == Major::K { (tiling.depth, lines) } else { (lines, tiling.depth) };
             let is_read_by_words = tiling.engine == Engine::Mma && major == Major::Mn && prim.bytes() != 2;
-            let buffer = block.emitter.k.buffer(Space::Arena, prim, end);
+            let buffer = k.buffer(Space::Arena, prim, end);
             Self { side, major, prim, buffer, length, rows, is_read_by_words, first, stages }
         })
     }
@@ -84,7 +85,8 @@ impl SharedTile {
         (along.floor_div(self.width()) * self.rows + row.clone()) * self.width() + along.modulo(self.width())
     }
 
-    fn width(&self) -> i64 {
+    /// Of a panel.
+    pub fn width(&self) -> i64 {
         self.length.min(self.elements_in(BANK_BYTES))
     }
 }

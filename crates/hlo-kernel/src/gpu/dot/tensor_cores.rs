@@ -55,9 +55,20 @@ pub(super) fn wgmma<'k>(
     // The instruction takes its accumulators by matrix, and then by row.
     let (upper, lower) = accumulators.split_at(accumulators.len() / 2);
     let by_matrix: Vec<Val> = upper.chunks(2).zip(lower.chunks(2)).flat_map(|(a, b)| [a, b].concat()).collect();
-    let next =
-        block.emitter.k.gpu(GpuOp::Wgmma { products }, &by_matrix, &vec![accumulators[0].ty(); accumulators.len()]);
+    let (is_promoted, types) = (block.tiling.arithmetic.is_promoted(), vec![accumulators[0].ty(); accumulators.len()]);
+    let mut next = block.emitter.k.gpu(GpuOp::Wgmma { products }, if is_promoted { &[] } else { &by_matrix }, &types);
+    if is_promoted {
+        next.iter_mut().zip(by_matrix).for_each(|(sum, total)| *sum = total + *sum);
+    }
     (0..2).flat_map(|row| next.chunks(2).skip(row).step_by(2).flatten().copied()).collect()
+}
+
+/// The accumulators, once the last K block has been added to them.
+pub(super) fn complete<'k>(block: &Block<'_, 'k>, accumulators: &[Val<'k>]) -> Vec<Val<'k>> {
+    match block.tiling.lag() {
+        0 => accumulators.to_vec(),
+        _ => block.emitter.k.gpu(GpuOp::WaitWgmma, accumulators, &vec![accumulators[0].ty(); accumulators.len()]),
+    }
 }
 
 pub(super) fn mma<'k>(

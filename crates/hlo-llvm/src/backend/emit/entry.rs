@@ -7,6 +7,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::llvm_sys::core::LLVMCreateConstantRangeAttribute;
 use inkwell::module::Module;
+use inkwell::types::BasicMetadataTypeEnum;
 use inkwell::values::FunctionValue;
 
 use super::memory::GPU_GLOBAL;
@@ -14,6 +15,9 @@ use super::{Emitter, Inlined, Value, scalar};
 use crate::backend::processor::Machine;
 
 const PTX_KERNEL_CONVENTION: u32 = 71;
+const TENSOR_MAP_BYTES: u32 = 128;
+const TENSOR_MAP_ALIGN: u64 = 64;
+const BLOCK_REGISTERS: u32 = 1 << 16;
 
 pub(super) fn declare<'c>(
     context: &'c Context,
@@ -43,11 +47,31 @@ pub(super) fn declare<'c>(
         }
         Machine::Gpu(_) => {
             let arguments: Vec<_> = kernel.buffers.iter().filter(|buffer| buffer.is_argument()).collect();
-            let parameters = vec![context.ptr_type(GPU_GLOBAL.into()).into(); arguments.len()];
+            let mut parameters = vec![context.ptr_type(GPU_GLOBAL.into()).into(); arguments.len()];
+            parameters.extend(
+                kernel
+                    .tensor_maps
+                    .iter()
+                    .map(|_| context.ptr_type(AddressSpace::default()))
+                    .map(BasicMetadataTypeEnum::from),
+            );
             let function = add(&parameters, &[("nvvm.reqntid", &kernel.threads.to_string())]);
             function.set_call_conventions(PTX_KERNEL_CONVENTION);
             // Logic on a sign bit must not become `neg` or `abs`, which lose the bits of a NaN.
             function.add_attribute(AttributeLoc::Function, flag("noimplicitfloat", 0));
+            let by_value = Attribute::get_named_enum_kind_id("byval");
+            for place in (arguments.len() as u32..parameters.len() as u32).map(AttributeLoc::Param) {
+                let map = context.i8_type().array_type(TENSOR_MAP_BYTES);
+                function.add_attribute(place, context.create_type_attribute(by_value, map.into()));
+                function.add_attribute(place, flag("align", TENSOR_MAP_ALIGN));
+                function.add_attribute(place, context.create_string_attribute("nvvm.grid_constant", ""));
+            }
+            if !kernel.tensor_maps.is_empty() {
+                // A persistent block takes all the registers, and `setmaxnreg` needs to know how many it starts with.
+                let registers = (BLOCK_REGISTERS / kernel.threads / 8 * 8).to_string();
+                function
+                    .add_attribute(AttributeLoc::Function, context.create_string_attribute("nvvm.maxnreg", &registers));
+            }
             for (place, buffer) in (0..).map(AttributeLoc::Param).zip(arguments) {
                 if buffer.space != Space::State {
                     function.add_attribute(place, flag("noalias", 0));

@@ -27,14 +27,14 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn gpu(&mut self, op: &GpuOp, operands: &[Id], results: &[Id]) {
         assert!(self.machine.is_gpu(), "the host has no {op:?}");
         let operands = operands.iter().map(|operand| self.value(*operand)).collect();
-        let assembly = self.assembly(op, operands);
         let prims: Vec<Prim> = results.iter().map(|result| self.kernel.ty(*result).prim).collect();
+        let assembly = self.assembly(op, operands, prims.len());
         for (result, raw) in results.iter().zip(self.inline(&assembly, &prims)) {
             self.bind(*result, raw);
         }
     }
 
-    fn assembly(&self, op: &GpuOp, operands: Vec<Value<'c>>) -> Assembly<'c> {
+    fn assembly(&self, op: &GpuOp, operands: Vec<Value<'c>>, results: usize) -> Assembly<'c> {
         let of = |text: &str, inputs| Assembly { text: text.to_owned(), inputs, is_in_place: false };
         match op {
             GpuOp::Copy { to, from, bytes } => {
@@ -63,30 +63,77 @@ impl<'c> Emitter<'_, 'c> {
                 of(&text, words.chain(accumulators.iter().copied()).collect())
             }
             GpuOp::FenceProxyAsync => of("fence.proxy.async.shared::cta;", operands),
-            GpuOp::Wgmma { products } => self.wgmma(products, operands),
+            GpuOp::Wgmma { products } => self.wgmma(products, operands, results),
             GpuOp::WaitWgmma => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
+            GpuOp::SyncWarp => of("bar.warp.sync -1;", operands),
+            GpuOp::Pin => of("mov.b32 $0, $1;", operands),
+            GpuOp::CountBlocks => of("mov.u32 $0, %nctaid.x;", operands),
+            GpuOp::SetRegisters { count, grows } => {
+                of(&format!("setmaxnreg.{}.sync.aligned.u32 {count};", if *grows { "inc" } else { "dec" }), operands)
+            }
+            GpuOp::InitMbarrier { mbarrier, arrivals } => {
+                of(&format!("mbarrier.init.shared::cta.b64 [$0], {arrivals};"), vec![self.shared_address(*mbarrier)])
+            }
+            // Under a predicate, since a branch would split the warp between two `wgmma`.
+            GpuOp::Arrive { mbarrier } => of(
+                "{ .reg .pred due; setp.ne.u32 due, $1, 0; @due mbarrier.arrive.shared::cta.b64 _, [$0]; }",
+                vec![self.shared_address(*mbarrier), self.select(operands[0], self.word(1), self.word(0))],
+            ),
+            GpuOp::ExpectBytes { mbarrier, bytes } => of(
+                &format!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], {bytes};"),
+                vec![self.shared_address(*mbarrier)],
+            ),
+            GpuOp::WaitPhase { mbarrier } => of(
+                "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [$0], $1; @!done bra again; }",
+                vec![self.shared_address(*mbarrier), operands[0]],
+            ),
+            GpuOp::LoadBox { to, map, mbarrier } => {
+                let (rank, corner) = (operands.len(), registers(3..3 + operands.len()));
+                let text = format!(
+                    "cp.async.bulk.tensor.{rank}d.shared::cluster.global.mbarrier::complete_tx::bytes \
+                     [$0], [$1, {corner}], [$2];"
+                );
+                let addresses = [self.shared_address(*to), self.tensor_map(*map), self.shared_address(*mbarrier)];
+                of(&text, addresses.into_iter().chain(operands).collect())
+            }
         }
     }
 
     /// All in one piece, so that LLVM can put no move of an accumulator between the fence and the wait.
-    fn wgmma(&self, products: &[[SharedMatrix; 2]], accumulators: Vec<Value<'c>>) -> Assembly<'c> {
-        let (count, list) = (accumulators.len(), registers(0..accumulators.len()));
+    fn wgmma(&self, products: &[[SharedMatrix; 2]], accumulators: Vec<Value<'c>>, count: usize) -> Assembly<'c> {
+        let (is_in_place, list) = (!accumulators.is_empty(), registers(0..count));
         let multiply = |(number, matrices): (usize, &[SharedMatrix; 2])| {
-            let [a, b] = matrices.map(|matrix| factor_name(self.kernel.buffer(matrix.start.buffer).prim));
+            let prims = matrices.map(|matrix| self.kernel.buffer(matrix.start.buffer).prim);
             let [transposes_a, transposes_b] = matrices.map(|matrix| u8::from(matrix.panel_bytes.is_some()));
+            let (sum, options) = match (prims[0].is_float(), prims[0].bytes()) {
+                (false, _) => ("s32", String::new()),
+                (true, 1) => ("f32", ", 1, 1".to_owned()),
+                (true, _) => ("f32", format!(", 1, 1, {transposes_a}, {transposes_b}")),
+            };
             let (columns, left, right) = (2 * count, count + 2 * number, count + 2 * number + 1);
+            let (depth, [a, b], adds) =
+                (32 / prims[0].bytes(), prims.map(factor_name), u8::from(is_in_place || number > 0));
             format!(
-                "wgmma.mma_async.sync.aligned.m64n{columns}k16.f32.{a}.{b} {list}, ${left}, ${right}, 1, 1, 1, \
-                 {transposes_a}, {transposes_b};\n\t"
+                "wgmma.mma_async.sync.aligned.m64n{columns}k{depth}.{sum}.{a}.{b} {list}, ${left}, ${right}, \
+                 {adds}{options};\n\t"
             )
         };
         let multiplies: String = products.iter().enumerate().map(multiply).collect();
         let text = format!(
             "wgmma.fence.sync.aligned;\n\t{multiplies}wgmma.commit_group.sync.aligned;\n\t\
-             wgmma.wait_group.sync.aligned 1;"
+             wgmma.wait_group.sync.aligned {};",
+            u8::from(is_in_place)
         );
         let descriptors = products.iter().flatten().map(|matrix| self.descriptor(*matrix));
-        Assembly { text, inputs: descriptors.chain(accumulators).collect(), is_in_place: true }
+        Assembly { text, inputs: descriptors.chain(accumulators).collect(), is_in_place }
+    }
+
+    /// Its generic address. The maps are the last parameters.
+    fn tensor_map(&self, number: usize) -> Value<'c> {
+        let place = self.function.count_params() - (self.kernel.tensor_maps.len() - number) as u32;
+        let pointer = self.function.get_nth_param(place).expect("it was declared").into_pointer_value();
+        let raw = built(self.builder.build_ptr_to_int(pointer, self.context.i64_type(), "")).into();
+        Value { raw, ty: scalar(Prim::U64) }
     }
 
     fn descriptor(&self, matrix: SharedMatrix) -> Value<'c> {
@@ -161,6 +208,8 @@ fn factor_name(prim: Prim) -> &'static str {
         Prim::F32 => "tf32",
         Prim::I8 => "s8",
         Prim::U8 => "u8",
+        Prim::F8E4M3FN => "e4m3",
+        Prim::F8E5M2 => "e5m2",
         _ => prim.element().name(),
     }
 }
