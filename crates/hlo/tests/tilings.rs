@@ -27,7 +27,7 @@ fn wgmma() {
 #[test]
 fn wgmma_of_bytes() {
     let types = [["i8", "i8", "i32"], ["f8E4M3FN", "f8E4M3FN", "f32"], ["f8E5M2", "f8E5M2", "bf16"]];
-    check_layouts(GpuArch::Sm90a, FpMode::Safe, &types, &[[1, 1]]);
+    check_layouts(GpuArch::Sm90a, FpMode::Fast, &types, &[[1, 1]]);
 }
 
 #[test]

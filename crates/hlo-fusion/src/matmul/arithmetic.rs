@@ -28,13 +28,13 @@ impl Arithmetic {
         // Each factor is first converted to the type of the result. bf16 holds every value of 8 bits.
         match result {
             _ if machine.matrix_instructions == MatrixInstructions::None => Self::in_registers(result),
-            BF16 | F16 | F32 if takes_fp8 && all(&is_fp8) && allows_short_sums(function.kind(product.op), fp) => {
+            BF16 | F16 | F32 if takes_fp8 && all(&is_fp8) && allows_bits(function.kind(product.op), fp, 8) => {
                 on_tensor_cores(operands, F32)
             }
             BF16 | F16 => on_tensor_cores([result; 2], F32),
             F32 if all(&|it| it == F16) => on_tensor_cores([F16; 2], F32),
             F32 if all(&|it| it == BF16 || it.bits() <= 8) => on_tensor_cores([BF16; 2], F32),
-            F32 if allows_tf32(function.kind(product.op), fp) => on_tensor_cores([F32; 2], F32),
+            F32 if allows_bits(function.kind(product.op), fp, 16) => on_tensor_cores([F32; 2], F32),
             _ if result.is_float() && result.bits() <= 8 && all(&|it| it == result) => on_tensor_cores([BF16; 2], F32),
             _ if result.is_integer() && result.bits() <= 32 && all(&|it| it.is_integer() && it.bits() <= 8) => {
                 on_tensor_cores(operands.map(|it| if it == U8 { U8 } else { I8 }), I32)
@@ -66,15 +66,9 @@ fn is_fp8(element: ElementType) -> bool {
     matches!(element, F8E4M3FN | F8E5M2)
 }
 
-/// Whether the sum of a K block may have fewer bits than f32, which only the default precision leaves open.
-fn allows_short_sums(kind: &OpKind, fp: FpMode) -> bool {
-    let OpKind::DotGeneral(dot) = kind else { return false };
-    let is_default = dot.precision_config.iter().flatten().all(|it| *it == Precision::Default);
-    fp != FpMode::Strict && is_default && dot.algorithm.is_none()
-}
-
-/// An algorithm states the least precision, and tf32 has that of any narrower float. `HIGHEST` holds in every mode.
-fn allows_tf32(kind: &OpKind, fp: FpMode) -> bool {
+/// Whether the product may be only as precise as tensor cores are for floats of so many `bits`, as tf32 is for 16.
+/// An algorithm states the least precision. `HIGHEST` holds in every mode.
+fn allows_bits(kind: &OpKind, fp: FpMode, bits: u32) -> bool {
     let (precisions, algorithm) = match kind {
         OpKind::DotGeneral(dot) => (&dot.precision_config, dot.algorithm.as_ref()),
         OpKind::Convolution(convolution) => (&convolution.precision_config, None),
@@ -85,7 +79,7 @@ fn allows_tf32(kind: &OpKind, fp: FpMode) -> bool {
     };
     let is_within = |ty: ComputeType, bits: u32| !matches!(ty, ComputeType::Float(float) if float.bits() > bits);
     [algorithm.lhs_component_count, algorithm.rhs_component_count, algorithm.num_primitive_operations] == [1; 3]
-        && is_within(algorithm.lhs_precision_type, 16)
-        && is_within(algorithm.rhs_precision_type, 16)
+        && is_within(algorithm.lhs_precision_type, bits)
+        && is_within(algorithm.rhs_precision_type, bits)
         && is_within(algorithm.accumulation_type, 32)
 }
