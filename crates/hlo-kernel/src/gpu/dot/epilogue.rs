@@ -3,6 +3,7 @@
 use hlo_fusion::{GpuTiling, Side};
 use hlo_index::{Expr, Range};
 use hlo_target::GpuArch;
+use hlo_tile::{Staged, Stmt};
 
 use super::block::{Block, Fragment};
 use super::shared_tile::{BANK_BYTES, CHUNK_BYTES};
@@ -13,7 +14,7 @@ use crate::tile::dot::epilogue_index;
 
 /// A thread has the loads of this many vectors of the results in flight at once.
 const VECTORS_AT_ONCE: i64 = 4;
-/// Beside more accumulators than this, there are registers for half as many vectors of an epilogue with several loads.
+/// Beside more accumulators than this, there are registers for half as many vectors of an epilogue with several loads or stores.
 const FEW_ACCUMULATORS: usize = 64;
 
 /// Some `columns` of the accumulators of a tile in shared memory, row by row from `start` on.
@@ -88,7 +89,9 @@ pub(super) fn finish_by_warps<'k>(
     accumulators: &[Val<'k>],
 ) {
     let (Block { emitter, tiling, .. }, k, columns) = (block, block.emitter.k, GpuTiling::STAGED_COLUMNS);
-    let is_tight = accumulators.len() > FEW_ACCUMULATORS && block.dot.epilogue.loads.yields.len() > 1;
+    let Staged { loads, compute } = &block.dot.epilogue;
+    let stores = compute.body.iter().filter(|stmt| matches!(stmt, Stmt::Store { .. })).count();
+    let is_tight = accumulators.len() > FEW_ACCUMULATORS && loads.yields.len().max(stores) > 1;
     let (strips, at_once) = (tiling.size[1] / columns, if is_tight { VECTORS_AT_ONCE / 2 } else { VECTORS_AT_ONCE });
     k.count((emitter.number(0), emitter.number(strips), 1), &[], |counter, _| {
         let block = &block.pinned();
