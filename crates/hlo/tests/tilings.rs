@@ -1,8 +1,8 @@
 //! Every tiling of a product on a GPU, most of which only a problem too large to simulate would choose.
 
-use hlo_fusion::{GpuTiling, Matmul, Schedule, Section, Surroundings, Tiling};
+use hlo_fusion::{GpuTiling, Matmul, Product, Schedule, Section, Side, Surroundings, Tiling};
 use hlo_generate::difference;
-use hlo_ir::{FpMode, Function, Literal, Module, Scalar};
+use hlo_ir::{FpMode, Function, Literal, Module, Op, Scalar};
 use hlo_target::{GpuArch, Target};
 use ptx_sim::{Arch, Counters, Launch, TensorMap};
 use rayon::prelude::*;
@@ -17,6 +17,8 @@ struct Case {
     types: Types,
     /// For each factor, the axis that is contracted.
     contracted: [usize; 2],
+    /// Whether a second product, with the same left factor, is subtracted.
+    has_twin: bool,
 }
 
 #[test]
@@ -27,7 +29,7 @@ fn wgmma() {
 #[test]
 fn wgmma_of_bytes() {
     let types = [["i8", "i8", "i32"], ["f8E4M3FN", "f8E4M3FN", "f32"], ["f8E5M2", "f8E5M2", "bf16"]];
-    check_layouts(GpuArch::Sm90a, FpMode::Fast, &types, &[[1, 1]]);
+    check_layouts(GpuArch::Sm90a, FpMode::Fast, &types, &[[1, 1]], false);
 }
 
 #[test]
@@ -41,31 +43,43 @@ fn mma_sync_in_less_shared_memory() {
 }
 
 #[test]
+fn two_products() {
+    let layouts = &[[1, 0], [1, 1]];
+    check_layouts(GpuArch::Sm90a, FpMode::Safe, &[["bf16", "bf16", "bf16"], ["i8", "i8", "i32"]], layouts, true);
+    check_layouts(GpuArch::Sm80, FpMode::Safe, &[["f16"; 3], ["f16", "i8", "f32"], ["f32"; 3]], layouts, true);
+}
+
+#[test]
 fn registers() {
     check(GpuArch::Sm80, FpMode::Safe, &[["f32", "f32", "f32"], ["f64", "f64", "f64"]]);
 }
 
 fn check(arch: GpuArch, fp: FpMode, all_types: &[Types]) {
-    check_layouts(arch, fp, all_types, &[[1, 0], [0, 1]]);
+    check_layouts(arch, fp, all_types, &[[1, 0], [0, 1]], false);
 }
 
 /// A whole tile must meet no bank conflict and waste no sector. Ragged ones, split in two, must only be right.
-fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usize; 2]]) {
-    let cases =
-        all_types.iter().flat_map(|&types| layouts.iter().map(move |&contracted| Case { arch, fp, types, contracted }));
+fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usize; 2]], has_twin: bool) {
+    let cases = all_types
+        .iter()
+        .flat_map(|&types| layouts.iter().map(move |&contracted| Case { arch, fp, types, contracted, has_twin }));
     let tiled: Vec<_> = cases.flat_map(|case| case.tilings().into_iter().map(move |tiling| (case, tiling))).collect();
     assert!(tiled.len() >= 8);
     assert_eq!(tiled.iter().any(|(_, tiling)| tiling.is_persistent), arch.has_tma());
     tiled.into_par_iter().enumerate().for_each(|(number, (case, tiling))| {
-        let ([rows, columns], depth) = (tiling.size, (tiling.stages + 1) * tiling.depth);
+        let ([rows, columns], depth) = (Side::BOTH.map(|side| tiling.lines(side)), (tiling.stages + 1) * tiling.depth);
         let counters = case.run(tiling, [rows, columns, depth], 0);
         assert_eq!((counters.bank_conflicts, counters.wasted_sectors), (0, 0), "{case:?} {tiling:?}");
         if tiling.is_persistent {
             // TMA needs aligned rows. Each block gets several tiles, and its ring wraps inside one.
-            let parts = 1 + number as i64 % 2;
+            let parts = if has_twin { 1 } else { 1 + number as i64 % 2 };
             case.run(GpuTiling { parts, ..tiling }, [rows + 16, columns + 8, 2 * tiling.depth + 16], 1 + number as u64);
         } else if number % 3 == 0 {
-            case.run(GpuTiling { parts: 2, ..tiling }, [rows + 1, columns - 8, 2 * tiling.depth + 3], 0);
+            case.run(
+                GpuTiling { parts: 2 / tiling.products, ..tiling },
+                [rows + 1, columns - 8, 2 * tiling.depth + 3],
+                0,
+            );
         }
     });
 }
@@ -76,14 +90,20 @@ impl Case {
             Tiling::Gpu(tiling) => tiling,
             Tiling::Host(_) => panic!("{self:?} is on a GPU"),
         };
-        self.candidates(self.module([1 << 14; 3]).function("main").unwrap()).into_iter().map(tiling).collect()
+        let module = self.module([1 << 14; 3]);
+        let (around, dots) = self.dots(module.function("main").unwrap());
+        let candidates = match dots[..] {
+            [first, twin] => Matmul::twin_candidates(around, [first, twin]),
+            _ => Matmul::gpu_candidates(around, dots[0]),
+        };
+        candidates.into_iter().map(tiling).collect()
     }
 
-    fn candidates(self, function: &Function) -> Vec<Matmul> {
+    fn dots(self, function: &Function) -> (Surroundings<'_>, Vec<Op>) {
         let epilogue_bytes = function.tensor_type(function.returned(function.body())[0]).element().bytes() as i64;
         let around =
             Surroundings { function, is_fused: &|_| true, epilogue_bytes, target: Target::Gpu(self.arch), fp: self.fp };
-        function.ops(function.body()).flat_map(|op| Matmul::gpu_candidates(around, op)).collect()
+        (around, function.ops(function.body()).filter(|op| Product::of(function, *op).is_some()).collect())
     }
 
     fn module(self, [rows, columns, depth]: [i64; 3]) -> Module {
@@ -94,17 +114,29 @@ impl Case {
         };
         let (a, b, wide) = (ty(rows, i, left), ty(columns, j, right), ty(columns, j, left));
         let c = format!("tensor<{rows}x{columns}x{result}>");
-        let (prologue, factor) = match left == right {
-            true => (String::new(), "%b"),
-            false => (format!("%wide = stablehlo.convert %b : ({b}) -> {wide}"), "%wide"),
+        let dot = |name: &str| {
+            let (prologue, factor) = match left == right {
+                true => (String::new(), format!("%{name}")),
+                false => {
+                    (format!("%wide_{name} = stablehlo.convert %{name} : ({b}) -> {wide}"), format!("%wide_{name}"))
+                }
+            };
+            let dims = format!("contracting_dims = [{i}] x [{j}]");
+            format!("{prologue}\n%dot_{name} = stablehlo.dot_general %a, {factor}, {dims} : ({a}, {wide}) -> {c}")
+        };
+        let (argument, ending) = match self.has_twin {
+            true => {
+                (format!(", %d: {b}"), format!("{}\n%2 = stablehlo.subtract %1, %dot_d : {c}\nreturn %2", dot("d")))
+            }
+            false => (String::new(), "return %1".to_owned()),
         };
         let text = format!(
-            "func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
-                {prologue}
-                %0 = stablehlo.dot_general %a, {factor}, contracting_dims = [{i}] x [{j}] : ({a}, {wide}) -> {c}
-                %1 = stablehlo.maximum %0, %c : {c}
-                return %1 : {c}
-            }}"
+            "func.func @main(%a: {a}, %b: {b}, %c: {c}{argument}) -> {c} {{
+                {}
+                %1 = stablehlo.maximum %dot_b, %c : {c}
+                {ending} : {c}
+            }}",
+            dot("b")
         );
         hlo_syntax::parse(&text).unwrap()
     }
@@ -115,8 +147,10 @@ impl Case {
         let function = module.function("main").unwrap();
         let inputs = inputs(function);
         let expected = hlo_eval::evaluate(&module, function, &inputs).unwrap().remove(0);
-        let matmul = self.candidates(function).remove(0);
-        let matmul = Matmul { tiling: Tiling::Gpu(tiling), join: tiling.join(matmul.product.size), ..matmul };
+        let (around, dots) = self.dots(function);
+        let (matmul, twin) =
+            (Matmul::choose(around, dots[0]).unwrap(), dots.get(1).and_then(|op| Product::of(function, *op)));
+        let matmul = Matmul { tiling: Tiling::Gpu(tiling), join: tiling.join(matmul.product.size), twin, ..matmul };
         let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
         let tiles = hlo_tile::build(function, &[section], Target::Gpu(self.arch), self.fp);
         let kernels = hlo_kernel::lower(&tiles, &self.arch.machine());
@@ -127,7 +161,11 @@ impl Case {
             _ => Arch::SM_90,
         });
         device.seed = seed;
-        assert_eq!(kernels[0].tensor_maps.len(), 2 * usize::from(tiling.is_persistent), "{case}");
+        assert_eq!(
+            kernels[0].tensor_maps.len(),
+            (1 + tiling.products as usize) * usize::from(tiling.is_persistent),
+            "{case}"
+        );
         let mut found = vec![0; expected.to_bytes().len()];
         let sizes =
             inputs.iter().map(|input| input.to_bytes().len()).chain([found.len(), 4 * tiles.scratch_words as usize]);

@@ -77,6 +77,15 @@ impl Factor {
         }
     }
 
+    /// Whether a tiling that suits it suits `other` too.
+    pub fn is_read_like(&self, other: &Self, vector_bytes: i64) -> bool {
+        let traits = |it: &Self| {
+            let lanes = (vector_bytes / it.element.bytes() as i64).max(1);
+            (it.element, it.major(), it.run(it.major()), it.is_aligned(lanes), it.is_strided())
+        };
+        traits(self) == traits(other)
+    }
+
     /// Whether TMA can address it.
     pub fn is_strided(&self) -> bool {
         let Some((position, axes)) = self.position.as_ref().filter(|_| self.is_view) else { return false };

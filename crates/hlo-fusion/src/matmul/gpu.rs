@@ -15,6 +15,8 @@ use crate::{Extents, Product, Side};
 const MAX_COMPUTED: i64 = 32;
 const MAX_STAGES: i64 = 4;
 const MAX_PERSISTENT_STAGES: i64 = 6;
+/// With fewer, two products would leave some threads nothing to copy.
+const MIN_SHARED_COLUMNS: i64 = 128;
 const WARPGROUP_THREADS: i64 = 128;
 /// `wgmma` reads rows of the widest swizzle.
 const WGMMA_ROW_BYTES: i64 = 128;
@@ -49,6 +51,8 @@ pub struct GpuTiling {
     pub lanes: u32,
     /// Whether each block takes one tile after another, with a further warpgroup that loads both factors by TMA.
     pub is_persistent: bool,
+    /// How many products share the left factor: one or two. Each has an equal share of the tile's columns.
+    pub products: i64,
 }
 
 impl GpuTiling {
@@ -99,8 +103,19 @@ impl GpuTiling {
         let persistent = engine.shapes().iter().filter(|(_, warps)| can_persist && *warps == [8, 1]);
         let shapes = engine.shapes().iter().map(|shape| (shape, false)).chain(persistent.map(|shape| (shape, true)));
         let shaped = shapes.map(|(&(size, warps), is_persistent)| {
-            let tiling =
-                Self { engine, arithmetic, size, depth, warps, majors, stages: 0, parts: 1, lanes, is_persistent };
+            let tiling = Self {
+                engine,
+                arithmetic,
+                size,
+                depth,
+                warps,
+                majors,
+                stages: 0,
+                parts: 1,
+                lanes,
+                is_persistent,
+                products: 1,
+            };
             Self { stages: tiling.stages_in(arch), ..tiling }
                 .in_parts(extents, tiling.parts_for_accuracy(extents, MAX_ROUNDINGS))
         });
@@ -109,6 +124,19 @@ impl GpuTiling {
             Some(tiling.in_parts(extents, tiling.parts_to_fill(extents, &machine))).filter(|it| it.parts > tiling.parts)
         });
         possible.chain(filling).collect()
+    }
+
+    /// The same for two products. It must be wide enough to share, and a second launch could not join both.
+    pub(super) fn for_two_products(self) -> Option<Self> {
+        // Filling half of a row of the banks would meet conflicts.
+        let splits_rows =
+            self.majors[1] == Major::Mn && self.size[1] / 2 * self.arithmetic.factor_bytes() < WGMMA_ROW_BYTES;
+        (self.size[1] >= MIN_SHARED_COLUMNS && !splits_rows && self.parts == 1).then_some(Self { products: 2, ..self })
+    }
+
+    /// The rows or the columns that a tile has of each product.
+    pub fn lines(&self, side: Side) -> i64 {
+        if side == Side::Left { self.size[0] } else { self.size[1] / self.products }
     }
 
     /// Those that multiply.
@@ -131,7 +159,7 @@ impl GpuTiling {
 
     /// How many tiles cover the rows, and the columns.
     pub fn counts(&self, extents: Extents) -> [i64; 2] {
-        [ceil_div(extents.rows, self.size[0]), ceil_div(extents.columns, self.size[1])]
+        [ceil_div(extents.rows, self.size[0]), ceil_div(extents.columns, self.lines(Side::Right))]
     }
 
     /// The launch that adds the parts, if there are several. Scratch memory holds words.
@@ -239,7 +267,7 @@ impl GpuTiling {
             if self.is_persistent { (blocks.min(machine.cores), PERSISTENT_START_SECONDS) } else { (blocks, 0.0) };
         let clocks = ceil_div(blocks, launched) as f64 * (steps * step + ends) + start * machine.hertz;
         let written = join.map_or(extents.elements() as f64 * result_bytes as f64, Join::scratch_bytes);
-        let footprint = factors[0].bytes + factors[1].bytes + written;
+        let footprint = factors[0].bytes + factors[1].bytes * self.products as f64 + written;
         let launch = Launch {
             lost_bytes: 0.0,
             blocks: launched,
@@ -256,11 +284,11 @@ impl GpuTiling {
         let prologues = [0, 1].map(|side| {
             let widest = machine.vector_bytes / self.arithmetic.factor_bytes();
             over_blocks(
-                steps * (self.size[side] * self.depth) as f64,
+                steps * (self.lines(Side::BOTH[side]) * self.depth) as f64,
                 gcd(widest, factors[side].run(self.majors[side]).max(1)),
             )
         });
-        Price { launch, join, prologues, epilogue: over_blocks(area, self.lanes.into()) }
+        Price { launch, join, prologues, epilogue: over_blocks(area / self.products as f64, self.lanes.into()) }
     }
 }
 

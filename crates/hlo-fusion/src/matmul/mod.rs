@@ -12,7 +12,7 @@ mod pieces;
 mod price;
 mod strided;
 
-use hlo_ir::{ElementType, FpMode, Function, Op};
+use hlo_ir::{ElementType, FpMode, Function, Op, OpKind};
 use hlo_target::{Launch, Machine, Target};
 
 pub use self::arithmetic::Arithmetic;
@@ -34,6 +34,8 @@ use crate::{Product, Side};
 pub struct Matmul {
     /// With the rows and the columns that `tiling` speaks of.
     pub product: Product,
+    /// A second product with the same left factor, which the same tiles sum.
+    pub twin: Option<Product>,
     pub tiling: Tiling,
     /// With split-K, the second launch, which adds the parts in order and runs the epilogue.
     pub join: Option<Join>,
@@ -73,18 +75,47 @@ impl Matmul {
         if matches!(around.target, Target::Cpu(_)) {
             return (result != ElementType::Bool).then(|| Self::on_host(&product, &factors, result, around.target));
         }
-        let machine = around.target.machine();
-        let all = Self::all_on_gpu(around, &product, &factors).into_iter();
+        Self::fastest(Self::all_on_gpu(around, &product, &factors, None), &around.target.machine())
+    }
+
+    /// As [`Self::choose`], for two dots on a GPU that differ only in their right operands.
+    pub fn choose_twins(around: Surroundings, ops: [Op; 2]) -> Option<Self> {
+        Self::fastest(Self::twin_candidates(around, ops), &around.target.machine())
+    }
+
+    pub fn twin_candidates(around: Surroundings, [op, twin]: [Op; 2]) -> Vec<Self> {
+        let (function, is_on_gpu) = (around.function, matches!(around.target, Target::Gpu(_)));
+        let traits = |op: Op| {
+            let operands = function.operands(op);
+            let is_dot = matches!(function.kind(op), OpKind::DotGeneral(_));
+            is_dot.then(|| (function.kind(op), operands[0], function.ty(operands[1]), function.ty(function.result(op))))
+        };
+        let is_pair = is_on_gpu && traits(op).is_some_and(|it| Some(it) == traits(twin));
+        let products = Product::of(function, op).zip(Product::of(function, twin));
+        let Some((product, twin)) = products.filter(|_| is_pair) else { return Vec::new() };
+        let factor = |product: &Product, side| Factor::of(function, around.is_fused, product, side);
+        let factors = Side::BOTH.map(|side| factor(&product, side));
+        match factors[1].is_read_like(&factor(&twin, Side::Right), around.target.machine().vector_bytes) {
+            true => Self::all_on_gpu(around, &product, &factors, Some(&twin)),
+            false => Vec::new(),
+        }
+    }
+
+    fn fastest(all: Vec<Self>, machine: &Machine) -> Option<Self> {
         // Where latency hides the difference, the block with the least to do.
-        let cost = |it: &Self| [it.seconds(&machine), it.launches[0].core_clocks / it.launches[0].blocks as f64];
-        all.min_by_key(|it| cost(it).map(f64::to_bits))
+        let cost = |it: &Self| [it.seconds(machine), it.launches[0].core_clocks / it.launches[0].blocks as f64];
+        all.into_iter().min_by_key(|it| cost(it).map(f64::to_bits))
     }
 
     /// Every tiling of `op` that [`Self::choose`] weighs on a GPU.
     pub fn gpu_candidates(around: Surroundings, op: Op) -> Vec<Self> {
         let Some(product) = Product::of(around.function, op) else { return Vec::new() };
         let factors = Side::BOTH.map(|side| Factor::of(around.function, around.is_fused, &product, side));
-        Self::all_on_gpu(around, &product, &factors)
+        Self::all_on_gpu(around, &product, &factors, None)
+    }
+
+    pub fn products(&self) -> impl Iterator<Item = &Product> {
+        [&self.product].into_iter().chain(&self.twin)
     }
 
     /// Such a kernel needs its own launch, so it cannot be inlined in a loop's.
@@ -101,15 +132,17 @@ impl Matmul {
         Self::new(product, Tiling::Host(blocking), price)
     }
 
-    fn all_on_gpu(around: Surroundings, product: &Product, factors: &[Factor; 2]) -> Vec<Self> {
+    fn all_on_gpu(around: Surroundings, product: &Product, factors: &[Factor; 2], twin: Option<&Product>) -> Vec<Self> {
         let Target::Gpu(arch) = around.target else { return Vec::new() };
         let takes_fp8 = GpuTiling::has_wgmma_of_bytes(product.size, factors, &arch.machine());
         let arithmetic = Arithmetic::of(around.function, product, around.fp, &arch.machine(), takes_fp8);
         let result_bytes = around.function.tensor_type(around.function.result(product.op)).element().bytes() as i64;
         let priced = |tiling: GpuTiling| {
-            Self::new(product.clone(), Tiling::Gpu(tiling), tiling.price(product.size, factors, result_bytes, arch))
+            let price = tiling.price(product.size, factors, result_bytes, arch);
+            Self { twin: twin.cloned(), ..Self::new(product.clone(), Tiling::Gpu(tiling), price) }
         };
-        GpuTiling::all(product, factors, arithmetic, around.epilogue_bytes, arch).into_iter().map(priced).collect()
+        let all = GpuTiling::all(product, factors, arithmetic, around.epilogue_bytes, arch).into_iter();
+        all.filter_map(|it| if twin.is_some() { it.for_two_products() } else { Some(it) }).map(priced).collect()
     }
 
     fn new(product: Product, tiling: Tiling, Price { launch, join, prologues, epilogue }: Price) -> Self {
@@ -118,6 +151,7 @@ impl Matmul {
             prologues: [0, 1].map(|operand| prologues[operand ^ product.operand(Side::Left)]),
             epilogue: join.map_or(epilogue, |join| Evaluations { count: join.vectors() as f64, lanes: join.lanes }),
             product,
+            twin: None,
             tiling,
             join,
         }

@@ -2,13 +2,13 @@
 
 use hlo_index::ceil_div;
 use hlo_ir::{FpMode, Op, Value};
-use hlo_target::Target;
+use hlo_target::{Machine, Target};
 
-use crate::fusion::Fusion;
+use crate::fusion::{Fusion, Reads};
 use crate::reads::{LONG_REDUCTION, Read, Variables, element_count};
 use crate::{Evaluations, Matmul, Product, Surroundings};
 
-/// The deepest product that `results` read only at their own position, if there is one.
+/// The deepest product that `results` read only at their own position, if there is one, with any twin that pays.
 pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMode) -> Option<Matmul> {
     let (function, mut variables) = (fusion.function, Variables::default());
     let elements = element_count(function, results[0]);
@@ -19,23 +19,46 @@ pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMo
     let reads = fusion.trace(results.iter().map(|result| Read::at(function, *result, &position)), &mut variables)?;
     let is_in_place =
         |value| reads.get(&value).is_some_and(|it| it.iter().all(|it| it.position(function, value) == position));
-    let op = products.filter(|it| is_in_place(function.result(it.op))).max_by_key(|it| it.size.depth)?.op;
+    let products = Vec::from_iter(products.filter(|it| is_in_place(function.result(it.op))));
+    let op = products.iter().max_by_key(|it| it.size.depth)?.op;
 
     let buffers = [&function.free_values(fusion.ops), results].concat();
     let element_bytes = |value: &Value| function.tensor_type(*value).element().bytes() as i64;
     let epilogue_bytes =
         buffers.iter().filter(|it| element_count(function, **it) >= elements).map(element_bytes).max()?;
     let is_fused = |op: Op| fusion.ops.contains(&op);
-    let mut matmul = Matmul::choose(Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp }, op)?;
+    let around = Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp };
+    let mut others = products.iter().filter(|it| it.op != op);
+    let twins = others.find_map(|twin| Matmul::choose_twins(around, [op, twin.op]));
+    let (machine, all) = (target.machine(), Matmul::choose(around, op).into_iter().chain(twins));
+    let priced = all.filter_map(|matmul| with_surroundings(matmul, fusion, results, &reads, &machine));
+    priced.min_by_key(|matmul| matmul.seconds(&machine).to_bits())
+}
 
-    let (machine, others) = (target.machine(), Vec::from_iter(fusion.ops.iter().copied().filter(|it| *it != op)));
+/// Adds to the price of `matmul` its prologues, its epilogue, and the `reads` that it has not counted.
+fn with_surroundings(
+    mut matmul: Matmul,
+    fusion: Fusion,
+    results: &[Value],
+    reads: &Reads,
+    machine: &Machine,
+) -> Option<Matmul> {
+    let (function, mut variables) = (fusion.function, Variables::default());
+    let (position, buffers) =
+        (variables.below(matmul.product.size.elements()), [&function.free_values(fusion.ops), results].concat());
+    let element_bytes = |value: &Value| function.tensor_type(*value).element().bytes() as i64;
+    let tiled = Vec::from_iter(matmul.products().map(|it| it.op));
+    let others = Vec::from_iter(fusion.ops.iter().copied().filter(|it| !tiled.contains(it)));
     let instructions = |values: &[Value], runs: Evaluations| {
-        Fusion::of(function, &others).instructions(values, &machine)
+        Fusion::of(function, &others).instructions(values, machine)
             * runs.count
             * ceil_div(4 * runs.lanes, machine.simd_bytes) as f64
     };
-    for (operand, runs) in function.operands(op).iter().zip(matmul.prologues) {
-        matmul.launches[0].instructions += instructions(&[*operand], runs);
+    for (place, op) in tiled.iter().enumerate() {
+        // A twin has only its right factor to itself.
+        for (operand, runs) in function.operands(*op).iter().zip(matmul.prologues).skip(place) {
+            matmul.launches[0].instructions += instructions(&[*operand], runs);
+        }
     }
     let counts = |value: &Value| element_count(function, *value) as f64;
     let touched = |value: &Value| {

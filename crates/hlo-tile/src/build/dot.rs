@@ -9,7 +9,8 @@ use crate::ir::{Axis, BufferId, Combiner, Dot, Factor, Fold, Nest, Reduce, StepK
 
 impl Builder<'_> {
     /// Adds the steps that compute the results at `places`.
-    pub(super) fn dot(&mut self, Matmul { product, tiling, join, .. }: &Matmul, places: &[usize]) {
+    pub(super) fn dot(&mut self, matmul: &Matmul, places: &[usize]) {
+        let Matmul { product, twin, tiling, join, .. } = matmul;
         let (size, result) = (product.size, self.element_type(self.function.result(product.op)));
         // Each factor is first converted to the type of the result, which on tensor cores changes no value.
         let (accumulator, conversions) = match tiling {
@@ -21,21 +22,23 @@ impl Builder<'_> {
             }
         };
         let factors = Side::BOTH.map(|side| self.dot_factor(product, side, conversions[side as usize]));
+        let twin = twin.as_ref().map(|twin| self.dot_factor(twin, Side::Right, conversions[1]));
         let scratch = join.map(|join| self.scratch(accumulator, join.parts * join.elements));
         let sizes = [join.map_or(1, |join| join.parts), size.elements()];
-        let epilogue = self.region(&sizes, &[accumulator], |builder, index, total| {
+        let epilogue = self.region(&sizes, &vec![accumulator; matmul.products().count()], |builder, index, total| {
             match scratch {
                 Some(scratch) => builder.store(scratch, index[0].clone() * sizes[1] + index[1].clone(), total[0]),
-                None => builder.epilogue(product, places, &index[1], total[0]),
+                None => builder.epilogue(matmul, places, &index[1], total),
             }
             Vec::new()
         });
         let axes = [size.batches, size.rows, size.columns].map(|size| self.var(size));
         let position = product.position(&axes[0].into(), &axes[1].into(), &axes[2].into());
-        let dot = Dot { size, accumulator, tiling: tiling.clone(), factors, axes, position, epilogue: epilogue.into() };
+        let dot =
+            Dot { size, accumulator, tiling: tiling.clone(), factors, twin, axes, position, epilogue: epilogue.into() };
         self.push_step(StepKind::Dot(Box::new(dot)));
         if let Some((join, scratch)) = join.zip(scratch) {
-            let nest = self.join(join, scratch, |builder, at, total| builder.epilogue(product, places, at, total));
+            let nest = self.join(join, scratch, |builder, at, total| builder.epilogue(matmul, places, at, &[total]));
             self.push_step(StepKind::Nests(vec![nest]));
         }
     }
@@ -51,10 +54,12 @@ impl Builder<'_> {
         Factor { element: element.into(), lanes: 1, copy: None }
     }
 
-    fn epilogue(&mut self, product: &Product, places: &[usize], position: &Expr, total: Value) {
-        let result = self.function.result(product.op);
-        let element = self.convert(total, self.element_type(result));
-        self.supply(result, None, element);
+    fn epilogue(&mut self, matmul: &Matmul, places: &[usize], position: &Expr, totals: &[Value]) {
+        for (product, total) in matmul.products().zip(totals) {
+            let result = self.function.result(product.op);
+            let element = self.convert(*total, self.element_type(result));
+            self.supply(result, None, element);
+        }
         self.store_results(places, position);
     }
 

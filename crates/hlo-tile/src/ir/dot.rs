@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Strided, Tiling};
+use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Side, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Var};
 use hlo_ir::ElementType;
 
@@ -15,10 +15,12 @@ pub struct Dot {
     pub tiling: Tiling,
     /// The left one and the right one.
     pub factors: [Factor; 2],
+    /// The right factor of a second product.
+    pub twin: Option<Factor>,
     /// A batch, a row and a column, and their row-major position in the result.
     pub axes: [Var; 3],
     pub position: Expr,
-    /// From a part of K and a position, and the accumulator there, it stores the results or the partial result.
+    /// From a part of K and a position, and each product's accumulator there, it stores the results or the partial result.
     pub epilogue: Staged,
 }
 
@@ -58,9 +60,15 @@ impl From<Region> for Staged {
 }
 
 impl Dot {
-    /// The regions of the left factor, the right one and the epilogue.
-    pub fn stages(&self) -> [&Staged; 3] {
-        [&self.factors[0].element, &self.factors[1].element, &self.epilogue]
+    /// Each with its side, and the number of its product.
+    pub fn all_factors(&self) -> impl Iterator<Item = (&Factor, Side, i64)> {
+        let places = [(Side::Left, 0), (Side::Right, 0), (Side::Right, 1)];
+        self.factors.iter().chain(&self.twin).zip(places).map(|(factor, (side, product))| (factor, side, product))
+    }
+
+    /// The regions of the factors, and then of the epilogue.
+    pub fn stages(&self) -> Vec<&Staged> {
+        self.all_factors().map(|(factor, ..)| &factor.element).chain([&self.epilogue]).collect()
     }
 
     pub fn blocks(&self) -> i64 {
@@ -77,7 +85,10 @@ impl Dot {
 
     /// Its regions are checked like any other. `type_of` gives the type of what one yields.
     pub(super) fn check(&self, type_of: impl Fn(&Region) -> Option<ElementType>) -> Result<(), &'static str> {
-        for (side, factor) in self.factors.iter().enumerate() {
+        if self.twin.is_some() != matches!(&self.tiling, Tiling::Gpu(it) if it.products == 2) {
+            return Err("a dot does not have the products of its tiling");
+        }
+        for (factor, side) in self.all_factors().map(|(factor, side, _)| (factor, side as usize)) {
             let sizes = [self.size.batches, [self.size.rows, self.size.columns][side], self.size.depth];
             if !factor.element.compute.axes.iter().map(|var| var.range.max + 1).eq(sizes) {
                 return Err("a factor does not have the axes of its dot");

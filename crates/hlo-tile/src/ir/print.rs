@@ -129,8 +129,8 @@ impl Printer<'_, '_> {
 
     fn dot(&mut self, dot: &Dot) -> fmt::Result {
         self.block(format_args!("{dot} "), |printer| {
-            for (place, (name, staged)) in ["left", "right", "epilogue"].into_iter().zip(dot.stages()).enumerate() {
-                let factor = dot.factors.get(place);
+            let factors = ["left", "right", "twin"].into_iter().zip(dot.all_factors().map(|it| Some(it.0)));
+            for ((name, factor), staged) in factors.chain([("epilogue", None)]).zip(dot.stages()) {
                 if let Some(lanes) = factor.map(|factor| factor.lanes).filter(|lanes| *lanes > 1) {
                     printer.line(format_args!("{name} lanes {lanes}"))?;
                 }

@@ -3,7 +3,7 @@
 //! A factor that is a plain aligned load becomes an asynchronous copy. Any other has its loads hoisted, so that they can
 //! be made a K block ahead. The epilogue's are hoisted too, so that those of several vectors are in flight together.
 
-use hlo_fusion::{GpuTiling, Strided, Tiling};
+use hlo_fusion::{GpuTiling, Side, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Range, Var};
 use hlo_ir::Elementwise;
 use hlo_target::Machine;
@@ -17,10 +17,11 @@ const FIRST_ID: u32 = u32::MAX - 1;
 
 pub(super) fn run(dot: &mut Dot, program: &Program, machine: &Machine) {
     let Tiling::Gpu(tiling) = dot.tiling else { return };
-    for (side, factor) in dot.factors.iter_mut().enumerate() {
+    for (side, factor) in [0, 1, 1].into_iter().zip(dot.factors.iter_mut().chain(&mut dot.twin)) {
         let (region, bytes) = (&factor.element.compute, tiling.arithmetic.factor_bytes());
         let along = region.axes[tiling.majors[side].axis()];
-        let widest = (machine.vector_bytes / bytes).min(tiling.size[side] * tiling.depth / tiling.threads());
+        let widest =
+            (machine.vector_bytes / bytes).min(tiling.lines(Side::BOTH[side]) * tiling.depth / tiling.threads());
         let runs = (0..=widest.ilog2().min((along.range.max + 1).trailing_zeros())).map(|power| Run {
             along,
             lanes: 1 << power,
@@ -44,15 +45,19 @@ pub(super) fn run(dot: &mut Dot, program: &Program, machine: &Machine) {
 
 /// The schedule has seen each factor only through its views. If the loads are less plain than that, threads copy them.
 fn use_tensor_copies(dot: &mut Dot, tiling: GpuTiling, program: &Program) {
-    let all = [0, 1].map(|side| {
-        let (factor, bytes) = (&dot.factors[side], tiling.arithmetic.factor_bytes());
+    let all = Vec::from_iter(dot.all_factors().map(|(factor, side, _)| {
         let is_whole =
             |it: &&AsyncCopy| it.constraints.is_empty() && program.buffer(it.buffer).space == Space::Argument;
         let copy = factor.copy.as_ref().filter(is_whole)?;
-        Strided::of(&copy.offset, &factor.element.compute.axes, tiling.majors[side], bytes)
-    });
+        Strided::of(
+            &copy.offset,
+            &factor.element.compute.axes,
+            tiling.majors[side as usize],
+            tiling.arithmetic.factor_bytes(),
+        )
+    }));
     if all.iter().all(Option::is_some) {
-        let copies = dot.factors.iter_mut().filter_map(|factor| factor.copy.as_mut());
+        let copies = dot.factors.iter_mut().chain(&mut dot.twin).filter_map(|factor| factor.copy.as_mut());
         copies.zip(all).for_each(|(copy, strided)| copy.strided = strided);
     } else {
         dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling });

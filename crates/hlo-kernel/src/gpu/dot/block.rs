@@ -56,7 +56,7 @@ impl<'a, 'k> Block<'a, 'k> {
         let within = emitter.index(&within);
         let row = emitter.variable(emitter.index(&top) + within % height, Range::below(down));
         let column = emitter.variable(within / height, Range::below(across));
-        let origin = [row * tiling.size[0], column * tiling.size[1]];
+        let origin = [row * tiling.size[0], column * tiling.lines(Side::Right)];
         Self { site, emitter, dot, tiling, batch, origin, part, thread }
     }
 

@@ -18,6 +18,7 @@ const VECTORS_AT_ONCE: i64 = 4;
 const FEW_ACCUMULATORS: usize = 64;
 
 /// Some `columns` of the accumulators of a tile in shared memory, row by row from `start` on.
+/// Each product has an equal share of them.
 struct Accumulators<'a, 'k> {
     block: &'a Block<'a, 'k>,
     buffer: BufferId,
@@ -46,8 +47,8 @@ impl<'a, 'k> Accumulators<'a, 'k> {
         row.clone() * self.columns + chunk * self.chunk + column.modulo(self.chunk) + self.start
     }
 
-    /// Writes the thread's accumulators whose columns are at `places` in its fragment, and lie from `first` on.
-    fn write(&self, fragment: &Fragment, accumulators: &[Val<'k>], places: std::ops::Range<usize>, first: i64) {
+    /// Writes the thread's accumulators whose columns are at `places` in its fragment, moved left by `shift`.
+    fn write(&self, fragment: &Fragment, accumulators: &[Val<'k>], places: std::ops::Range<usize>, shift: i64) {
         let [rows, columns] = &fragment.lines;
         let emitter = self.block.emitter;
         let mut order: Vec<usize> = places.collect();
@@ -59,7 +60,7 @@ impl<'a, 'k> Accumulators<'a, 'k> {
         for (row, accumulators) in rows.iter().zip(accumulators.chunks(columns.len())) {
             for run in order.chunk_by(is_joined) {
                 let lanes = emitter.k.pack(&run.iter().map(|place| accumulators[*place]).collect::<Vec<_>>());
-                emitter.store(self.buffer, &self.offset(row, &(columns[run[0]].clone() - first)), lanes);
+                emitter.store(self.buffer, &self.offset(row, &(columns[run[0]].clone() - shift)), lanes);
             }
         }
     }
@@ -97,16 +98,20 @@ pub(super) fn finish_by_warps<'k>(
         let block = &block.pinned();
         let (fragment, (first_row, rows)) = (&fragment(block), block.warp_lines(Side::Left));
         let shared = Accumulators::new(block, fragment, tiling.stages * tiling.stage_bytes(), columns);
-        let in_strip = fragment.lines[1].len() / strips as usize;
+        let (in_strip, width) =
+            (fragment.lines[1].len() / (strips * tiling.products) as usize, columns / tiling.products);
         k.gpu(GpuOp::SyncWarp, &[], &[]);
         // Registers cannot be indexed.
-        for (strip, first) in (0..strips).zip((0..).step_by(in_strip)) {
-            k.when(counter.eq(strip), || {
-                shared.write(fragment, accumulators, first..first + in_strip, strip * columns)
-            });
+        for strip in 0..strips {
+            let write = |product: i64| {
+                let piece = product * strips + strip;
+                let first = piece as usize * in_strip;
+                shared.write(fragment, accumulators, first..first + in_strip, (piece - product) * width);
+            };
+            k.when(counter.eq(strip), || (0..tiling.products).for_each(write));
         }
         k.gpu(GpuOp::SyncWarp, &[], &[]);
-        let corner = [first_row, emitter.variable(counter, Range::below(strips)) * columns];
+        let corner = [first_row, emitter.variable(counter, Range::below(strips)) * width];
         store(&shared, corner, rows, (&block.lane_id(), GpuArch::WARP.into()), at_once);
         Vec::new()
     });
@@ -116,8 +121,9 @@ pub(super) fn finish_by_warps<'k>(
 ///
 /// A loop, so that a long epilogue takes neither much code nor many registers.
 fn store(shared: &Accumulators, corner: [Expr; 2], rows: i64, (thread, threads): (&Expr, i64), at_once: i64) {
-    let (block @ Block { site, emitter, dot, tiling, origin, .. }, columns) = (shared.block, shared.columns);
-    let (k, count) = (emitter.k, rows * columns / threads);
+    let block @ Block { site, emitter, dot, tiling, origin, .. } = shared.block;
+    let (k, columns) = (emitter.k, shared.columns / tiling.products);
+    let count = rows * columns / threads;
     let join = tiling.join(dot.size);
     let lanes = join.map_or(tiling.lanes.into(), |join| join.lanes).min(count);
     let vectors = count / lanes;
@@ -133,8 +139,8 @@ fn store(shared: &Accumulators, corner: [Expr; 2], rows: i64, (thread, threads):
             let (has_columns, vector) = emitter.confine(&vector, Range::below(dot.size.columns / lanes));
             let element = [block.batch.clone(), in_rows, vector * lanes + emitter.lane(lanes as u32)];
             let index = epilogue_index(dot, &block.part, element);
-            let arguments =
-                [vec![shared.read(&row, &column, lanes)], site.run(&dot.epilogue.loads, &index, &[])].concat();
+            let sums = (0..tiling.products).map(|it| shared.read(&row, &(column.clone() + it * columns), lanes));
+            let arguments = [sums.collect(), site.run(&dot.epilogue.loads, &index, &[])].concat();
             (all(has_row.into_iter().chain(has_columns)), index, arguments)
         };
         for (is_inside, index, arguments) in Vec::from_iter((0..at_once).map(locate)) {

@@ -16,6 +16,8 @@ pub(super) struct Feed<'a, 'k> {
     pub block: &'a Block<'a, 'k>,
     pub tile: &'a SharedTile,
     pub factor: &'a Factor,
+    /// Which share of the tile's lines it fills.
+    pub product: i64,
 }
 
 /// One thread's run of one K block.
@@ -68,7 +70,9 @@ impl<'k> Feed<'_, 'k> {
 
     fn runs(&self, k_block: &Expr) -> Vec<Run<'k>> {
         let (Block { emitter, dot, tiling, batch, origin, thread, .. }, tile) = (self.block, self.tile);
-        let in_row = tile.length / self.factor.lanes;
+        let lines = tiling.lines(tile.side);
+        let (length, rows) = if tile.major == Major::K { (tile.length, lines) } else { (lines, tile.rows) };
+        let in_row = length / self.factor.lanes;
         let confined = |position: Expr, size: i64, along: Major| {
             let lanes = if along == tile.major { self.factor.lanes } else { 1 };
             let (is_inside, run) = emitter.confine(&position.floor_div(lanes), Range::below(size / lanes));
@@ -78,12 +82,12 @@ impl<'k> Feed<'_, 'k> {
             let number = thread.clone() + round * tiling.threads();
             let (row, along) = (number.floor_div(in_row), number.modulo(in_row) * self.factor.lanes);
             let (line, depth) = if tile.major == Major::K { (row, along) } else { (along, row) };
-            let offset = tile.offset(emitter, k_block, &line, &depth);
+            let offset = tile.offset(emitter, k_block, &(line.clone() + self.product * lines), &depth);
             let (has_line, line) =
                 confined(origin[tile.side as usize].clone() + line, dot.size.lines(tile.side), Major::Mn);
             let (has_depth, depth) = confined(k_block.clone() * tiling.depth + depth, dot.size.depth, Major::K);
             Run { offset, index: [batch.clone(), line, depth], is_inside: all(has_line.into_iter().chain(has_depth)) }
         };
-        (0..in_row * tile.rows / tiling.threads()).map(run).collect()
+        (0..in_row * rows / tiling.threads()).map(run).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Hopper's persistent kernel. A block takes one tile after another. A producer thread fills a ring of stages by TMA, and
 //! consumer warpgroups multiply them, so the next tile's factors arrive during this one's epilogue.
 
-use hlo_fusion::{GpuTiling, Major, Strided};
+use hlo_fusion::{GpuTiling, Major, Side, Strided};
 use hlo_index::{Expr, Range};
 use hlo_target::GpuArch;
-use hlo_tile::{AsyncCopy, Dot};
+use hlo_tile::{AsyncCopy, Dot, Factor};
 
 use super::block::Block;
 use super::shared_tile::SharedTile;
@@ -89,7 +89,7 @@ impl<'k> Pipeline<'_, 'k> {
                 let (mbarrier, bytes) = (self.mbarrier(Signal::Full, cursor.stage), self.tiling.stage_bytes() as u32);
                 k.gpu(GpuOp::ExpectBytes { mbarrier, bytes }, &[], &[]);
                 let k_block = emitter.variable(counter, Range::below(self.tiling.k_blocks(self.dot.size)));
-                self.tiles.iter().for_each(|tile| self.load(block, tile, &k_block, cursor.stage));
+                self.dot.all_factors().for_each(|factor| self.load(block, factor, &k_block, cursor.stage));
                 let next = self.advance(cursor);
                 (vec![counter + 1, next.stage, next.parity], (counter + 1).lt(end))
             });
@@ -98,8 +98,9 @@ impl<'k> Pipeline<'_, 'k> {
     }
 
     /// One box for each panel of the tile. TMA writes zeros for what lies past an edge.
-    fn load(&self, block: &Block, tile: &SharedTile, k_block: &Expr, stage: Val<'k>) {
-        let (emitter, factor) = (self.site.emitter, &self.dot.factors[tile.side as usize]);
+    fn load(&self, block: &Block, (factor, side, product): (&Factor, Side, i64), k_block: &Expr, stage: Val<'k>) {
+        let (emitter, tile, lines) = (self.site.emitter, &self.tiles[side as usize], self.tiling.lines(side));
+        let (length, rows) = if tile.major == Major::K { (tile.length, lines) } else { (lines, tile.rows) };
         let Some(AsyncCopy { buffer, strided: Some(Strided { start, axes }), .. }) = &factor.copy else {
             unreachable!("the verifier checks that TMA can address the factors of a persistent dot")
         };
@@ -107,7 +108,7 @@ impl<'k> Pipeline<'_, 'k> {
         let in_box = |(place, coordinate): (usize, &Expr)| match place {
             0 => tile.width(),
             _ if coordinate.mentions(&|var| var == vars[0]) => 1,
-            _ => tile.rows,
+            _ => rows,
         };
         let map = emitter.k.tensor_map(TensorMap {
             buffer: BufferId(buffer.0),
@@ -116,11 +117,14 @@ impl<'k> Pipeline<'_, 'k> {
             stride_bytes: axes.iter().map(|axis| axis.stride * bytes).collect(),
             box_sizes: axes.iter().map(|axis| &axis.coordinate).enumerate().map(in_box).collect(),
         });
-        for along in (0..tile.length).step_by(tile.width() as usize) {
+        for along in (0..length).step_by(tile.width() as usize) {
             let [line, depth] = if tile.major == Major::K { [0, along] } else { [along, 0] };
-            let to = tile.address(emitter, &tile.plain_offset(&self.stage(stage), &line.into(), &depth.into()));
+            let to = tile.address(
+                emitter,
+                &tile.plain_offset(&self.stage(stage), &(product * lines + line).into(), &depth.into()),
+            );
             let (line, depth) =
-                (block.origin[tile.side as usize].clone() + line, k_block.clone() * self.tiling.depth + depth);
+                (block.origin[side as usize].clone() + line, k_block.clone() * self.tiling.depth + depth);
             let index = [block.batch.clone(), line, depth];
             let corner =
                 axes.iter().map(|axis| emitter.index(&at_index(&axis.coordinate, vars, &index)).convert(Prim::I32));

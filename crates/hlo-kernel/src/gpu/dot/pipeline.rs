@@ -22,7 +22,12 @@ pub(super) fn accumulate<'k>(block: &Block<'_, 'k>, tiles: &[SharedTile; 2], cou
     let (first, end) = block.k_blocks();
     let k_block = |counter: Val<'k>| emitter.variable(counter, Range::below(k_blocks));
 
-    let feeds = [0, 1].map(|side| Feed { block, tile: &tiles[side], factor: &block.dot.factors[side] });
+    let feeds = Vec::from_iter(block.dot.all_factors().map(|(factor, side, product)| Feed {
+        block,
+        tile: &tiles[side as usize],
+        factor,
+        product,
+    }));
     let copied = Vec::from_iter(feeds.iter().filter_map(|feed| Some((feed, feed.factor.copy.as_ref()?))));
     let computed = Vec::from_iter(feeds.iter().filter(|feed| feed.factor.copy.is_none()));
     let copy = |counter: Val<'k>| {
