@@ -1,6 +1,6 @@
 //! In which types a GPU multiplies and sums, and whether its tensor cores can.
 
-use hlo_ir::ElementType::{self, BF16, F16, F32, I8, I32, U8, U32};
+use hlo_ir::ElementType::{self, BF16, F8E4M3FN, F8E5M2, F16, F32, I8, I32, U8, U32};
 use hlo_ir::ops::{ComputeType, Precision};
 use hlo_ir::{FpMode, Function, OpKind};
 use hlo_target::{Machine, MatrixInstructions};
@@ -18,7 +18,8 @@ pub struct Arithmetic {
 }
 
 impl Arithmetic {
-    pub(super) fn of(function: &Function, product: &Product, fp: FpMode, machine: &Machine) -> Self {
+    /// `takes_fp8` is whether the tensor cores could read these factors as they lie, if they were 8-bit floats.
+    pub(super) fn of(function: &Function, product: &Product, fp: FpMode, machine: &Machine, takes_fp8: bool) -> Self {
         let element = |value| function.tensor_type(value).element();
         let result = element(function.result(product.op));
         let operands = Side::BOTH.map(|side| element(function.operands(product.op)[product.operand(side)]));
@@ -27,10 +28,13 @@ impl Arithmetic {
         // Each factor is first converted to the type of the result. bf16 holds every value of 8 bits.
         match result {
             _ if machine.matrix_instructions == MatrixInstructions::None => Self::in_registers(result),
+            BF16 | F16 | F32 if takes_fp8 && all(&is_fp8) && allows_bits(function.kind(product.op), fp, 8) => {
+                on_tensor_cores(operands, F32)
+            }
             BF16 | F16 => on_tensor_cores([result; 2], F32),
             F32 if all(&|it| it == F16) => on_tensor_cores([F16; 2], F32),
             F32 if all(&|it| it == BF16 || it.bits() <= 8) => on_tensor_cores([BF16; 2], F32),
-            F32 if allows_tf32(function.kind(product.op), fp) => on_tensor_cores([F32; 2], F32),
+            F32 if allows_bits(function.kind(product.op), fp, 16) => on_tensor_cores([F32; 2], F32),
             _ if result.is_float() && result.bits() <= 8 && all(&|it| it == result) => on_tensor_cores([BF16; 2], F32),
             _ if result.is_integer() && result.bits() <= 32 && all(&|it| it.is_integer() && it.bits() <= 8) => {
                 on_tensor_cores(operands.map(|it| if it == U8 { U8 } else { I8 }), I32)
@@ -48,13 +52,23 @@ impl Arithmetic {
         Self { factors: [accumulator; 2], accumulator, is_on_tensor_cores: false }
     }
 
+    /// Whether the tensor cores sum only one K block, since they keep too few bits. Threads add those sums in f32.
+    pub fn is_promoted(self) -> bool {
+        is_fp8(self.factors[0])
+    }
+
     pub fn factor_bytes(self) -> i64 {
         self.factors[0].bytes() as i64
     }
 }
 
-/// An algorithm states the least precision, and tf32 has that of any narrower float. `HIGHEST` holds in every mode.
-fn allows_tf32(kind: &OpKind, fp: FpMode) -> bool {
+fn is_fp8(element: ElementType) -> bool {
+    matches!(element, F8E4M3FN | F8E5M2)
+}
+
+/// Whether the product may be only as precise as tensor cores are for floats of so many `bits`, as tf32 is for 16.
+/// An algorithm states the least precision. `HIGHEST` holds in every mode.
+fn allows_bits(kind: &OpKind, fp: FpMode, bits: u32) -> bool {
     let (precisions, algorithm) = match kind {
         OpKind::DotGeneral(dot) => (&dot.precision_config, dot.algorithm.as_ref()),
         OpKind::Convolution(convolution) => (&convolution.precision_config, None),
@@ -65,7 +79,7 @@ fn allows_tf32(kind: &OpKind, fp: FpMode) -> bool {
     };
     let is_within = |ty: ComputeType, bits: u32| !matches!(ty, ComputeType::Float(float) if float.bits() > bits);
     [algorithm.lhs_component_count, algorithm.rhs_component_count, algorithm.num_primitive_operations] == [1; 3]
-        && is_within(algorithm.lhs_precision_type, 16)
-        && is_within(algorithm.rhs_precision_type, 16)
+        && is_within(algorithm.lhs_precision_type, bits)
+        && is_within(algorithm.rhs_precision_type, bits)
         && is_within(algorithm.accumulation_type, 32)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Tiling};
+use hlo_fusion::{Extents, GpuTiling, HostBlocking, Major, Packing, Pieces, Side, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Var};
 use hlo_ir::ElementType;
 
@@ -15,10 +15,12 @@ pub struct Dot {
     pub tiling: Tiling,
     /// The left one and the right one.
     pub factors: [Factor; 2],
+    /// The right factor of a second product.
+    pub twin: Option<Factor>,
     /// A batch, a row and a column, and their row-major position in the result.
     pub axes: [Var; 3],
     pub position: Expr,
-    /// From a part of K and a position, and the accumulator there, it stores the results or the partial result.
+    /// From a part of K and a position, and each product's accumulator there, it stores the results or the partial result.
     pub epilogue: Staged,
 }
 
@@ -46,6 +48,8 @@ pub struct AsyncCopy {
     pub buffer: BufferId,
     pub offset: Expr,
     pub constraints: Vec<Constraint>,
+    /// In a persistent dot, how TMA addresses it.
+    pub strided: Option<Strided>,
 }
 
 impl From<Region> for Staged {
@@ -56,9 +60,15 @@ impl From<Region> for Staged {
 }
 
 impl Dot {
-    /// The regions of the left factor, the right one and the epilogue.
-    pub fn stages(&self) -> [&Staged; 3] {
-        [&self.factors[0].element, &self.factors[1].element, &self.epilogue]
+    /// Each with its side, and the number of its product.
+    pub fn all_factors(&self) -> impl Iterator<Item = (&Factor, Side, i64)> {
+        let places = [(Side::Left, 0), (Side::Right, 0), (Side::Right, 1)];
+        self.factors.iter().chain(&self.twin).zip(places).map(|(factor, (side, product))| (factor, side, product))
+    }
+
+    /// The regions of the factors, and then of the epilogue.
+    pub fn stages(&self) -> Vec<&Staged> {
+        self.all_factors().map(|(factor, ..)| &factor.element).chain([&self.epilogue]).collect()
     }
 
     pub fn blocks(&self) -> i64 {
@@ -68,14 +78,17 @@ impl Dot {
         }
     }
 
-    /// Tiles reach past the last row and column, and a pipeline past the last K block.
+    /// Tiles reach past the last row and column, a pipeline past the last K block, and a persistent block past the last tile.
     pub(super) fn largest_counter(&self) -> i64 {
-        self.blocks().max(self.size.rows.max(self.size.columns).max(self.size.depth).saturating_mul(2) + 1024)
+        self.blocks().max(self.size.rows.max(self.size.columns).max(self.size.depth).saturating_mul(2)) + 1024
     }
 
     /// Its regions are checked like any other. `type_of` gives the type of what one yields.
     pub(super) fn check(&self, type_of: impl Fn(&Region) -> Option<ElementType>) -> Result<(), &'static str> {
-        for (side, factor) in self.factors.iter().enumerate() {
+        if self.twin.is_some() != matches!(&self.tiling, Tiling::Gpu(it) if it.products == 2) {
+            return Err("a dot does not have the products of its tiling");
+        }
+        for (factor, side) in self.all_factors().map(|(factor, side, _)| (factor, side as usize)) {
             let sizes = [self.size.batches, [self.size.rows, self.size.columns][side], self.size.depth];
             if !factor.element.compute.axes.iter().map(|var| var.range.max + 1).eq(sizes) {
                 return Err("a factor does not have the axes of its dot");
@@ -84,6 +97,10 @@ impl Dot {
                 Tiling::Host(it) => (it.grouping.map_or(self.accumulator, |it| it.terms[side]), 1),
                 Tiling::Gpu(it) => (it.arithmetic.factors[side], sizes[it.majors[side].axis()]),
             };
+            let is_strided = factor.copy.as_ref().is_some_and(|copy| copy.strided.is_some());
+            if is_strided != matches!(&self.tiling, Tiling::Gpu(it) if it.is_persistent) {
+                return Err("TMA loads both factors of a persistent dot, and none of any other");
+            }
             if type_of(&factor.element.compute) != Some(held) || along % factor.lanes != 0 {
                 return Err("a factor does not fit its tiling");
             }
@@ -124,11 +141,14 @@ impl fmt::Display for Dot {
                 grouping.iter().filter(|it| it.is_in_amx).try_for_each(|_| f.write_str("amx, "))?;
                 write!(f, "left {left}, right {right}, block {block:?}, parts {parts}]")
             }
-            Tiling::Gpu(GpuTiling { engine, size: [m, n], depth, warps, majors, stages, parts, .. }) => {
+            Tiling::Gpu(GpuTiling {
+                engine, size: [m, n], depth, warps, majors, stages, parts, is_persistent, ..
+            }) => {
                 let (engine, [left, right]) =
                     (format!("{engine:?}").to_lowercase(), majors.map(|it| if it == Major::K { "k" } else { "mn" }));
                 write!(f, "[{engine}, tile {m}x{n}x{depth}, warps {}x{}, ", warps[0], warps[1])?;
-                write!(f, "left {left}-major, right {right}-major, stages {stages}, parts {parts}]")
+                write!(f, "left {left}-major, right {right}-major, stages {stages}, parts {parts}")?;
+                f.write_str(if *is_persistent { ", persistent]" } else { "]" })
             }
         }
     }

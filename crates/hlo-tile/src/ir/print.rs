@@ -129,14 +129,15 @@ impl Printer<'_, '_> {
 
     fn dot(&mut self, dot: &Dot) -> fmt::Result {
         self.block(format_args!("{dot} "), |printer| {
-            for (place, (name, staged)) in ["left", "right", "epilogue"].into_iter().zip(dot.stages()).enumerate() {
-                let factor = dot.factors.get(place);
+            let factors = ["left", "right", "twin"].into_iter().zip(dot.all_factors().map(|it| Some(it.0)));
+            for ((name, factor), staged) in factors.chain([("epilogue", None)]).zip(dot.stages()) {
                 if let Some(lanes) = factor.map(|factor| factor.lanes).filter(|lanes| *lanes > 1) {
                     printer.line(format_args!("{name} lanes {lanes}"))?;
                 }
                 if let Some(copy) = factor.and_then(|factor| factor.copy.as_ref()) {
                     let mask = String::from_iter(copy.constraints.iter().map(|it| format!(" if {it}")));
-                    printer.line(format_args!("{name} async copy {}[{}]{mask}", copy.buffer, copy.offset))?;
+                    let kind = if copy.strided.is_some() { "tensor" } else { "async" };
+                    printer.line(format_args!("{name} {kind} copy {}[{}]{mask}", copy.buffer, copy.offset))?;
                 }
                 if !staged.loads.yields.is_empty() {
                     printer.region(&format!("{name} ahead"), &staged.loads)?;

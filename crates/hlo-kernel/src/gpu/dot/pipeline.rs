@@ -16,14 +16,18 @@ use crate::ir::{GpuOp, Prim};
 /// `lead` K blocks ahead. A computed factor is stored one ahead, from loads that were made one before that.
 pub(super) fn accumulate<'k>(block: &Block<'_, 'k>, tiles: &[SharedTile; 2], count: usize) -> Vec<Val<'k>> {
     let (emitter, k, tiling) = (block.emitter, block.emitter.k, block.tiling);
-    let (k_blocks, lag) = (tiling.k_blocks(block.dot.size), tiling.engine.lag());
+    let (k_blocks, lag) = (tiling.k_blocks(block.dot.size), tiling.lag());
     let in_part = ceil_div(k_blocks, tiling.parts);
     let lead = if in_part <= tiling.stages { in_part } else { tiling.stages - 1 - lag };
-    let first = emitter.index(&(block.part.clone() * in_part));
-    let end = if tiling.parts == 1 { emitter.number(in_part) } else { (first + in_part).min(k_blocks) };
+    let (first, end) = block.k_blocks();
     let k_block = |counter: Val<'k>| emitter.variable(counter, Range::below(k_blocks));
 
-    let feeds = [0, 1].map(|side| Feed { block, tile: &tiles[side], factor: &block.dot.factors[side] });
+    let feeds = Vec::from_iter(block.dot.all_factors().map(|(factor, side, product)| Feed {
+        block,
+        tile: &tiles[side as usize],
+        factor,
+        product,
+    }));
     let copied = Vec::from_iter(feeds.iter().filter_map(|feed| Some((feed, feed.factor.copy.as_ref()?))));
     let computed = Vec::from_iter(feeds.iter().filter(|feed| feed.factor.copy.is_none()));
     let copy = |counter: Val<'k>| {
@@ -66,6 +70,5 @@ pub(super) fn accumulate<'k>(block: &Block<'_, 'k>, tiles: &[SharedTile; 2], cou
         k.when(next.lt(end), || store(later, next, loads));
         ([vec![next], multiply(block, tiles, &k_block(counter), accumulators), next_loads].concat(), next.lt(end))
     });
-    let accumulators = &state[1..=count];
-    if lag == 0 { accumulators.to_vec() } else { k.gpu(GpuOp::WaitWgmma, accumulators, &vec![zeros[0].ty(); count]) }
+    tensor_cores::complete(block, &state[1..=count])
 }
