@@ -58,6 +58,7 @@ fuzz:
 	done
 
 gpu-bundle: build
+	@.ci/install gpu-bundle
 	.ci/gpu-bundle
 
 test: lint no-llvm-test unit-test lit-test

@@ -34,11 +34,15 @@ pub(super) fn all(space: &Space, machine: &Machine) -> Vec<Tiling> {
     let vector_lanes = (machine.vector_bytes / widest.max(if machine.warp == 1 { 4 } else { 2 })).max(1);
     let none = Tiling { layouts: space.sizes.iter().map(|_| Layout::serial(1)).collect(), threads: 1, vector_lanes };
     let orders = orders(space);
-    let mut tiles = vec![none.clone()];
+    // A block of one thread leaves the rest of its warp idle, so on a GPU it is the last resort.
+    let mut tiles = Vec::from_iter((machine.warp == 1).then(|| none.clone()));
     let mut offer = |tile: Tiling| tiles.extend(Some(tile).filter(|it| it.keeps_order(space) && !tiles.contains(it)));
     match machine.warp {
         1 => tiles_of_vectors(space, &none, &orders, &mut offer),
         _ => tiles_of_threads(space, &none, &orders, machine, &mut offer),
+    }
+    if tiles.is_empty() {
+        tiles.push(none);
     }
     tiles.into_iter().flat_map(|tile| tile.in_blocks(space, &orders, machine)).collect()
 }
