@@ -3,12 +3,12 @@
 //! It is decided once, on the whole module, and written in the IR. So a kernel rounds just where its decomposition
 //! does, and a value has the same bits in every kernel that computes it.
 
-use hlo_analysis::{Detail, Observers, uniform_constant};
+use hlo_analysis::{Observers, uniform_constant};
 use hlo_ir::{
     Definition, ElementType, Elementwise, FpMode, Function, Module, NewOp, Op, OpKind, Position, Symbol, Trait, Value,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::regions::control_regions;
 use crate::role;
@@ -16,12 +16,13 @@ use crate::role;
 /// A search for a product gives up after this many values, and assumes that there is one.
 const MAX_SEARCH: usize = 32;
 
-/// Leaves the decompositions among `kernels` as they are.
-pub(crate) fn contract(module: &mut Module, kernels: &FxHashSet<Symbol>, fp: FpMode) {
-    if fp == FpMode::Strict {
-        return;
-    }
-    let last_bits = Observers::of(module, Detail::LastBit, fp);
+/// Leaves the decompositions among `kernels` as they are. `fp` is not `strict`.
+pub(crate) fn contract(
+    module: &mut Module,
+    kernels: &FxHashSet<Symbol>,
+    last_bits: &FxHashMap<Symbol, Observers>,
+    fp: FpMode,
+) {
     module.par_functions_mut().filter(|function| !kernels.contains(function.name())).for_each(|function| {
         let ops = control_regions(function).into_iter().flat_map(|region| function.ops(region));
         let may_round = |sum: &Sum| fp == FpMode::Fast || !last_bits[function.name()].is_seen(function.result(sum.op));

@@ -16,6 +16,7 @@
 mod anchor;
 mod associative;
 mod bounds;
+mod chain;
 mod contraction;
 mod expand;
 mod fma;
@@ -43,6 +44,7 @@ mod window;
 pub use anchor::{describe_products, split_around_anchors};
 pub use associative::is_associative;
 pub use bounds::state_bounds;
+pub use chain::{Chain, ChainTiling, Mask, Recompute, Sink, Softmax};
 pub use contraction::{Combiner, Contraction, accumulator_type};
 pub use fusion::check_kernel;
 pub use legality::{Refusal, Role, role};
@@ -50,14 +52,14 @@ pub use matmul::{
     Arithmetic, Engine, Evaluations, GpuTiling, Grouping, HostBlocking, Join, Major, Matmul, Packing, Pieces, Strided,
     StridedAxis, Surroundings, Tiling,
 };
-pub use outline::fuse;
+pub use outline::{fuse, release_chains};
 pub use overwrite::Overwrite;
 pub use product::{Extents, Product, Side};
 pub use reads::{element_count, is_near};
 pub use remark::Remark;
 pub use schedule::{
-    Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section, SliceUpdate,
-    Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule,
+    ChainSchedule, Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section,
+    SliceUpdate, Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule,
 };
 pub use sort_key::{SortKey, compared_operands};
 pub use updates::{UpdateShape, Updates};

@@ -1,6 +1,6 @@
 //! Turns the fusions of a module into composites.
 
-use hlo_analysis::kernel_names;
+use hlo_analysis::{Detail, Observers, kernel_names};
 use hlo_ir::ops::{Composite, Concatenate};
 use hlo_ir::{Attribute, FpMode, Function, Module, NewOp, Op, OpKind, Position, Region, Symbol, Value, names};
 use hlo_target::Target;
@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::anchor::borders_anchor;
 use crate::bounds::state_bounds;
+use crate::chain::{Chain, ChainTiling, Recompute, outline_chains};
 use crate::expand::expand;
 use crate::fma::contract;
 use crate::in_place::{InPlace, narrow_updates};
@@ -22,41 +23,80 @@ use crate::{Remark, role};
 const MAX_PIECES: usize = 64;
 
 /// Replaces every op that has a compiled form with `hlo.fusion` composites. Equal fusions share a decomposition.
-pub fn fuse(module: &mut Module, target: Target, fp: FpMode) -> Vec<Remark> {
+pub fn fuse(module: &mut Module, target: Target, fp: FpMode, recompute: Recompute) -> Vec<Remark> {
     let mut kernels = kernel_names(module);
     let remarks = match with_open_shapes(module) {
         Some(function) => {
             let message = format!("nothing is fused until the shapes of `@{}` are known", function.name());
             vec![Remark { location: function.location.clone(), message }]
         }
-        None => {
-            contract(module, &kernels, fp);
-            outline_module(module, &mut kernels, target, fp)
-        }
+        None => outline_module(module, &mut kernels, target, fp, recompute),
     };
     state_bounds(module, &kernels);
     remarks
 }
 
+/// Makes each stored chain provisional that has no kernel for this target and mode. Gives whether there was one.
+///
+/// As a loop nest, it would compute a row's reductions again for each of its terms.
+pub fn release_chains(module: &mut Module, target: Target, fp: FpMode) -> bool {
+    let mut released = FxHashSet::default();
+    for function in module.functions_mut().filter(|it| it.attributes.get(names::CHAIN).is_some()) {
+        if Chain::of(function, fp).and_then(|chain| ChainTiling::choose(function, &chain, target)).is_none() {
+            function.attributes.remove(names::KERNEL);
+            released.insert(function.name().clone());
+        }
+    }
+    for function in module.functions_mut().filter(|_| !released.is_empty()) {
+        for op in Vec::from_iter(function.walk(function.body())) {
+            if let OpKind::Composite(it) = function.kind(op)
+                && released.contains(&it.decomposition)
+            {
+                let provisional = fusion(it.decomposition.clone(), true);
+                function.set_kind(op, provisional);
+            }
+        }
+    }
+    !released.is_empty()
+}
+
 /// Adds the decompositions that it makes to `kernels`.
-fn outline_module(module: &mut Module, kernels: &mut FxHashSet<Symbol>, target: Target, fp: FpMode) -> Vec<Remark> {
+fn outline_module(
+    module: &mut Module,
+    kernels: &mut FxHashSet<Symbol>,
+    target: Target,
+    fp: FpMode,
+    recompute: Recompute,
+) -> Vec<Remark> {
+    let last_bits = (fp != FpMode::Strict).then(|| Observers::of(module, Detail::LastBit, fp));
+    last_bits.iter().for_each(|last_bits| contract(module, kernels, last_bits, fp));
     let outlined: Vec<(Symbol, Vec<Outlined>)> = (module.par_functions_mut())
         .filter(|function| !kernels.contains(function.name()))
-        .map(|function| (function.name().clone(), outline_all(function, &Prices::new(target, fp))))
+        .map(|function| {
+            let last_bits = last_bits.as_ref().map(|all| &all[function.name()]);
+            (function.name().clone(), outline_all(function, last_bits, &Prices::new(target, fp), recompute))
+        })
         .collect();
 
     let (mut known, mut next_number, mut remarks) = (FxHashMap::default(), 0, Vec::new());
     for (parent, mut regions) in outlined {
-        let is_provisional = module.function(&parent).is_some_and(borders_anchor);
-        let composite_of = |body: Function| {
-            let name = known.entry(body.fingerprint()).or_insert_with(|| {
+        let borders_anchor = module.function(&parent).is_some_and(borders_anchor);
+        let mut composite_of = |body: Function| {
+            // Whether a chain pays depends on the target, so that is decided again for a run.
+            let is_chain = body.attributes.get(names::CHAIN).is_some();
+            let name = known.entry((body.fingerprint(), is_chain)).or_insert_with(|| {
                 let name = module.fresh_name("fusion", &mut next_number);
                 module.insert(body.renamed(name.clone()));
                 name
             });
-            fusion(Symbol::clone(name), is_provisional)
+            fusion(Symbol::clone(name), borders_anchor || is_chain && recompute == Recompute::ByCost)
         };
+        let chains = regions.iter_mut().flat_map(|it| it.chains.drain(..));
+        let chains = Vec::from_iter(chains.map(|(op, body)| (op, composite_of(body))));
         let composites = Vec::from_iter(regions.iter_mut().flat_map(|it| it.kernels.drain(..)).map(composite_of));
+        for (op, composite) in chains {
+            module.function_mut(&parent).expect("it has been outlined").set_kind(op, composite);
+        }
         if let Some(function) = module.function_mut(&parent).filter(|_| !composites.is_empty()) {
             replace_with_composites(function, &regions, &mut composites.into_iter());
         }
@@ -78,10 +118,17 @@ struct Outlined {
     steps: Vec<Step>,
     /// One for each step that is a fusion.
     kernels: Vec<Function>,
+    /// These are composites already, but have no names.
+    chains: Vec<(Op, Function)>,
     remarks: Vec<Remark>,
 }
 
-fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
+fn outline_all(
+    function: &mut Function,
+    last_bits: Option<&Observers>,
+    prices: &Prices,
+    recompute: Recompute,
+) -> Vec<Outlined> {
     let ops = Vec::from_iter(control_regions(function).into_iter().flat_map(|region| function.ops(region)));
     ops.into_iter().for_each(|op| expand(function, op, prices.target, prices.fp));
     narrow_updates(function, &prices.target.machine());
@@ -89,6 +136,7 @@ fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
     sink_views(function, &regions);
     let outline = |region: Region| {
         Vec::from_iter(function.ops(region)).into_iter().for_each(|op| stage_concatenation(function, op));
+        let chains = outline_chains(function, region, last_bits, (prices.target, prices.fp), recompute);
         let in_place = InPlace::arrange(function, region);
         let parts = partition(function, region, &in_place, prices.target, prices.fp);
         let (steps, remarks) = merge(function, region, parts, &in_place, prices);
@@ -96,7 +144,7 @@ fn outline_all(function: &mut Function, prices: &Prices) -> Vec<Outlined> {
             let Step::Fusion { ops, inputs, results, .. } = step else { return None };
             Some(function.outline("".into(), inputs, ops, results))
         });
-        Outlined { region, kernels: kernels.collect(), steps, remarks }
+        Outlined { region, kernels: kernels.collect(), chains, steps, remarks }
     };
     regions.into_iter().map(outline).collect()
 }

@@ -14,3 +14,5 @@ pub const FUSIBLE: &str = "hlo.fusible";
 pub const FUSED_WITH: &str = "hlo.fused_with";
 /// On an `hlo.fusion` that ends at the edge of an anchor: a later `fuse` may draw its bounds again.
 pub const PROVISIONAL: &str = "provisional";
+/// On a decomposition: `fuse` made it as a chain of products, such as attention, whose scores are never stored.
+pub const CHAIN: &str = "hlo.chain";

@@ -10,6 +10,7 @@
 //! - Nothing here knows LLVM, or reads a StableHLO function.
 
 mod build;
+mod chain;
 mod cpu;
 mod emitter;
 mod gpu;

@@ -7,7 +7,7 @@ use hlo_tile::{self as tile, Program, StepKind};
 use crate::emitter::Emitter;
 use crate::ir::{Kernel, Prim, Space};
 use crate::site::{Grid, Site};
-use crate::{Builder, cpu, gpu, standalone};
+use crate::{Builder, chain, cpu, gpu, standalone};
 
 /// In the order in which they run. Each takes the arguments, the results, and then scratch memory if there is any.
 pub fn lower(program: &Program, machine: &Machine) -> Vec<Kernel> {
@@ -20,6 +20,7 @@ pub fn lower(program: &Program, machine: &Machine) -> Vec<Kernel> {
                 Tiling::Host(blocking) => cpu::dot::emit(site, dot, blocking),
                 Tiling::Gpu(tiling) => gpu::dot::emit(site, dot, tiling),
             })],
+            StepKind::Chain(it) => (0..it.kernels()).map(|n| kernel(&|site| chain::emit(site, it, n))).collect(),
             StepKind::Scan(it) => (0..it.kernels()).map(|n| kernel(&|site| standalone::scan(site, it, n))).collect(),
             StepKind::Sort(it) => (0..it.kernels()).map(|n| kernel(&|site| standalone::sort(site, it, n))).collect(),
             StepKind::Scatter(it) => {

@@ -1,6 +1,6 @@
 //! The `fuse` pass and its options.
 
-use hlo_fusion::{Remark, describe_products, split_around_anchors};
+use hlo_fusion::{Recompute, Remark, describe_products, split_around_anchors};
 use hlo_ir::{Attribute, ElementType, Function, Module, Scalar, names};
 use hlo_passes::{OptionInfo, OptionValue, Options, Pass, PassError, Settings, closest};
 use hlo_target::Target;
@@ -20,18 +20,31 @@ const DEBUG: OptionInfo = OptionInfo {
     description: "Print the split around each anchor, dot and convolution",
     default: OptionValue::Flag(false),
 };
-pub(crate) const OPTIONS: &[OptionInfo] = &[ANCHOR, GROUPS, DEBUG];
+const RECOMPUTE: OptionInfo = OptionInfo {
+    name: "recompute",
+    description: "Store no scores of attention, or of other chained products, even where that would be faster",
+    default: OptionValue::Flag(false),
+};
+pub(crate) const OPTIONS: &[OptionInfo] = &[ANCHOR, GROUPS, DEBUG, RECOMPUTE];
 
 pub(crate) struct Fuse {
     anchor: String,
     groups: String,
     debug: bool,
+    recompute: Recompute,
     target: Target,
 }
 
 impl Fuse {
     pub fn new(settings: &Settings, target: Target) -> Self {
-        Self { anchor: settings.text(&ANCHOR), groups: settings.text(&GROUPS), debug: settings.flag(&DEBUG), target }
+        let recompute = if settings.flag(&RECOMPUTE) { Recompute::Always } else { Recompute::ByCost };
+        Self {
+            anchor: settings.text(&ANCHOR),
+            groups: settings.text(&GROUPS),
+            debug: settings.flag(&DEBUG),
+            recompute,
+            target,
+        }
     }
 
     /// The option `groups`, as `hlo.fusible` spells it.
@@ -73,7 +86,7 @@ impl Pass for Fuse {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
         hlo_passes::legalize_custom_calls(module)?;
         let splits = split_around_anchors(module).map_err(at_all_places)?;
-        for remark in hlo_fusion::fuse(module, self.target, options.fp) {
+        for remark in hlo_fusion::fuse(module, self.target, options.fp, self.recompute) {
             options.journal.remark(&remark.location, remark.message);
         }
         if self.debug {

@@ -15,6 +15,7 @@ const PLACES: f64 = 8.0;
 const SPECIAL_PLACES: f64 = 32.0;
 const COMPLEX128_PLACES: f64 = 4096.0;
 const TF32_MANTISSA_BITS: u32 = 10;
+const BF16_MANTISSA_BITS: u32 = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Rounding {
@@ -41,6 +42,10 @@ impl Rounding {
         if leeway.fp == FpMode::Safe && element.bits() >= 32 && products_added(function, op) == 1 {
             return Some(Self::Relative { places: 1.0, least_size: 0.0, may_underflow: false });
         }
+        // An online softmax rounds its weights before it knows their scale.
+        if leeway.fp == FpMode::Safe && element.bits() == 16 && rounds_weights(function, op) {
+            return Some(Self::Relative { places: 0.0, least_size: 0.0, may_underflow: false });
+        }
         if let Some(op) = elementwise(kind) {
             return Self::of_elementwise(op, *operands.first()?, element, leeway);
         }
@@ -54,6 +59,7 @@ impl Rounding {
                 factor_bits: match &dot.algorithm {
                     Some(algorithm) if algorithm.num_primitive_operations == 1 => match algorithm.lhs_precision_type {
                         ComputeType::Float(ElementType::F32 | ElementType::F64) => None,
+                        ComputeType::Float(ElementType::BF16) => Some(BF16_MANTISSA_BITS),
                         _ => Some(TF32_MANTISSA_BITS),
                     },
                     Some(_) => None,
@@ -157,6 +163,23 @@ fn products_added(function: &Function, op: Op) -> usize {
     let adds = matches!(elementwise(function.kind(op)), Some(Elementwise::Add | Elementwise::Subtract));
     let addends = function.operands(op).iter().take_while(|_| adds).filter_map(|addend| function.defining_op(*addend));
     addends.filter(|addend| is_product(function, *addend)).count()
+}
+
+/// Whether `op` converts exponentials of a wider type, or their quotients, for a dot.
+fn rounds_weights(function: &Function, op: Op) -> bool {
+    let is = |op: Op, kind: Elementwise| elementwise(function.kind(op)) == Some(kind);
+    let is_view =
+        |op: Op| matches!(function.kind(op), OpKind::Reshape(_) | OpKind::Transpose(_) | OpKind::BroadcastInDim(_));
+    let source = |op: &Op| function.defining_op(*function.operands(*op).first()?);
+    let reader = |op: &Op| function.uses(function.results(*op).next()?).first().map(|by| by.op);
+    is(op, Elementwise::Convert)
+        && function.ty(function.operands(op)[0]).expressed_tensor().is_some_and(|it| it.element().bits() > 16)
+        && std::iter::successors(source(&op), source)
+            .find(|op| !is_view(*op) && !is(*op, Elementwise::Divide))
+            .is_some_and(|op| is(op, Elementwise::Exponential))
+        && std::iter::successors(reader(&op), reader)
+            .find(|op| !is_view(*op))
+            .is_some_and(|op| matches!(function.kind(op), OpKind::DotGeneral(_)))
 }
 
 fn is_product(function: &Function, op: Op) -> bool {

@@ -24,7 +24,7 @@ use crate::fusion::Fusion;
 use crate::overwrite::Overwrite;
 use crate::reads::element_count;
 use crate::standalone::Standalone;
-use crate::{Contraction, Matmul};
+use crate::{Chain, ChainTiling, Contraction, Mask, Matmul};
 
 /// A nest's multiply-adds are priced at the issue rate, which may be above the FMA rate, so it has to win by this much.
 const MATMUL_MARGIN: f64 = 1.25;
@@ -41,9 +41,32 @@ pub struct Section {
 pub enum Schedule {
     Nest(Nest),
     Matmul(Box<Matmul>),
+    Chain(Box<ChainSchedule>),
     Standalone(Op, Box<StandaloneSchedule>, Vec<Launch>),
     /// They overwrite what other sections read, and so come last.
     SliceUpdates(Vec<SliceUpdate>, Vec<Launch>),
+}
+
+#[derive(Clone, Debug)]
+pub struct ChainSchedule {
+    pub chain: Chain,
+    pub tiling: ChainTiling,
+    pub mask: Option<Mask>,
+    pub launches: Vec<Launch>,
+}
+
+impl ChainSchedule {
+    /// Tiles are skipped where that is estimated to pay for the check of the outer factors.
+    fn of(function: &Function, target: Target, fp: FpMode) -> Option<Self> {
+        let chain = Chain::of(function, fp)?;
+        let tiling = ChainTiling::choose(function, &chain, target)?;
+        let launches = |has_mask: bool, target: Target| tiling.launches(function, &chain, has_mask, target);
+        let machine = target.reference_machine();
+        let seconds =
+            |has_mask| launches(has_mask, target.reference()).iter().map(|it| it.seconds(&machine)).sum::<f64>();
+        let mask = Mask::of(function, &chain).filter(|_| seconds(true) < seconds(false));
+        Some(Self { launches: launches(mask.is_some(), target), chain, tiling, mask })
+    }
 }
 
 /// The sections of `function`, which has passed [`check_kernel`](crate::check_kernel), in the order in which they run.
@@ -55,6 +78,10 @@ pub fn schedule(function: &Function, overwrites: &[Overwrite], target: Target, f
         let (schedule, launches) = StandaloneSchedule::choose(function, op, kind, !overwrites.is_empty(), target);
         let results = (0..function.results(op).count()).collect();
         return vec![Section { results, schedule: Schedule::Standalone(op, Box::new(schedule), launches) }];
+    }
+    if let Some(chain) = ChainSchedule::of(function, target, fp) {
+        let results = (0..function.result_types.len()).collect();
+        return vec![Section { results, schedule: Schedule::Chain(Box::new(chain)) }];
     }
     let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
     let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
@@ -121,6 +148,7 @@ impl Section {
         match &self.schedule {
             Schedule::Nest(nest) => nest.launches().collect(),
             Schedule::Matmul(matmul) => matmul.launches.clone(),
+            Schedule::Chain(chain) => chain.launches.clone(),
             Schedule::Standalone(_, _, launches) | Schedule::SliceUpdates(_, launches) => launches.clone(),
         }
     }

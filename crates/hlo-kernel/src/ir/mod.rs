@@ -271,6 +271,8 @@ pub enum Unary {
     LeadingZeros,
     /// Correctly rounded.
     Sqrt,
+    /// On a GPU: two to the power of an `F32` scalar, within 2 ULP, and zero where that is subnormal.
+    Exp2Approx,
     Floor,
     Ceil,
     Trunc,

@@ -1,5 +1,6 @@
 //! Writes the tile IR for a fusion. Any value is computed at any index, once in each scope.
 
+mod chain;
 mod dot;
 mod element;
 mod fold;
@@ -29,6 +30,7 @@ pub fn build(function: &Function, sections: &[Section], target: Target, fp: FpMo
                 builder.nests(nest, results).into_iter().for_each(|nest| builder.push_step(StepKind::Nests(vec![nest])))
             }
             Schedule::Matmul(matmul) => builder.dot(matmul, results),
+            Schedule::Chain(chain) => builder.chain(chain),
             Schedule::Standalone(op, schedule, _) => builder.standalone(*op, (**schedule).clone()),
             Schedule::SliceUpdates(..) => {}
         }

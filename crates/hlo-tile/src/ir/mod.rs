@@ -1,6 +1,7 @@
 //! A program, its buffers and its steps.
 
 mod axis;
+mod chain;
 mod dot;
 mod print;
 mod scan;
@@ -12,6 +13,7 @@ mod verify;
 use hlo_ir::{ElementType, FpMode};
 
 pub use self::axis::{Axis, Edge};
+pub use self::chain::{Chain, ChainFactor, ChainMask, ChainSink};
 pub use self::dot::{AsyncCopy, Dot, Factor, Staged};
 pub use self::scan::Scan;
 pub use self::scatter::Scatter;
@@ -62,6 +64,7 @@ pub enum StepKind {
     /// One kernel, in which each nest has blocks of its own.
     Nests(Vec<Nest>),
     Dot(Box<Dot>),
+    Chain(Box<Chain>),
     Scan(Box<Scan>),
     Sort(Box<Sort>),
     Scatter(Box<Scatter>),
@@ -89,6 +92,7 @@ impl StepKind {
         match self {
             Self::Nests(_) => Vec::new(),
             Self::Dot(dot) => dot.stages().into_iter().flat_map(|it| [&it.loads, &it.compute]).collect(),
+            Self::Chain(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
             Self::Scan(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
             Self::Sort(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
             Self::Scatter(it) => it.regions().into_iter().map(|(_, region)| region).collect(),
@@ -100,6 +104,7 @@ impl StepKind {
         match self {
             Self::Nests(nests) => nests.iter().map(Nest::blocks).sum(),
             Self::Dot(dot) => dot.largest_counter(),
+            Self::Chain(it) => it.largest_counter(),
             Self::Scan(it) => it.largest_counter(),
             Self::Sort(it) => it.largest_counter(),
             Self::Scatter(it) => it.largest_counter(),

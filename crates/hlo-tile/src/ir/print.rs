@@ -77,6 +77,7 @@ impl Display for Program {
                 printer.block(format_args!("step with i{} indices ", step.index_bits), |printer| match &step.kind {
                     StepKind::Nests(nests) => nests.iter().try_for_each(|nest| printer.nest(nest)),
                     StepKind::Dot(dot) => printer.dot(dot),
+                    StepKind::Chain(it) => printer.with_regions(&it.heading(), &it.regions()),
                     StepKind::Scan(it) => printer.with_regions(&it.heading(), &it.regions()),
                     StepKind::Sort(it) => printer.with_regions(&it.heading(), &it.regions()),
                     StepKind::Scatter(it) => printer.with_regions(&it.heading(), &it.regions()),

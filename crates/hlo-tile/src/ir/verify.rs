@@ -19,6 +19,7 @@ impl Program {
                 dot.check(|region| region.yields.first().map(|value| self.ty(*value)))?;
             }
             let is_consistent = match &step.kind {
+                StepKind::Chain(it) => it.is_consistent(),
                 StepKind::Scan(it) => it.is_consistent(),
                 StepKind::Sort(it) => it.is_consistent(),
                 StepKind::Scatter(it) => it.is_consistent(),

@@ -19,6 +19,9 @@ pub fn run_passes(program: &mut Program, machine: &Machine) {
         if let StepKind::Dot(dot) = &mut step.kind {
             pipeline::run(dot, program, machine);
         }
+        if let StepKind::Chain(chain) = &mut step.kind {
+            pipeline::run_on_chain(chain, program, machine);
+        }
         if let StepKind::Nests(nests) = &mut step.kind {
             for nest in nests.iter_mut() {
                 align::run(nest, program);

@@ -3,12 +3,12 @@
 //! A factor that is a plain aligned load becomes an asynchronous copy. Any other has its loads hoisted, so that they can
 //! be made a K block ahead. The epilogue's are hoisted too, so that those of several vectors are in flight together.
 
-use hlo_fusion::{GpuTiling, Side, Strided, Tiling};
+use hlo_fusion::{GpuTiling, Major, Side, Strided, Tiling};
 use hlo_index::{Constraint, Expr, Range, Var};
 use hlo_ir::Elementwise;
 use hlo_target::Machine;
 
-use crate::ir::{AsyncCopy, BufferId, Dot, Op, Program, Region, Space, Staged, Stmt, Value};
+use crate::ir::{AsyncCopy, BufferId, Chain, ChainFactor, Dot, Op, Program, Region, Space, Staged, Stmt, Value};
 
 /// The narrowest asynchronous copy.
 const MIN_COPY_BYTES: i64 = 4;
@@ -62,6 +62,40 @@ fn use_tensor_copies(dot: &mut Dot, tiling: GpuTiling, program: &Program) {
     } else {
         dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling });
     }
+}
+
+/// A chain's factors are read along whichever axis takes fewer accesses. They have 16 bits on a GPU.
+pub(super) fn run_on_chain(chain: &mut Chain, program: &Program, machine: &Machine) {
+    for ChainFactor { factor, major } in chain.factors_mut() {
+        if machine.warp == 1 {
+            let [along_lines, along_depths] = [1, 2].map(|axis| gathers(&factor.element.compute, axis));
+            *major = if along_lines < along_depths { Major::Mn } else { Major::K };
+            continue;
+        }
+        let (region, widest) = (&factor.element.compute, machine.vector_bytes / 2);
+        let runs = [Major::K, Major::Mn].into_iter().flat_map(|major| {
+            let along = region.axes[major.axis()];
+            let powers = 0..=widest.ilog2().min((along.range.max + 1).trailing_zeros());
+            powers.map(move |power| (major, Run { along, lanes: 1 << power, program, machine }))
+        });
+        let run;
+        (*major, run) =
+            runs.min_by_key(|(_, run)| run.accesses(region) * (widest / run.lanes)).expect("one lane always fits");
+        let can_copy = machine.has_async_copies && *major == Major::K && 2 * run.lanes >= MIN_COPY_BYTES;
+        factor.copy = plain_load(region, region.yields[0]).filter(|copy| can_copy && run.is_one_copy(copy));
+        factor.lanes = run.lanes;
+    }
+}
+
+/// How many loads of `region` are neither uniform nor contiguous along an axis.
+fn gathers(region: &Region, axis: usize) -> usize {
+    let (along, mut count) = (region.axes[axis], 0);
+    let moves = |offset: &Expr| offset.mentions(&|var| var == along);
+    Stmt::walk(&region.body, &mut |stmt| {
+        let is_gathered = |(_, offset): (_, &Expr)| moves(offset) && moves(&(offset.clone() - Expr::from(along)));
+        count += usize::from(along.range.max == 0 || stmt.access().is_some_and(is_gathered));
+    });
+    count
 }
 
 /// The neighbouring positions along an axis that one thread takes at once.

@@ -60,6 +60,9 @@ impl<'a> Compilation<'a> {
             Target::Cpu(_) => StoredKernels::default(),
         };
         Pipeline::parse(FLATTEN)?.then(optimizer).run_as_stage(&mut module, options)?;
+        if hlo_fusion::release_chains(&mut module.ir, target, options.fp.internal()) {
+            Pipeline::parse(FLATTEN)?.run_as_stage(&mut module, options)?;
+        }
         stored.forget_all_but(&module.ir);
         Pipeline::parse("fuse")?
             .run_as_stage(&mut module, &Options { device_target: Some(target), ..options.clone() })?;

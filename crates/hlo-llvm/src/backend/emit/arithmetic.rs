@@ -25,6 +25,7 @@ impl<'c> Emitter<'_, 'c> {
             Unary::CountOnes => self.overloaded("llvm.ctpop", &[a]),
             Unary::LeadingZeros => self.overloaded("llvm.ctlz", &without_poison()),
             Unary::Sqrt => self.overloaded("llvm.sqrt", &[a]),
+            Unary::Exp2Approx => self.overloaded("llvm.nvvm.ex2.approx.ftz", &[a]),
             Unary::Floor => self.overloaded("llvm.floor", &[a]),
             Unary::Ceil => self.overloaded("llvm.ceil", &[a]),
             Unary::Trunc => self.overloaded("llvm.trunc", &[a]),
