@@ -85,7 +85,7 @@ impl Launch {
         let (own, all) = (self.threads.max(1), self.blocks.max(1).saturating_mul(self.threads.max(1)));
         let threads = all.min(machine.block_threads.min(GpuArch::BLOCK.into())).max(own);
         let alone = Self { blocks: 1, threads, waits: self.waits * all as f64 / threads as f64, ..*self };
-        // Every round finds its tensors in the cache, or in shared memory, where a wait is no longer than a barrier.
+        // A round finds its tensors in the cache or in shared memory, where a wait takes at most a barrier's time.
         let (launch_seconds, block_seconds) = (machine.inlined_seconds, 0.0);
         let is_near = self.footprint <= machine.cache_share(0) as f64;
         let memory_latency_seconds = if is_near { launch_seconds } else { machine.memory_latency_seconds / 2.0 };

@@ -9,14 +9,11 @@ use hlo_target::{GpuArch, Launch, MatrixInstructions, Target};
 use super::scores::MAX_DEPTH;
 use super::view::Chain;
 use crate::instructions::instructions;
+use crate::matmul::MAX_ROUNDINGS;
 use crate::{Product, accumulator_type};
 
 /// The columns of a tile on the host. Its scores, and a tile of each factor, stay in L1.
 const HOST_COLUMNS: i64 = 48;
-/// An accumulator is rounded at most so often: once for each tile on the host, and for each `mma.sync` on a GPU.
-const MAX_ROUNDINGS: i64 = 2048;
-/// The rows of one `mma.sync`, which a warp has to itself, and its depth.
-const MMA_LINES: i64 = 16;
 /// What a thread has for accumulators, and for the scores of a tile.
 const GPU_REGISTERS: i64 = 160;
 
@@ -39,6 +36,8 @@ pub struct ChainTiling {
 impl ChainTiling {
     /// The rows of the host's register tile, which has vectors of the chain's rows along its other side.
     pub const HOST_SCALARS: i64 = 6;
+    /// The rows of one `mma.sync`, which a warp has to itself, and its depth.
+    pub const MMA_LINES: i64 = 16;
 
     /// `None` if the target has no such kernel.
     pub(crate) fn choose(function: &Function, chain: &Chain, target: Target) -> Option<Self> {
@@ -46,6 +45,7 @@ impl ChainTiling {
         let mut types = ops.iter().map(|op| accumulator_type(function.tensor_type(function.result(*op)).element()));
         let accumulator = types.next().filter(|first| types.all(|it| it == *first) && [F32, F64].contains(first))?;
         let ([batches, rows, columns], machine) = (chain.size, target.machine());
+        // An accumulator is rounded once for each tile on the host, and for each `mma.sync` on a GPU.
         let Target::Gpu(arch) = target else {
             let lanes = rows.min(machine.vector_bytes / accumulator.bytes() as i64);
             let (vectors, most) = (ceil_div(rows, lanes), machine.registers / (Self::HOST_SCALARS + 2));
@@ -59,10 +59,11 @@ impl ChainTiling {
         let factor = |op: &Op| if function.regions(*op).is_empty() { narrow_factors(function, *op) } else { Some(F32) };
         let factors = ops.iter().map(factor).collect::<Option<Vec<_>>>()?;
         (accumulator == F32 && machine.matrix_instructions != MatrixInstructions::None).then_some(())?;
-        let held = chain.widths(function).map(|width| ceil_div(width, MMA_LINES) * MMA_LINES / 2).sum::<i64>();
+        let held =
+            chain.widths(function).map(|width| ceil_div(width, Self::MMA_LINES) * Self::MMA_LINES / 2).sum::<i64>();
         let shapes =
             [[128, 64], [64, 64], [128, 32], [64, 32], [32, 64], [16, 64], [32, 32], [16, 32], [64, 16], [16, 16]];
-        let fewest_parts = ceil_div(columns, MAX_ROUNDINGS * MMA_LINES);
+        let fewest_parts = ceil_div(columns, MAX_ROUNDINGS * Self::MMA_LINES);
         let tilings = shapes.into_iter().flat_map(|[tile_rows, tile_columns]| {
             let (blocks, tiles) = (batches * ceil_div(rows, tile_rows), ceil_div(columns, tile_columns));
             let parts = [0, 1, 2, 4]
@@ -95,7 +96,7 @@ impl ChainTiling {
     /// The elements from one line of a factor's tile to the next, in a GPU's shared memory. An odd number of 16-byte
     /// chunks keeps `ldmatrix` free of bank conflicts.
     pub fn pitch(depth: i64) -> i64 {
-        ceil_div(depth, MMA_LINES) * MMA_LINES + 8
+        ceil_div(depth, Self::MMA_LINES) * Self::MMA_LINES + 8
     }
 
     /// The factors along the columns have two stages.
@@ -133,8 +134,8 @@ impl ChainTiling {
             }
             Target::Gpu(arch) => {
                 // Each warp reads all of a tile from shared memory, at 128 bytes in a clock.
-                let fragments =
-                    points * (depth + width + depth * MMA_LINES as f64 / self.columns as f64) * 2.0 / MMA_LINES as f64;
+                let fragments = points * (depth + width + depth * Self::MMA_LINES as f64 / self.columns as f64) * 2.0
+                    / Self::MMA_LINES as f64;
                 main.instructions = points * each + passes * of_columns;
                 main.core_clocks = (points * (depth + width) / 1024.0).max(fragments / 128.0)
                     + machine.l2_clocks((passes - 1.0).max(0.0) * of_columns);

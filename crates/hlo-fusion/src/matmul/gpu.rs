@@ -26,7 +26,7 @@ const PERSISTENT_START_SECONDS: f64 = 1.5e-6;
 const MIN_PART_BLOCKS: i64 = 4;
 /// How many times a float sum may be rounded, since its error grows with that count: before K is split for that alone,
 /// and in each part once it is split.
-const MAX_ROUNDINGS: i64 = 2048;
+pub(crate) const MAX_ROUNDINGS: i64 = 2048;
 const MAX_PART_ROUNDINGS: i64 = 256;
 /// The bytes that one multiprocessor can take from L2 in a clock.
 const L2_PORT_BYTES: f64 = 64.0;

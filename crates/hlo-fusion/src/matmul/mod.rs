@@ -19,6 +19,7 @@ pub use self::arithmetic::Arithmetic;
 pub use self::engine::Engine;
 use self::factor::Factor;
 pub use self::gpu::GpuTiling;
+pub(crate) use self::gpu::MAX_ROUNDINGS;
 pub use self::grouping::Grouping;
 pub use self::host::{HostBlocking, Packing};
 pub use self::major::Major;

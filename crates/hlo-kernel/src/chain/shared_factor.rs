@@ -10,7 +10,7 @@ use crate::ir::{BufferId, GpuOp, Prim, Space, Type};
 use crate::ops::{all, mask};
 use crate::tile::dot::at_index;
 
-pub(super) const MMA_LINES: i64 = 16;
+pub(super) const MMA_LINES: i64 = ChainTiling::MMA_LINES;
 const WORD: Type = Type { prim: Prim::U32, lanes: 1 };
 
 pub(super) struct SharedFactor<'a, 'k> {
