@@ -34,6 +34,7 @@ mod reads;
 mod recompute;
 mod regions;
 mod remark;
+mod reuse;
 mod schedule;
 mod sink;
 mod sort_key;
@@ -57,6 +58,7 @@ pub use overwrite::Overwrite;
 pub use product::{Extents, Product, Side};
 pub use reads::{element_count, is_near};
 pub use remark::Remark;
+pub use reuse::Reuse;
 pub use schedule::{
     ChainSchedule, Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section,
     SliceUpdate, Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule,

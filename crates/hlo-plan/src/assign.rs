@@ -6,7 +6,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use crate::nested;
-use crate::plan::{Block, Condition, Kernel, Loop, Plan, Routine, Slot, Step, Task};
+use crate::plan::{Alias, Block, Condition, Kernel, Loop, Plan, Routine, Slot, Step, Task};
 
 impl Plan {
     /// Turns the slots of a new plan from tensors into buffers.
@@ -107,7 +107,12 @@ impl Assignment<'_> {
         if let Task::Kernel(kernel) = task {
             let is_free = |tensor| self.is_spent(tensor) && operands.iter().filter(|it| **it == tensor).count() == 1;
             let Kernel { name, aliases: possible } = &self.kernels[*kernel];
-            aliases.extend(possible.iter().filter(|alias| is_free(operands[alias.argument])));
+            for alias in possible.iter().filter(|alias| is_free(operands[alias.argument])) {
+                if aliases.iter().all(|taken: &Alias| taken.argument != alias.argument && taken.result != alias.result)
+                {
+                    aliases.push(*alias);
+                }
+            }
             *kernel = self.variants.insert_full(Kernel { name: name.clone(), aliases: aliases.clone() }).0;
         }
         for (place, result) in results.iter_mut().enumerate() {

@@ -23,7 +23,7 @@ pub struct Plan {
 pub struct Kernel {
     /// Of its decomposition.
     pub name: Symbol,
-    /// The updates that it could make in place, or after buffer assignment those that it does.
+    /// The buffers that its results could take, or after buffer assignment those that they do.
     pub aliases: Vec<Alias>,
 }
 

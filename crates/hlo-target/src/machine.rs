@@ -110,6 +110,13 @@ impl Machine {
         2.0 * in_a_clock * self.hertz * self.cores as f64
     }
 
+    /// The seconds that it is worth to have no tensor of `bytes`, for the sake of the memory itself. That counts once
+    /// it would fill the last cache a few times, and then as much as a few copies of it.
+    pub fn memory_price(&self, bytes: f64) -> f64 {
+        const FEW: f64 = 4.0;
+        if bytes > FEW * self.caches[2].bytes as f64 { FEW * 2.0 * bytes / self.memory_bytes_per_second } else { 0.0 }
+    }
+
     pub fn parallel_launch_seconds(&self) -> f64 {
         self.launch_seconds + self.wake_seconds
     }

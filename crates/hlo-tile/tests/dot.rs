@@ -14,8 +14,13 @@ fn printed(target: Target, types: [&str; 3], body: &str) -> String {
         ['A', 'B', 'C'].iter().zip(types).fold(text, |text, (name, ty)| text.replace(*name, &format!("tensor<{ty}>")));
     let module = hlo_syntax::parse(&text).unwrap();
     let function = module.function("main").unwrap();
-    let program =
-        hlo_tile::build(function, &hlo_fusion::schedule(function, &[], target, FpMode::Safe), target, FpMode::Safe);
+    let program = hlo_tile::build(
+        function,
+        &hlo_fusion::schedule(function, &[], target, FpMode::Safe),
+        &[],
+        target,
+        FpMode::Safe,
+    );
     assert_eq!(program.verify(), Ok(()));
     program.to_string()
 }

@@ -152,7 +152,7 @@ impl Case {
             (Matmul::choose(around, dots[0]).unwrap(), dots.get(1).and_then(|op| Product::of(function, *op)));
         let matmul = Matmul { tiling: Tiling::Gpu(tiling), join: tiling.join(matmul.product.size), twin, ..matmul };
         let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
-        let tiles = hlo_tile::build(function, &[section], Target::Gpu(self.arch), self.fp);
+        let tiles = hlo_tile::build(function, &[section], &[], Target::Gpu(self.arch), self.fp);
         let kernels = hlo_kernel::lower(&tiles, &self.arch.machine());
 
         let mut device = ptx_sim::Device::new(match self.arch {

@@ -22,8 +22,6 @@ const MAX_OPS: usize = 160;
 const MARGIN: f64 = 1.15;
 /// A lone softmax wins a near tie, since it may turn out to skip masked tiles.
 const SOFTMAX_MARGIN: f64 = 0.9;
-/// Scores that fill the last cache this many times are priced at so many times their traffic, for the memory itself.
-const HUGE: f64 = 4.0;
 
 /// Where scores are computed by each chain that needs them, and not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,8 +121,7 @@ impl Planner<'_> {
         // The reductions of a row share a pass. Without any, the elementwise work is an epilogue.
         let passes = self.scores.sinks.iter().filter(|sink| sink.combiner(function).is_some()).count().div_ceil(2);
         let copy = Launch::copy(size, &machine).seconds(&machine);
-        let is_huge = size as f64 > HUGE * machine.caches[2].bytes as f64;
-        let memory = if is_huge { HUGE * copy * chains.len() as f64 } else { 0.0 };
+        let memory = machine.memory_price(size as f64) * chains.len() as f64;
         let margin = if matches!(chains, [only] if only.softmax.is_some()) { SOFTMAX_MARGIN } else { MARGIN };
         margin * fused < products + elementwise.seconds(&machine) + (passes as f64 - 1.0) * copy + memory
     }

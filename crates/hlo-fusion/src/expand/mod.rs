@@ -5,6 +5,7 @@ mod batch_norm;
 mod convolution;
 mod fft;
 mod linear_algebra;
+mod one_hot;
 mod phases;
 mod wider;
 
@@ -35,6 +36,7 @@ pub(crate) fn expand(function: &mut Function, op: Op, target: Target, fp: FpMode
         OpKind::Fft(fft) if matches!(target, Target::Gpu(_)) => {
             return fft::expand(function, op, &fft.clone(), &target.machine(), fp);
         }
+        OpKind::Scatter(_) => return one_hot::expand(function, op, fp),
         _ => return,
     };
     // An expansion replaces its op last, so after an error the function still computes the same.

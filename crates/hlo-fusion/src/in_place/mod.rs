@@ -71,6 +71,10 @@ impl InPlace {
         self.targets.get(&op).map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_overwritten(&self, function: &Function, value: Value) -> bool {
+        self.writers.contains_key(&unreshaped(function, value))
+    }
+
     /// Whether `op` reads a small part of a tensor that is overwritten by the time that `root` has run.
     pub fn must_precede(&self, function: &Function, op: Op, root: Op) -> bool {
         let is_part = matches!(function.kind(op), OpKind::DynamicSlice(_) | OpKind::Gather(_) | OpKind::Slice(_));

@@ -33,6 +33,10 @@ impl Graph {
             .unwrap_or(node)
     }
 
+    pub fn sources(&self, group: usize) -> &BTreeSet<usize> {
+        &self.sources[group]
+    }
+
     pub fn dependents(&self, group: usize) -> &BTreeSet<usize> {
         &self.dependents[group]
     }
@@ -72,17 +76,26 @@ impl Graph {
         let groups: Vec<usize> = (0..self.owners.len()).map(|node| self.group_of(node)).collect();
         let mut last_nodes = vec![0; groups.len()];
         groups.iter().enumerate().for_each(|(node, group)| last_nodes[*group] = node);
-        let (mut order, mut is_reached) = (Vec::new(), vec![false; groups.len()]);
-        let due = groups.iter().enumerate().rev().filter(|(node, group)| last_nodes[**group] == *node);
-        let mut pending: Vec<(usize, bool)> = due.map(|(_, group)| (*group, false)).collect();
-        while let Some((group, is_ready)) = pending.pop() {
-            if is_ready {
-                order.push(group);
-            } else if !std::mem::replace(&mut is_reached[group], true) {
-                pending.push((group, true));
-                pending.extend(self.sources[group].iter().rev().map(|source| (*source, false)));
-            }
-        }
-        order
+        let due = groups.iter().enumerate().filter(|(node, group)| last_nodes[**group] == *node);
+        post_order(groups.len(), due.map(|(_, group)| *group), |group| self.sources[group].iter().copied())
     }
+}
+
+/// Each of `due` in turn, after those of its `sources` that have not come yet. All are numbered below `count`.
+pub(super) fn post_order<Sources: DoubleEndedIterator<Item = usize>>(
+    count: usize,
+    due: impl DoubleEndedIterator<Item = usize>,
+    sources: impl Fn(usize) -> Sources,
+) -> Vec<usize> {
+    let (mut order, mut is_reached) = (Vec::new(), vec![false; count]);
+    let mut pending = Vec::from_iter(due.rev().map(|node| (node, false)));
+    while let Some((node, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(node);
+        } else if !std::mem::replace(&mut is_reached[node], true) {
+            pending.push((node, true));
+            pending.extend(sources(node).rev().map(|source| (source, false)));
+        }
+    }
+    order
 }

@@ -2,9 +2,12 @@
 //!
 //! A fusion joins one that it reads, which saves storing a value, or one that reads the same large value. Last of all,
 //! small fusions that nothing reads share a launch.
+//! Memory then decides which large values are computed twice, and the order of the launches.
 
 mod graph;
+mod order;
 mod prices;
+mod recompute;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -48,6 +51,7 @@ pub(crate) fn merge(
         function,
         graph: Graph::default(),
         groups: Vec::new(),
+        parts: FxHashMap::default(),
         places: function.ops(region).zip(0..).collect(),
         makers: FxHashMap::default(),
         last_readers: FxHashMap::default(),
@@ -68,6 +72,7 @@ pub(crate) fn merge(
         }
     }
     merger.join_by_time_saved();
+    merger.recompute_large_values();
     merger.share_launches();
     (merger.steps(), merger.remarks())
 }
@@ -91,7 +96,7 @@ fn needed_in_memory(
     needed
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Group {
     /// In program order.
     ops: Vec<Op>,
@@ -108,6 +113,8 @@ struct Merger<'a> {
     function: &'a Function,
     graph: Graph,
     groups: Vec<Group>,
+    /// The ops that each root had before any join.
+    parts: FxHashMap<Op, Vec<Op>>,
     places: FxHashMap<Op, usize>,
     /// The node that puts each value in memory.
     makers: FxHashMap<Value, usize>,
@@ -157,6 +164,7 @@ impl Merger<'_> {
         let elements = element_count(function, function.result(root));
         let is_open = elements > 0 && role(function, root).is_ok_and(|role| role != Role::Standalone);
         let is_update = is_open && !self.in_place.targets(root).is_empty();
+        self.parts.insert(root, ops.clone());
         let node = self.add(Group { ops, roots: vec![root], is_open, is_update, weight }, &inputs, None);
         let points = elements.saturating_mul(Contraction::of(function, root).map_or(1, |it| it.term_count()));
         for input in inputs {
@@ -299,7 +307,11 @@ impl Merger<'_> {
             let results = roots.iter().flat_map(|root| function.results(*root)).filter(is_result).collect();
             if roots.is_empty() { Step::Other(ops[0]) } else { Step::Fusion { ops: ops.clone(), inputs, results } }
         };
-        order.into_iter().zip(inputs).map(step).collect()
+        let places = FxHashMap::from_iter(order.iter().copied().zip(0..));
+        let sources =
+            order.iter().map(|group| self.graph.sources(*group).iter().map(|it| places[it]).collect()).collect();
+        let steps = order.into_iter().zip(inputs).map(step).collect();
+        order::lower_peak(function, steps, sources, self.prices.target.machine().caches[2].bytes as f64)
     }
 
     fn remarks(&self) -> Vec<Remark> {

@@ -94,7 +94,7 @@ fn check(op: &str, types: [&str; 3], cpu: Cpu, processor: &Processor) {
     let around = Surroundings { function, is_fused: &|_| true, epilogue_bytes: 4, target, fp };
     let matmul = function.ops(function.body()).find_map(|op| Matmul::choose(around, op)).unwrap();
     let section = Section { results: vec![0], schedule: Schedule::Matmul(Box::new(matmul)) };
-    let program = hlo_tile::build(function, &[section], target, fp);
+    let program = hlo_tile::build(function, &[section], &[], target, fp);
     let written = [expected.len(), 4 * program.scratch_words as usize].map(|bytes| vec![0xff; bytes]);
     let mut arrays = Vec::from_iter(inputs.iter().map(|input| input.to_bytes().to_vec()).chain(written));
     hlo_kernel::lower(&program, &target.machine()).iter().for_each(|kernel| on_host(kernel, processor, &mut arrays));

@@ -7,7 +7,7 @@ use hlo_index::{Expr, Range, linearize};
 use hlo_ir::{self as ir, Definition, ElementType, Elementwise, OpKind, Scalar};
 
 use super::Builder;
-use crate::ir::{BufferId, Op, Value};
+use crate::ir::{Op, Value};
 
 impl Builder<'_> {
     /// Outside the shape of `value`, the element is unspecified.
@@ -24,7 +24,7 @@ impl Builder<'_> {
             Definition::Result { op, index: number } => self.evaluate(op, index)[number as usize],
             Definition::Argument { region, index: number } => {
                 assert_eq!(region, self.function.body(), "a region's arguments are defined before it runs");
-                let loaded = self.load(BufferId(number), position());
+                let loaded = self.load(self.argument_buffer(number as usize), position());
                 self.scope().computed.insert(key, loaded);
                 loaded
             }

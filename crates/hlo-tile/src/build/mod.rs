@@ -9,7 +9,7 @@ mod nest;
 mod standalone;
 
 use hlo_analysis::Ranges;
-use hlo_fusion::{Contraction, Schedule, Section, element_count};
+use hlo_fusion::{Contraction, Reuse, Schedule, Section, element_count};
 use hlo_index::{Expr, Range, Var, delinearize};
 use hlo_ir::{self as ir, ElementType, FpMode, Function};
 use hlo_target::Target;
@@ -21,8 +21,10 @@ use crate::ir::{Buffer, BufferId, Op, Program, Region, Space, Step, StepKind, St
 const SCRATCH_ALIGN_WORDS: u64 = 16;
 
 /// The program that computes `sections` of `function`, fitted to `target`.
-pub fn build(function: &Function, sections: &[Section], target: Target, fp: FpMode) -> Program {
-    let (mut builder, mut loops) = (Builder::new(function, fp), Vec::new());
+///
+/// The caller passes one buffer as the argument and the result of each of `reuses`.
+pub fn build(function: &Function, sections: &[Section], reuses: &[Reuse], target: Target, fp: FpMode) -> Program {
+    let (mut builder, mut loops) = (Builder::new(function, reuses, fp), Vec::new());
     for Section { results, schedule } in sections {
         match schedule {
             Schedule::Nest(nest) if nest.stages.passes.is_empty() => loops.extend(builder.nests(nest, results)),
@@ -50,6 +52,7 @@ pub fn build(function: &Function, sections: &[Section], target: Target, fp: FpMo
 
 pub struct Builder<'f> {
     pub function: &'f Function,
+    reuses: &'f [Reuse],
     program: Program,
     scopes: Vec<Scope>,
     /// The scopes before this one are outside the innermost region, and hidden from it.
@@ -72,7 +75,7 @@ struct Scope {
 
 impl<'f> Builder<'f> {
     /// `function` has passed [`check_kernel`](hlo_fusion::check_kernel).
-    pub fn new(function: &'f Function, fp: FpMode) -> Self {
+    pub fn new(function: &'f Function, reuses: &'f [Reuse], fp: FpMode) -> Self {
         let declare = |space: Space| {
             move |value: &ir::Value| Buffer {
                 space,
@@ -85,6 +88,7 @@ impl<'f> Builder<'f> {
         let is_dot = |op| Contraction::of(function, op).is_some_and(|it| it.is_dot());
         Self {
             function,
+            reuses,
             program: Program { buffers, scratch_words: 0, types: Vec::new(), steps: Vec::new(), fp },
             scopes: Vec::new(),
             first_visible: 0,
@@ -104,6 +108,12 @@ impl<'f> Builder<'f> {
 
     pub fn results(&self) -> &'f [ir::Value] {
         self.function.returned(self.function.body())
+    }
+
+    /// The buffer from which the argument at `place` is read. Through its own, a load could move past the store.
+    fn argument_buffer(&self, place: usize) -> BufferId {
+        let reuse = self.reuses.iter().find(|it| it.argument == place);
+        reuse.map_or(BufferId(place as u32), |it| self.result_buffer(it.result))
     }
 
     /// The buffer of the result at `place`.
@@ -189,7 +199,7 @@ impl<'f> Builder<'f> {
 
     /// Computes and stores the elements at a row-major `position` of the results at `places`.
     pub fn store_results(&mut self, places: &[usize], position: &Expr) {
-        // All loads come before any store, so that they are in flight together.
+        // All loads come before any store, so that they are in flight together, and may be from the same buffer.
         let elements = Vec::from_iter(places.iter().map(|place| self.element_at(self.results()[*place], position)));
         for (place, element) in places.iter().zip(elements) {
             self.store(self.result_buffer(*place), position.clone(), element);

@@ -5,10 +5,9 @@ mod stored;
 mod unit;
 
 use hlo_analysis::kernel_names;
-use hlo_fusion::{Overwrite, check_kernel, state_bounds};
+use hlo_fusion::{check_kernel, state_bounds};
 use hlo_ir::{Function, Location, Module, OpKind, Symbol, names};
 use hlo_passes::{Pass, PassError};
-use hlo_plan::Alias;
 use hlo_target::Target;
 use indexmap::IndexSet;
 use rayon::prelude::*;
@@ -26,11 +25,6 @@ pub(crate) fn kernel_functions(module: &Module) -> Vec<FusionUnit<'_>> {
     let functions: Vec<&Function> = names.into_iter().filter_map(|name| module.function(name)).collect();
     let legal = functions.into_par_iter().filter(|function| check_kernel(function).is_ok());
     legal.map(|function| FusionUnit { function, aliases: &[] }).collect()
-}
-
-/// The updates that the kernel of `decomposition` could make in place.
-pub(crate) fn possible_aliases(decomposition: &Function) -> Vec<Alias> {
-    Overwrite::all(decomposition).iter().map(|it| Alias { argument: it.argument, result: it.result }).collect()
 }
 
 pub(crate) struct Codegen(pub Options);

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use hlo_fusion::{Overwrite, Product, Section};
+use hlo_fusion::{Overwrite, Product, Reuse, Section};
 use hlo_ir::{Dictionary, FpMode, Function, Location, Module, Symbol, names};
 use hlo_kernel::ir::Kernel;
 use hlo_plan::{Alias, Plan};
@@ -132,7 +132,10 @@ impl<'a> FusionUnit<'a> {
 
     fn lower(self, first: &str, target: Target, fp: FpMode) -> Lowered {
         let (sections, machine) = (self.schedule(target, fp), target.machine());
-        let tiles = hlo_tile::build(self.function, &sections, target, fp);
+        let updates = Overwrite::all(self.function);
+        let reuses = self.aliases.iter().filter(|_| updates.is_empty());
+        let reuses = Vec::from_iter(reuses.map(|it| Reuse { argument: it.argument, result: it.result }));
+        let tiles = hlo_tile::build(self.function, &sections, &reuses, target, fp);
         let (kernels, launches) = (hlo_kernel::lower(&tiles, &machine), hlo_fusion::launches(&sections));
         assert_eq!(launches.len(), kernels.len(), "lowering obeys the schedule");
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };

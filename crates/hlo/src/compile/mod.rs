@@ -9,8 +9,7 @@ mod summary;
 use std::sync::{Mutex, PoisonError};
 
 use hlo_exec::LibraryCall;
-use hlo_fusion::{Refusal, check_kernel, role};
-use hlo_fusion::{Schedule, Section};
+use hlo_fusion::{Overwrite, Refusal, Reuse, Schedule, Section, check_kernel, role};
 use hlo_ir::{Function, Op, Type};
 use hlo_loop::KernelCost;
 use hlo_plan::{Alias, Backend, Kernel, Plan};
@@ -19,7 +18,7 @@ use rayon::prelude::*;
 
 pub use self::emit::Form;
 pub(crate) use self::summary::Totals;
-use crate::codegen::{Binary, FusionUnit, Generator, Lowered, StoredKernels, Unit, possible_aliases};
+use crate::codegen::{Binary, FusionUnit, Generator, Lowered, StoredKernels, Unit};
 use crate::{ErrorKind, Module, Options, Pipeline, Result};
 
 /// Leaves one function to fuse. Shardings and other hints mean nothing on one device.
@@ -115,7 +114,14 @@ impl<'a> Compilation<'a> {
 
 impl Backend for Compilation<'_> {
     fn kernel(&self, decomposition: &Function) -> Result<Vec<Alias>, String> {
-        check_kernel(decomposition).map(|()| possible_aliases(decomposition)).map_err(|refusal| refusal.to_string())
+        check_kernel(decomposition).map_err(|refusal| refusal.to_string())?;
+        let updates = Overwrite::all(decomposition);
+        // Saving a buffer is no reason to pass over the code that came with the module.
+        if !updates.is_empty() || self.stored.get(FusionUnit { function: decomposition, aliases: &[] }).is_some() {
+            return Ok(updates.iter().map(|it| Alias { argument: it.argument, result: it.result }).collect());
+        }
+        let reuses = Reuse::all(decomposition, self.target, self.options.fp.internal());
+        Ok(reuses.iter().map(|it| Alias { argument: it.argument, result: it.result }).collect())
     }
 
     fn library_call(&self, function: &Function, op: Op) -> Result<(), String> {
