@@ -12,6 +12,9 @@ pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f6
     match function.kind(op) {
         OpKind::Elementwise(elementwise) => {
             let (operand, result) = (element(function.operands(op)[0]), element(function.result(op)));
+            if let Some(count) = of_narrow_on_gpu(*elementwise, operand).filter(|_| machine.warp > 1) {
+                return count;
+            }
             let own = of_elementwise(*elementwise, operand, machine);
             let scale = match operand {
                 _ if operand.is_complex() => {
@@ -63,6 +66,18 @@ fn of_elementwise(op: Elementwise, element: ElementType, machine: &Machine) -> f
         NextAfter | MulHi | RoundNearestAfz => 8.0,
         ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Sign | Convert => 1.5,
         _ => 1.0,
+    }
+}
+
+/// Arithmetic takes two elements at once, and functions use the special function unit. Rounding is included.
+fn of_narrow_on_gpu(op: Elementwise, element: ElementType) -> Option<f64> {
+    use Elementwise::*;
+    match op {
+        _ if !matches!(element, ElementType::F16 | ElementType::BF16) => None,
+        Add | Subtract | Multiply | Square | Maximum | Minimum | Negate | Abs => Some(0.5),
+        Exponential | Exp2 | Logistic | Rsqrt | Tanh => Some(8.0),
+        Erfc => Some(36.0),
+        _ => None,
     }
 }
 

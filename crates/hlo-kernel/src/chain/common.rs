@@ -5,7 +5,8 @@ use hlo_ir::{ElementType, Elementwise};
 use hlo_tile::{Chain, ChainFactor, ChainSink};
 
 use crate::emitter::Emitter;
-use crate::ir::{Prim, Unary};
+use crate::ir::{Approximation, Prim};
+use crate::math::approximate::by;
 use crate::ops::elementwise::apply;
 use crate::site::Site;
 use crate::{Builder, Val};
@@ -83,7 +84,7 @@ impl<'a, 'k> ChainSite<'a, 'k> {
         let difference = score - maximum.eq(f64::NEG_INFINITY).select(maximum.like(0.0), maximum);
         match self.site.machine.warp {
             1 => apply(Elementwise::Exponential, &[difference]),
-            _ => (difference * std::f64::consts::LOG2_E).unary(Unary::Exp2Approx),
+            _ => by(Approximation::Exp2, difference * std::f64::consts::LOG2_E),
         }
     }
 

@@ -52,6 +52,22 @@ pub enum GpuOp {
     LoadBox { to: Address, map: usize, mbarrier: Address },
 }
 
+/// The instructions of the special function unit. Each is within 2 ULP of an `F32`, except as it says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Approximation {
+    /// Zero where that is subnormal.
+    Exp2,
+    /// Within 2⁻²² of a result below 1.
+    Log2,
+    Reciprocal,
+    /// It takes a subnormal operand for zero, and gives zero for a subnormal result, in fewer instructions.
+    NormalReciprocal,
+    Rsqrt,
+    Sqrt,
+    /// Within 2⁻¹¹ of its size.
+    Tanh,
+}
+
 /// A tensor inside an input. A box of it lands in the layout of a [`SharedMatrix`], with zeros past the edges.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TensorMap {

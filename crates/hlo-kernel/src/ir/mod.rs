@@ -8,7 +8,7 @@ mod types;
 use std::sync::Arc;
 
 pub use self::amx::AmxOp;
-pub use self::gpu::{GpuOp, SharedMatrix, TensorMap};
+pub use self::gpu::{Approximation, GpuOp, SharedMatrix, TensorMap};
 pub use self::types::{Prim, Type};
 
 #[derive(Clone, Debug)]
@@ -271,8 +271,8 @@ pub enum Unary {
     LeadingZeros,
     /// Correctly rounded.
     Sqrt,
-    /// On a GPU: two to the power of an `F32` scalar, within 2 ULP, and zero where that is subnormal.
-    Exp2Approx,
+    /// On a GPU, of an `F32` scalar.
+    Approximate(Approximation),
     Floor,
     Ceil,
     Trunc,
@@ -280,6 +280,7 @@ pub enum Unary {
 }
 
 /// Integers wrap, and follow the sign of their type. Floats are IEEE's, with subnormals, and are never contracted.
+/// An `F16` or a `BF16` takes all but `Div`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,

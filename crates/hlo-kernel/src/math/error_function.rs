@@ -30,7 +30,7 @@ pub fn erf_inv(x: Val<'_>) -> Val<'_> {
     x * x.abs().eq(1.0).select(w, factor)
 }
 
-fn erf_of_small(x: Val<'_>) -> Val<'_> {
+pub(super) fn erf_of_small(x: Val<'_>) -> Val<'_> {
     x.fma(ERF.around(x * x), x)
 }
 

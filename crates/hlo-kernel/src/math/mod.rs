@@ -5,6 +5,7 @@
 //! would be undefined for some inputs, and no `Min` or `Max` is used, since they take several instructions on x86.
 
 mod algebraic;
+pub(crate) mod approximate;
 mod bessel;
 pub(crate) mod complex;
 mod complex_base_two;

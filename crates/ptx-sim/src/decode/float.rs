@@ -208,7 +208,7 @@ impl Bound {
             0 => round(exact + error, Rounding::Down),
             _ => round(exact - error, Rounding::Up),
         };
-        if (spoilt - exact).abs() > error || spoilt == 0.0 { nearest } else { spoilt }
+        if (spoilt - exact).abs() > error || spoilt / exact <= 0.0 { nearest } else { spoilt }
     }
 }
 

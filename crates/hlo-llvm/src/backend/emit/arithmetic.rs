@@ -25,7 +25,7 @@ impl<'c> Emitter<'_, 'c> {
             Unary::CountOnes => self.overloaded("llvm.ctpop", &[a]),
             Unary::LeadingZeros => self.overloaded("llvm.ctlz", &without_poison()),
             Unary::Sqrt => self.overloaded("llvm.sqrt", &[a]),
-            Unary::Exp2Approx => self.overloaded("llvm.nvvm.ex2.approx.ftz", &[a]),
+            Unary::Approximate(approximation) => self.approximate(approximation, a),
             Unary::Floor => self.overloaded("llvm.floor", &[a]),
             Unary::Ceil => self.overloaded("llvm.ceil", &[a]),
             Unary::Trunc => self.overloaded("llvm.trunc", &[a]),
@@ -56,6 +56,18 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn binary(&self, op: Binary, a: Value<'c>, b: Value<'c>) -> Value<'c> {
+        let prim = a.ty.prim;
+        if !prim.is_narrow_float() {
+            return self.binary_as_held(op, a, b);
+        }
+        let Some(native) = self.native(a.ty).filter(|_| self.machine.is_gpu()) else {
+            return self.convert(self.binary(op, self.convert(a, Prim::F32), self.convert(b, Prim::F32)), prim);
+        };
+        let [a, b] = [a, b].map(|it| Value { raw: built(self.builder.build_bit_cast(it.raw, native, "")), ..it });
+        self.bitcast(self.binary_as_held(op, a, b), prim)
+    }
+
+    fn binary_as_held(&self, op: Binary, a: Value<'c>, b: Value<'c>) -> Value<'c> {
         let prim = a.ty.prim;
         let opcode = match op {
             Binary::Add => by_kind(prim, Opcode::FAdd, Opcode::Add, Opcode::Add),

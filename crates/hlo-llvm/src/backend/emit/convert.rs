@@ -37,7 +37,7 @@ impl<'c> Emitter<'_, 'c> {
 
     /// LLVM's own type for a 16-bit float, if the machine converts it exactly. Otherwise LLVM would call a function
     /// that libgcc may lack, or use an x86 instruction that flushes subnormals.
-    fn native(&self, ty: Type) -> Option<BasicTypeEnum<'c>> {
+    pub(super) fn native(&self, ty: Type) -> Option<BasicTypeEnum<'c>> {
         let lane = match (self.machine, ty.prim) {
             (Machine::Gpu(arch), Prim::BF16) => arch.has_bf16().then(|| self.context.bf16_type())?,
             (Machine::Gpu(_), _) => self.context.f16_type(),

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use hlo_kernel::ir::{Address, Binary, GpuOp, Id, Prim, SharedMatrix};
+use hlo_kernel::ir::{Address, Approximation, Binary, GpuOp, Id, Prim, SharedMatrix};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::types::BasicType;
-use inkwell::values::BasicValueEnum;
+use inkwell::values::{BasicValueEnum, CallSiteValue};
 
 use super::{Emitter, Value, built, scalar};
 
@@ -32,6 +32,31 @@ impl<'c> Emitter<'_, 'c> {
         for (result, raw) in results.iter().zip(self.inline(&assembly, &prims)) {
             self.bind(*result, raw);
         }
+    }
+
+    /// As PTX, which LLVM cannot fold to other bits than the instruction gives in another kernel.
+    pub(super) fn approximate(&self, approximation: Approximation, x: Value<'c>) -> Value<'c> {
+        let name = match approximation {
+            Approximation::Exp2 => "ex2.approx.ftz",
+            Approximation::Log2 => "lg2.approx",
+            Approximation::Reciprocal => "rcp.approx",
+            Approximation::NormalReciprocal => "rcp.approx.ftz",
+            Approximation::Rsqrt => "rsqrt.approx",
+            Approximation::Sqrt => "sqrt.approx",
+            Approximation::Tanh => "tanh.approx",
+        };
+        let ty = x.raw.get_type().fn_type(&[x.raw.get_type().into()], false);
+        let code =
+            self.context.create_inline_asm(ty, format!("{name}.f32 $0, $1;"), "=f,f".into(), false, false, None, false);
+        let call = built(self.builder.build_indirect_call(ty, code, &[x.raw.into()], ""));
+        ["memory", "nounwind", "willreturn"].into_iter().for_each(|flag| self.flag(call, flag));
+        Value { raw: call.try_as_basic_value().unwrap_basic(), ..x }
+    }
+
+    /// For `memory`, that says that it touches none.
+    fn flag(&self, call: CallSiteValue<'c>, name: &str) {
+        let attribute = self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+        call.add_attribute(AttributeLoc::Function, attribute);
     }
 
     fn assembly(&self, op: &GpuOp, operands: Vec<Value<'c>>, results: usize) -> Assembly<'c> {
@@ -180,8 +205,7 @@ impl<'c> Emitter<'_, 'c> {
         let code = self.context.create_inline_asm(ty, text.clone(), constraints, true, false, None, false);
         let arguments: Vec<_> = inputs.iter().map(|input| input.raw.into()).collect();
         let call = built(self.builder.build_indirect_call(ty, code, &arguments, ""));
-        let convergent = self.context.create_enum_attribute(Attribute::get_named_enum_kind_id("convergent"), 0);
-        call.add_attribute(AttributeLoc::Function, convergent);
+        self.flag(call, "convergent");
         match call.try_as_basic_value().basic() {
             Some(BasicValueEnum::StructValue(all)) => {
                 (0..results.len() as u32).map(|place| built(self.builder.build_extract_value(all, place, ""))).collect()
