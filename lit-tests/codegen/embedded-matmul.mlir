@@ -1,7 +1,7 @@
 // RUN: hlo-opt -O --passes=fuse,codegen %s -o %t
 // RUN: FileCheck %s --check-prefix=TEXT < %t
 // TEXT: shared_bytes = 16384 : i64
-// TEXT-SAME: target = "sm_90a", version = 3 : i64}
+// TEXT-SAME: target = "sm_90a", version = 4 : i64}
 
 // DEFINE: %{run} = hlo-run - --device=cuda --input='dense<1.0> : tensor<64x64xbf16>'
 // RUN: %sim %{run} < %t | FileCheck %s --check-prefix=PLUS

@@ -12,7 +12,7 @@ pub(crate) fn instructions(function: &Function, op: Op, machine: &Machine) -> f6
     match function.kind(op) {
         OpKind::Elementwise(elementwise) => {
             let (operand, result) = (element(function.operands(op)[0]), element(function.result(op)));
-            if let Some(count) = of_narrow_on_gpu(*elementwise, operand).filter(|_| machine.warp > 1) {
+            if let Some(count) = of_gpu_shortcut(*elementwise, operand).filter(|_| machine.warp > 1) {
                 return count;
             }
             let own = of_elementwise(*elementwise, operand, machine);
@@ -69,10 +69,11 @@ fn of_elementwise(op: Elementwise, element: ElementType, machine: &Machine) -> f
     }
 }
 
-/// Arithmetic takes two elements at once, and functions use the special function unit. Rounding is included.
-fn of_narrow_on_gpu(op: Elementwise, element: ElementType) -> Option<f64> {
+/// 16-bit arithmetic takes two elements at once, and functions use the special function unit. Rounding is included.
+fn of_gpu_shortcut(op: Elementwise, element: ElementType) -> Option<f64> {
     use Elementwise::*;
     match op {
+        Exponential if element == ElementType::F32 => Some(10.0),
         _ if !matches!(element, ElementType::F16 | ElementType::BF16) => None,
         Add | Subtract | Multiply | Square | Maximum | Minimum | Negate | Abs => Some(0.5),
         Exponential | Exp2 | Logistic | Rsqrt | Tanh => Some(8.0),

@@ -36,6 +36,7 @@ mod regions;
 mod remark;
 mod reuse;
 mod schedule;
+mod shortlist;
 mod sink;
 mod sort_key;
 mod standalone;
@@ -61,7 +62,7 @@ pub use remark::Remark;
 pub use reuse::Reuse;
 pub use schedule::{
     ChainSchedule, Layout, Nest, NestAxis, Network, Pass, Scan, ScanLevel, Scatter, ScatterMethod, Schedule, Section,
-    SliceUpdate, Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule,
+    SliceUpdate, Sort, SortPass, Spread, Stages, StandaloneSchedule, carry_types, launches, schedule, schedules,
 };
 pub use sort_key::{SortKey, compared_operands};
 pub use updates::{UpdateShape, Updates};

@@ -5,7 +5,7 @@ use hlo_target::Target;
 
 use crate::fusion::Fusion;
 use crate::reads::{Read, Variables, element_count};
-use crate::{Schedule, schedule};
+use crate::{Schedule, Section, schedule};
 
 /// Both are places in the signature of the fusion. The kernel reads the argument from the result's buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,9 @@ impl Reuse {
             alike.map(move |argument| Self { argument, result })
         });
         let mut pairs = Vec::from_iter(pairs);
-        if pairs.is_empty() || !visits_each_position_once(function, target, fp) {
+        let is_uniform =
+            || results.iter().all(|it| element_count(function, *it) == element_count(function, results[0]));
+        if pairs.is_empty() || !is_uniform() || !Self::is_safe_with(&schedule(function, &[], target, fp), target) {
             return Vec::new();
         }
         let (ops, mut variables) = (Vec::from_iter(function.ops(function.body())), Variables::default());
@@ -44,16 +46,10 @@ impl Reuse {
         });
         pairs
     }
-}
 
-/// Whether one thread makes all loads of a position, and then all its stores. The edge tiles of a host's dot overlap.
-fn visits_each_position_once(function: &Function, target: Target, fp: FpMode) -> bool {
-    let results = function.returned(function.body());
-    let is_uniform = results.iter().all(|it| element_count(function, *it) == element_count(function, results[0]));
-    match &schedule(function, &[], target, fp)[..] {
-        [only] if is_uniform => {
-            only.is_plain_loop() || matches!((&only.schedule, target), (Schedule::Matmul(_), Target::Gpu(_)))
-        }
-        _ => false,
+    /// Whether one thread makes all loads of a position, and then all its stores. The edge tiles of a host's dot overlap.
+    pub fn is_safe_with(sections: &[Section], target: Target) -> bool {
+        let is_gpu_dot = |it: &Section| matches!((&it.schedule, target), (Schedule::Matmul(_), Target::Gpu(_)));
+        matches!(sections, [only] if only.is_plain_loop() || is_gpu_dot(only))
     }
 }

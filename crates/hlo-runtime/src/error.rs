@@ -16,6 +16,8 @@ pub enum RuntimeError {
     BufferTooSmall { bytes: usize, capacity: usize },
     #[error("a buffer or kernel was used on a device other than its own")]
     WrongDevice,
+    #[error("kernel `{kernel}` has not ended in {timeout:?}")]
+    Hang { kernel: String, timeout: std::time::Duration },
     #[error("{action} failed: {reason}")]
     Driver { action: String, reason: String },
 }

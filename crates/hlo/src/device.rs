@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use hlo_runtime::{Cuda, RuntimeError};
 use hlo_target::GpuArch;
@@ -51,12 +52,14 @@ pub(crate) fn shared_device(device: Device) -> Result<hlo_runtime::Device> {
         (Device::Auto, _) if hlo_llvm::check_available().is_err() => Ok(hlo_runtime::Device::Host),
         (_, Some(gpu)) => Ok(gpu.clone()),
         (Device::Auto, None) => shared_device(Device::Cuda).or(Ok(hlo_runtime::Device::Host)),
-        (Device::Cuda, None) => open_gpu().map(|(cuda, _)| GPU.get_or_init(|| hlo_runtime::Device::Cuda(cuda)).clone()),
+        (Device::Cuda, None) => {
+            open_gpu(None).map(|(cuda, _)| GPU.get_or_init(|| hlo_runtime::Device::Cuda(cuda)).clone())
+        }
     }
 }
 
-pub(crate) fn open_gpu() -> Result<(Cuda, GpuArch)> {
-    let cuda = Cuda::open().map_err(device_error)?;
+pub(crate) fn open_gpu(timeout: Option<Duration>) -> Result<(Cuda, GpuArch)> {
+    let cuda = Cuda::open_with_timeout(timeout).map_err(device_error)?;
     let (major, minor) = cuda.compute_capability();
     let too_old = || format!("{} has compute capability {major}.{minor}, and kernels need 7.5", cuda.name());
     let arch = GpuArch::for_capability((major, minor)).ok_or_else(|| Error::new(ErrorKind::Device, too_old()))?;

@@ -8,7 +8,6 @@ mod debug_print;
 mod dynamic;
 mod entry;
 mod interpreter;
-mod load;
 mod platform;
 mod profile;
 mod results;
@@ -223,6 +222,12 @@ impl Executable {
     /// What the user should know, such as an op that is interpreted for want of a compiled form. Each is one line.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// With [`Options::autotune`], the schedules that were timed for each fusion that has several, now or when the
+    /// cache got it.
+    pub fn tunings(&self) -> &[crate::Tuning] {
+        self.backend.tunings()
     }
 
     /// How many distinct kernels were compiled, or found in the [`Cache`](crate::Cache).

@@ -35,6 +35,7 @@
 
 #![deny(missing_docs)]
 
+mod autotune;
 mod cache;
 mod codegen;
 mod comparison;
@@ -61,6 +62,7 @@ mod source;
 mod tensor;
 mod validate;
 
+pub use autotune::{Trial, Tuning};
 pub use cache::{Cache, CacheStatistics};
 pub use comparison::Verdict;
 pub use compile::Form;

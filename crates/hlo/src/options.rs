@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use hlo_target::{Cpu, GpuArch};
 
@@ -46,6 +47,11 @@ pub struct Options {
     /// Whether those products may be persistent kernels that TMA feeds, as they are by default. Without it they use
     /// `cp.async`.
     pub tma: bool,
+    /// Whether an [`Executable`](crate::Executable) times the best few schedules of each fusion on its device, and keeps
+    /// the fastest. The last bits of a sum then depend on those times. Otherwise the choice is the cost model's.
+    pub autotune: bool,
+    /// How long a wait for a GPU may take before it is an error that names the kernel. The GPU is then lost to the process.
+    pub kernel_timeout: Option<Duration>,
     /// The instructions that kernels for the CPU may use.
     pub cpu_features: CpuFeatures,
     /// Whether an [`Executable`](crate::Executable) supplies the `_platform_index` that `jax.export` adds for several
@@ -67,6 +73,8 @@ impl Default for Options {
             device_target: None,
             wgmma: true,
             tma: true,
+            autotune: false,
+            kernel_timeout: None,
             cpu_features: CpuFeatures::default(),
             supply_platform_index: true,
         }

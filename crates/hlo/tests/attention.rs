@@ -207,11 +207,64 @@ fn drawn_attention_on_the_cpu() {
 }
 
 #[test]
+fn drawn_attention_on_a_simulated_t4() {
+    ptx_sim::with_driver("sm_75", || {
+        let attention = Attention { sizes: [2, 1, 70, 130, 40, 24], ..Attention::drawn(1, &["f16"]) };
+        attention.check(Device::Cuda, &options(Target::Sm75));
+    });
+}
+
+#[test]
 fn drawn_attention_on_a_simulated_a100() {
-    ptx_sim::with_driver("sm_80", || check_drawn(100..114, &["bf16", "f16"], Device::Cuda, Target::Sm80));
+    on_simulator("sm_80", "1", || check_drawn(100..114, &["bf16", "f16", "f32"], Device::Cuda, Target::Sm80));
 }
 
 #[test]
 fn drawn_attention_on_a_simulated_h100() {
-    ptx_sim::with_driver("sm_90", || check_drawn(200..214, &["bf16", "f16"], Device::Cuda, Target::Sm90));
+    on_simulator("sm_90", "2", || check_drawn(200..214, &["bf16", "f16", "f32"], Device::Cuda, Target::Sm90));
+}
+
+/// At the sizes of a test the cost model seldom takes `wgmma`, so these run each tiling that is worth timing.
+fn check_all_tilings(seeds: std::ops::Range<u64>) {
+    seeds.into_par_iter().for_each(|seed| {
+        let (mut attention, mut options) = (Attention::drawn(seed, &["bf16", "f16"]), options(Target::Sm90));
+        // TMA needs rows of whole 16-byte chunks.
+        attention.sizes[3..].iter_mut().for_each(|size| *size = size.next_multiple_of(8));
+        attention.sizes[..2].copy_from_slice(&[1 + seed as usize % 2, 2 - seed as usize % 2]);
+        attention.sizes[2] = attention.sizes[2].min(140);
+        options.autotune = true;
+        let module = recomputing(attention.module(false), &options);
+        let executable = Executable::compile(&module, "main", Device::Cuda, &options).unwrap();
+        let trials = Vec::from_iter(executable.tunings().iter().flat_map(|tuning| &tuning.trials));
+        assert!(trials.iter().all(|trial| trial.time.is_some()), "{attention:?}: {trials:#?}");
+        assert!(trials.iter().any(|trial| trial.schedule.contains("specialised")), "{attention:?}: {trials:#?}");
+    });
+}
+
+#[test]
+fn all_tilings_agree_on_a_simulated_h100() {
+    on_simulator("sm_90", "3", || check_all_tilings(300..307));
+}
+
+#[test]
+fn wgmma_keeps_nans_and_masked_rows_on_a_simulated_h100() {
+    on_simulator("sm_90", "4", || {
+        (0..MASKS.len()).into_par_iter().for_each(|mask| {
+            let attention =
+                Attention { sizes: [2, 17, 250, 264, 64, 72], mask, ..Attention::drawn(mask as u64, &["bf16", "f16"]) };
+            let options = options(Target::Sm90);
+            assert!(
+                recomputing(attention.module(false), &options)
+                    .emit(Form::Tile, &options)
+                    .unwrap()
+                    .contains("specialised")
+            );
+            attention.check(Device::Cuda, &options);
+        });
+    });
+}
+
+/// `seed` picks an interleaving of the warps.
+fn on_simulator(arch: &str, seed: &str, test: impl FnOnce()) {
+    ptx_sim::stderr_with_driver(&[("PTX_SIM_ARCH", arch), ("PTX_SIM_SEED", seed)], test);
 }

@@ -30,6 +30,8 @@ pub enum Fault {
     FileNotFound,
     #[error("not allowed in a stream capture")]
     Capture,
+    #[error("not ready")]
+    NotReady,
     #[error("not supported")]
     NotSupported,
     #[error("out of memory")]

@@ -7,6 +7,7 @@
 
 mod mask;
 mod outline;
+mod price;
 mod scores;
 mod softmax;
 mod tiling;

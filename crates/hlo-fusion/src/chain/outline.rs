@@ -99,12 +99,9 @@ impl Planner<'_> {
 
     fn pays(&self, chains: &[Chain]) -> bool {
         let (Self { function, target, fp, .. }, machine) = (*self, self.target.machine());
-        let launches = chains.iter().flat_map(|chain| {
-            ChainTiling::choose(function, chain, target)
-                .into_iter()
-                .flat_map(|it| it.launches(function, chain, false, target))
-        });
-        let fused: f64 = launches.map(|launch| launch.seconds(&machine)).sum();
+        let seconds =
+            |chain: &Chain| Some(ChainTiling::choose(function, chain, target)?.seconds(function, chain, false, target));
+        let fused: f64 = chains.iter().filter_map(seconds).sum();
 
         let is_fused = |op| role(function, op).is_ok_and(|role| role == Role::View);
         let around = Surroundings { function, is_fused: &is_fused, epilogue_bytes: 4, target, fp };

@@ -1,13 +1,13 @@
 //! Some sinks of one set of scores, over a batch of rows and columns.
 
-use hlo_index::{Expr, Range, Var, delinearize};
-use hlo_ir::{Function, Op, OpKind, Value};
+use hlo_index::{Expr, Range, Var, delinearize, linearize};
+use hlo_ir::{ElementType, Function, Op, OpKind, Value};
 use indexmap::{IndexMap, IndexSet};
 
 use super::scores::{Scores, Sink, result_index};
 use super::softmax::Softmax;
 use crate::window::place;
-use crate::{Contraction, Side};
+use crate::{Contraction, Major, Product, Role, Side, Strided, role};
 
 /// A batch, a row and a column.
 pub type Point = [Expr; 3];
@@ -105,6 +105,53 @@ impl Chain {
     /// For the result of `sink` that has this `number` in the row of `point`: its index, and that of the point's term.
     pub fn locate(&self, function: &Function, sink: Sink, point: &Point, number: &Expr) -> (Vec<Expr>, Vec<Expr>) {
         locate(function, sink, &self.index(sink.terms(function), point), number)
+    }
+
+    /// Of the inner products.
+    pub fn depths(&self, function: &Function) -> impl Iterator<Item = i64> {
+        self.inner.iter().filter_map(|(op, _)| Some(Product::of(function, *op)?.size.depth))
+    }
+
+    /// Of the outer products.
+    pub(super) fn widths(&self, function: &Function) -> impl Iterator<Item = i64> {
+        self.outer(function).map(|sink| self.width(function, sink))
+    }
+
+    pub(super) fn outer(&self, function: &Function) -> impl Iterator<Item = Sink> {
+        self.sinks.iter().copied().filter(|sink| sink.combiner(function).is_none())
+    }
+
+    /// The major axis of each factor that has a line for each column, if TMA can address them all.
+    pub(super) fn tensor_copies(&self, function: &Function) -> Option<Vec<Major>> {
+        let [batch, _, column] = self.variables();
+        let point = [batch, 0.into(), column];
+        let copy =
+            |op: Op, operand: usize, depth: i64, locate: &dyn Fn(&Contraction, &Expr) -> (Vec<Expr>, Vec<Expr>)| {
+                let vars = [(0, self.size[0]), (2, self.size[2]), (3, depth)]
+                    .map(|(id, size)| Var { id, range: Range::below(size) });
+                let contraction = Contraction::of(function, op)?;
+                let (index, term) = locate(&contraction, &vars[2].into());
+                let (mut value, mut index) = contraction.term(&index, &term).swap_remove(operand);
+                while let Some(view) =
+                    function.defining_op(value).filter(|op| role(function, *op).is_ok_and(|it| it == Role::View))
+                {
+                    let source = function.sources(view, &index, |_, _, _| 0.into())?.pop()?;
+                    (value, index) = (function.operands(view)[source.operand], source.index);
+                }
+                let ty = Some(function.tensor_type(value))
+                    .filter(|ty| [ElementType::BF16, ElementType::F16].contains(&ty.element()))?;
+                let offset = linearize(&index, ty.shape());
+                [Major::K, Major::Mn].into_iter().find(|major| Strided::of(&offset, &vars, *major, 2).is_some())
+            };
+        let inner = self.inner.iter().zip(self.depths(function)).map(|(&(op, rows), depth)| {
+            copy(op, 1 - rows, depth, &|it, at| (self.index(function.result(op), &point), delinearize(at, &it.shape)))
+        });
+        let outer = self.outer(function).map(|sink| {
+            copy(sink.op, 1 - sink.operand, self.width(function, sink), &|_, at| {
+                self.locate(function, sink, &point, at)
+            })
+        });
+        inner.chain(outer).collect()
     }
 
     /// Where [`Sink::stored`] has that result.

@@ -27,6 +27,7 @@ pub use self::pieces::Pieces;
 use self::price::Price;
 pub use self::price::{Evaluations, Join};
 pub use self::strided::{Strided, StridedAxis};
+use crate::shortlist::shortlist;
 use crate::{Product, Side};
 
 /// A product that is summed a tile at a time. Its epilogue runs on the accumulators, so it may read the product only at
@@ -70,20 +71,24 @@ pub struct Surroundings<'a> {
 impl Matmul {
     /// The fastest tiling of `op`, however thin it is. `None` if it is no product, or the target cannot tile its type.
     pub fn choose(around: Surroundings, op: Op) -> Option<Self> {
-        let product = Product::of(around.function, op)?;
-        let factors = Side::BOTH.map(|side| Factor::of(around.function, around.is_fused, &product, side));
+        Self::best(around, op, 1).pop()
+    }
+
+    /// Up to `count`, from the one that [`Self::choose`] gives.
+    pub(crate) fn best(around: Surroundings, op: Op, count: usize) -> Vec<Self> {
+        let Target::Cpu(_) = around.target else {
+            return Self::fastest(Self::gpu_candidates(around, op), &around.target.machine(), count);
+        };
         let result = around.function.tensor_type(around.function.result(op)).element();
-        if matches!(around.target, Target::Cpu(_)) {
-            return (result != ElementType::Bool).then(|| Self::on_host(&product, &factors, result, around.target));
-        }
-        Self::fastest(Self::all_on_gpu(around, &product, &factors, None), &around.target.machine())
+        let Some(product) = Product::of(around.function, op).filter(|_| result != ElementType::Bool) else {
+            return Vec::new();
+        };
+        let factors = Side::BOTH.map(|side| Factor::of(around.function, around.is_fused, &product, side));
+        let best = host_cost::best(&product, &factors, result, around.target, count).into_iter();
+        best.map(|(product, blocking, price)| Self::new(product, Tiling::Host(blocking), price)).collect()
     }
 
-    /// As [`Self::choose`], for two dots on a GPU that differ only in their right operands.
-    pub fn choose_twins(around: Surroundings, ops: [Op; 2]) -> Option<Self> {
-        Self::fastest(Self::twin_candidates(around, ops), &around.target.machine())
-    }
-
+    /// Every tiling on a GPU of two dots that differ only in their right operands.
     pub fn twin_candidates(around: Surroundings, [op, twin]: [Op; 2]) -> Vec<Self> {
         let (function, is_on_gpu) = (around.function, matches!(around.target, Target::Gpu(_)));
         let traits = |op: Op| {
@@ -102,10 +107,10 @@ impl Matmul {
         }
     }
 
-    fn fastest(all: Vec<Self>, machine: &Machine) -> Option<Self> {
+    pub(crate) fn fastest(all: Vec<Self>, machine: &Machine, count: usize) -> Vec<Self> {
         // Where latency hides the difference, the block with the least to do.
         let cost = |it: &Self| [it.seconds(machine), it.launches[0].core_clocks / it.launches[0].blocks as f64];
-        all.into_iter().min_by_key(|it| cost(it).map(f64::to_bits))
+        shortlist(all, count, |it| cost(it).map(f64::to_bits), Self::is_persistent)
     }
 
     /// Every tiling of `op` that [`Self::choose`] weighs on a GPU.
@@ -119,18 +124,12 @@ impl Matmul {
         [&self.product].into_iter().chain(&self.twin)
     }
 
-    /// Such a kernel needs its own launch, so it cannot be inlined in a loop's.
-    pub fn is_persistent(&self) -> bool {
+    pub(crate) fn is_persistent(&self) -> bool {
         matches!(self.tiling, Tiling::Gpu(tiling) if tiling.is_persistent)
     }
 
     pub fn seconds(&self, machine: &Machine) -> f64 {
         self.launches.iter().map(|launch| launch.seconds(machine)).sum()
-    }
-
-    fn on_host(product: &Product, factors: &[Factor; 2], result: ElementType, target: Target) -> Self {
-        let (product, blocking, price) = host_cost::choose(product, factors, result, target);
-        Self::new(product, Tiling::Host(blocking), price)
     }
 
     fn all_on_gpu(around: Surroundings, product: &Product, factors: &[Factor; 2], twin: Option<&Product>) -> Vec<Self> {

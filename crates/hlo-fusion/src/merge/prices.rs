@@ -33,7 +33,8 @@ impl Prices {
         if !fusion.fits(results) {
             return Err("the kernel would be too large");
         }
-        let section = Section::first(fusion, results, &Vec::from_iter(0..results.len()), self.target, self.fp);
+        let section =
+            Section::best(fusion, results, &Vec::from_iter(0..results.len()), (self.target, self.fp), 1).remove(0);
         if section.results.len() < results.len() {
             return Err("their loops differ");
         }

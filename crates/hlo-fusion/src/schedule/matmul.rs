@@ -8,8 +8,9 @@ use crate::fusion::{Fusion, Reads};
 use crate::reads::{LONG_REDUCTION, Read, Variables, element_count};
 use crate::{Evaluations, Matmul, Product, Surroundings};
 
-/// The deepest product that `results` read only at their own position, if there is one, with any twin that pays.
-pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMode) -> Option<Matmul> {
+/// Up to `count` tilings of the deepest product that `results` read only at their own position, if there is one. The
+/// first has any twin that pays.
+pub(super) fn best(fusion: Fusion, results: &[Value], target: Target, fp: FpMode, count: usize) -> Option<Vec<Matmul>> {
     let (function, mut variables) = (fusion.function, Variables::default());
     let elements = element_count(function, results[0]);
     let products = fusion.ops.iter().filter_map(|op| Product::of(function, *op));
@@ -29,10 +30,17 @@ pub(super) fn choose(fusion: Fusion, results: &[Value], target: Target, fp: FpMo
     let is_fused = |op: Op| fusion.ops.contains(&op);
     let around = Surroundings { function, is_fused: &is_fused, epilogue_bytes, target, fp };
     let mut others = products.iter().filter(|it| it.op != op);
-    let twins = others.find_map(|twin| Matmul::choose_twins(around, [op, twin.op]));
-    let (machine, all) = (target.machine(), Matmul::choose(around, op).into_iter().chain(twins));
-    let priced = all.filter_map(|matmul| with_surroundings(matmul, fusion, results, &reads, &machine));
-    priced.min_by_key(|matmul| matmul.seconds(&machine).to_bits())
+    let twins =
+        others.find_map(|twin| Some(Matmul::twin_candidates(around, [op, twin.op])).filter(|it| !it.is_empty()));
+    let machine = target.machine();
+    let priced = |all: Vec<Matmul>| {
+        Vec::from_iter(
+            all.into_iter().filter_map(|matmul| with_surroundings(matmul, fusion, results, &reads, &machine)),
+        )
+    };
+    let both =
+        [Matmul::best(around, op, count), Matmul::fastest(twins.unwrap_or_default(), &machine, count)].map(priced);
+    both.into_iter().filter(|all| !all.is_empty()).min_by_key(|all| all[0].seconds(&machine).to_bits())
 }
 
 /// Adds to the price of `matmul` its prologues, its epilogue, and the `reads` that it has not counted.

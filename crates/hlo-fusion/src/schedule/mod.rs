@@ -29,6 +29,9 @@ use crate::{Chain, ChainTiling, Contraction, Mask, Matmul};
 /// A nest's multiply-adds are priced at the issue rate, which may be above the FMA rate, so it has to win by this much.
 const MATMUL_MARGIN: f64 = 1.25;
 
+/// Of a nest and a tiled product, the slower is still timed if its estimate is within this factor.
+const WORTH_TIMING: f64 = 3.0;
+
 /// Some results of a fusion that are computed together.
 #[derive(Clone, Debug)]
 pub struct Section {
@@ -57,15 +60,20 @@ pub struct ChainSchedule {
 
 impl ChainSchedule {
     /// Tiles are skipped where that is estimated to pay for the check of the outer factors.
-    fn of(function: &Function, target: Target, fp: FpMode) -> Option<Self> {
-        let chain = Chain::of(function, fp)?;
-        let tiling = ChainTiling::choose(function, &chain, target)?;
-        let launches = |has_mask: bool, target: Target| tiling.launches(function, &chain, has_mask, target);
-        let machine = target.reference_machine();
-        let seconds =
-            |has_mask| launches(has_mask, target.reference()).iter().map(|it| it.seconds(&machine)).sum::<f64>();
-        let mask = Mask::of(function, &chain).filter(|_| seconds(true) < seconds(false));
-        Some(Self { launches: launches(mask.is_some(), target), chain, tiling, mask })
+    fn best(function: &Function, target: Target, fp: FpMode, count: usize) -> Vec<Self> {
+        let Some(chain) = Chain::of(function, fp) else { return Vec::new() };
+        let mask = Mask::of(function, &chain);
+        let with_mask = |tiling: ChainTiling| {
+            let seconds = |has_mask| tiling.seconds(function, &chain, has_mask, target.reference());
+            let mask = mask.clone().filter(|_| seconds(true) < seconds(false));
+            Self {
+                launches: tiling.launches(function, &chain, mask.is_some(), target),
+                chain: chain.clone(),
+                tiling,
+                mask,
+            }
+        };
+        ChainTiling::best(function, &chain, target, count).into_iter().map(with_mask).collect()
     }
 }
 
@@ -74,30 +82,45 @@ impl ChainSchedule {
 /// The caller passes one buffer as the argument and the result of each of `overwrites`. A result with no elements is in
 /// no section.
 pub fn schedule(function: &Function, overwrites: &[Overwrite], target: Target, fp: FpMode) -> Vec<Section> {
+    schedules(function, overwrites, target, fp, 1).remove(0)
+}
+
+/// Up to `count` that are worth timing, from the one that [`schedule`] gives.
+pub fn schedules(
+    function: &Function,
+    overwrites: &[Overwrite],
+    target: Target,
+    fp: FpMode,
+    count: usize,
+) -> Vec<Vec<Section>> {
+    let whole = |schedule| vec![Section { results: (0..function.result_types.len()).collect(), schedule }];
     if let Some((op, kind)) = Standalone::root(function) {
         let (schedule, launches) = StandaloneSchedule::choose(function, op, kind, !overwrites.is_empty(), target);
-        let results = (0..function.results(op).count()).collect();
-        return vec![Section { results, schedule: Schedule::Standalone(op, Box::new(schedule), launches) }];
+        return vec![whole(Schedule::Standalone(op, Box::new(schedule), launches))];
     }
-    if let Some(chain) = ChainSchedule::of(function, target, fp) {
-        let results = (0..function.result_types.len()).collect();
-        return vec![Section { results, schedule: Schedule::Chain(Box::new(chain)) }];
+    let chains = ChainSchedule::best(function, target, fp, count);
+    if !chains.is_empty() {
+        return chains.into_iter().map(|chain| whole(Schedule::Chain(Box::new(chain)))).collect();
     }
     let (ops, results) = (Vec::from_iter(function.ops(function.body())), function.returned(function.body()));
     let mut left = Vec::from_iter((0..results.len()).filter(|place| element_count(function, results[*place]) > 0));
-    let (mut sections, overwritten) = (Vec::new(), Vec::from_iter(overwrites.iter().map(|it| it.result)));
+    let (mut choices, overwritten) = (Vec::new(), Vec::from_iter(overwrites.iter().map(|it| it.result)));
     left.retain(|place| !overwritten.contains(place));
     while !left.is_empty() {
-        let section = Section::first(Fusion::of(function, &ops[..ops.len() - 1]), results, &left, target, fp);
-        left.retain(|place| !section.results.contains(place));
-        sections.push(section);
+        let best = Section::best(Fusion::of(function, &ops[..ops.len() - 1]), results, &left, (target, fp), count);
+        left.retain(|place| !best[0].results.contains(place));
+        choices.push(best);
     }
-    sections.sort_by_key(|section| (!matches!(section.schedule, Schedule::Matmul(_)), section.is_plain_loop()));
-    if !overwrites.is_empty() {
+    let updates = (!overwrites.is_empty()).then(|| {
         let (slices, launches) = SliceUpdate::all(function, overwrites, &target.machine());
-        sections.push(Section { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) });
-    }
-    sections
+        Section { results: overwritten, schedule: Schedule::SliceUpdates(slices, launches) }
+    });
+    let with_rank = |rank: usize| {
+        let mut sections = Vec::from_iter(choices.iter().map(|best| best.get(rank).unwrap_or(&best[0]).clone()));
+        sections.sort_by_key(|section| (!matches!(section.schedule, Schedule::Matmul(_)), section.is_plain_loop()));
+        sections.into_iter().chain(updates.clone()).collect()
+    };
+    (0..choices.iter().map(Vec::len).max().unwrap_or(1)).map(with_rank).collect()
 }
 
 /// One for each kernel of `sections`, in order.
@@ -110,8 +133,15 @@ pub fn launches(sections: &[Section]) -> Vec<Launch> {
 }
 
 impl Section {
-    /// The fastest that computes the largest of the results at `places`, and as many others as share its axes.
-    pub(crate) fn first(fusion: Fusion, results: &[Value], places: &[usize], target: Target, fp: FpMode) -> Self {
+    /// Up to `most_kept`, from the fastest, that compute the largest of the results at `places`, and as many others as
+    /// share its axes.
+    pub(crate) fn best(
+        fusion: Fusion,
+        results: &[Value],
+        places: &[usize],
+        (target, fp): (Target, FpMode),
+        most_kept: usize,
+    ) -> Vec<Self> {
         let count = |place: &usize| element_count(fusion.function, results[*place]);
         let most = places.iter().map(count).max().expect("there is a result");
         let with_sizes = |sizes: [i64; 2]| {
@@ -122,25 +152,31 @@ impl Section {
         let is_wide = |it: &Contraction| it.element_count().checked_mul(it.term_count()) == Some(most);
         leads.retain(|lead| lead.term_count() > 1 && (is_wide(lead) || lead.element_count() == most));
         leads.sort_by_key(|lead| (!is_wide(lead), -lead.term_count()));
-        let nest = |lead: Option<&Contraction>| {
+        let nests = |lead: Option<&Contraction>| {
             let (values, results) = with_sizes([most, lead.map_or(most, Contraction::element_count)]);
-            Some(Self { results, schedule: Schedule::Nest(Nest::new(fusion, &values, lead, target)?) })
+            let section = |nest| Self { results: results.clone(), schedule: Schedule::Nest(nest) };
+            Some(Vec::from_iter(Nest::best(fusion, &values, lead, target, most_kept)?.into_iter().map(section)))
         };
-        let nest = leads.iter().map(Some).chain([None]).find_map(nest).expect("a plain loop always fits");
+        let nests = leads.iter().map(Some).chain([None]).find_map(nests).expect("a plain loop always fits");
         let (values, results) = with_sizes([most; 2]);
-        let tiled = |target: Target| {
-            let matmul = matmul::choose(fusion, &values, target, fp).filter(|_| results.len() == nest.results.len())?;
-            let has_rereads = matmul.product.size.rows.min(matmul.product.size.columns) > 1;
-            let section = Self { results: results.clone(), schedule: Schedule::Matmul(Box::new(matmul)) };
-            Some((section, if has_rereads { MATMUL_MARGIN } else { 1.0 }))
+        let tiled = |target| {
+            matmul::best(fusion, &values, target, fp, most_kept).filter(|_| results.len() == nests[0].results.len())
         };
         // The two sum in different orders, so the cores at hand only decide how the tiles are shared out.
         let (reference, machine) = (target.reference(), target.reference_machine());
-        match tiled(reference).filter(|(it, margin)| it.seconds(&machine) < margin * nest.seconds(&machine)) {
-            Some((section, _)) if target == reference => section,
-            Some(_) => tiled(target).expect("it was tiled for other cores").0,
-            None => nest,
+        let Some(mut matmuls) = tiled(reference) else { return nests };
+        let has_rereads = matmuls[0].product.size.rows.min(matmuls[0].product.size.columns) > 1;
+        let ratio = matmuls[0].seconds(&machine) / nests[0].seconds(&machine);
+        let is_tiled = ratio < if has_rereads { MATMUL_MARGIN } else { 1.0 };
+        if target != reference && (is_tiled || most_kept > 1) {
+            matmuls = tiled(target).expect("it was tiled for other cores");
         }
+        let section = |matmul| Self { results: results.clone(), schedule: Schedule::Matmul(Box::new(matmul)) };
+        let matmuls = Vec::from_iter(matmuls.into_iter().map(section));
+        let [mut best, others] = if is_tiled { [matmuls, nests] } else { [nests, matmuls] };
+        best.splice(1..1, others.into_iter().take((ratio.max(ratio.recip()) < WORTH_TIMING).into()));
+        best.truncate(most_kept);
+        best
     }
 
     /// One for each of its kernels.
@@ -150,6 +186,15 @@ impl Section {
             Schedule::Matmul(matmul) => matmul.launches.clone(),
             Schedule::Chain(chain) => chain.launches.clone(),
             Schedule::Standalone(_, _, launches) | Schedule::SliceUpdates(_, launches) => launches.clone(),
+        }
+    }
+
+    /// Whether a warpgroup of its own loads its factors by TMA. Such a kernel cannot be inlined in a loop's.
+    pub fn has_producer(&self) -> bool {
+        match &self.schedule {
+            Schedule::Matmul(matmul) => matmul.is_persistent(),
+            Schedule::Chain(chain) => chain.tiling.is_specialised,
+            _ => false,
         }
     }
 

@@ -14,6 +14,7 @@ impl Builder {
     /// Gives a value of each of the types `results`.
     pub fn gpu<'k>(&'k self, op: GpuOp, operands: &[Val<'k>], results: &[Type]) -> Vec<Val<'k>> {
         let mut state = self.0.borrow_mut();
+        state.is_persistent |= matches!(op, GpuOp::CountBlocks);
         let ids: Vec<Id> = results.iter().map(|ty| state.new_value(*ty)).collect();
         state.push(Stmt::Gpu { op, operands: operands.iter().map(|it| it.id()).collect(), results: ids.clone() });
         ids.into_iter().zip(results).map(|(id, ty)| Val::new(self, id, *ty)).collect()

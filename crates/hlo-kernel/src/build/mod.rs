@@ -21,6 +21,7 @@ pub struct Builder(RefCell<State>);
 struct State {
     buffers: Vec<Buffer>,
     tensor_maps: Vec<TensorMap>,
+    is_persistent: bool,
     types: Vec<Type>,
     /// The depth and the serial number of the scope that defines each value.
     homes: Vec<(usize, u32)>,
@@ -72,6 +73,7 @@ impl Default for Builder {
         Self(RefCell::new(State {
             buffers: Vec::new(),
             tensor_maps: Vec::new(),
+            is_persistent: false,
             types: Vec::new(),
             homes: Vec::new(),
             scopes: vec![Scope::default()],
@@ -86,8 +88,8 @@ impl Default for Builder {
 
 impl Builder {
     pub fn finish(self, blocks: i64, threads: u32) -> Kernel {
-        let State { buffers, tensor_maps, types, mut scopes, .. } = self.0.into_inner();
-        Kernel { buffers, tensor_maps, blocks, threads, body: scopes.swap_remove(0).body, types }
+        let State { buffers, tensor_maps, is_persistent, types, mut scopes, .. } = self.0.into_inner();
+        Kernel { buffers, tensor_maps, is_persistent, blocks, threads, body: scopes.swap_remove(0).body, types }
     }
 
     /// Arguments are declared before any other buffer.

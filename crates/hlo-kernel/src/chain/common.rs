@@ -78,13 +78,18 @@ impl<'a, 'k> ChainSite<'a, 'k> {
     }
 
     /// `exp(score - maximum)`, which is zero for a score of minus infinity while no larger one has come.
-    ///
-    /// A GPU rounds the weights to 16 bits, so its approximation serves.
     pub fn weight(&self, score: Val<'k>, maximum: Val<'k>) -> Val<'k> {
+        self.divided_weight(score, maximum, 1.0)
+    }
+
+    /// `divisor` is a power of two. Beside products in 16 bits, a GPU's approximation serves.
+    pub fn divided_weight(&self, score: Val<'k>, maximum: Val<'k>, divisor: f64) -> Val<'k> {
         let difference = score - maximum.eq(f64::NEG_INFINITY).select(maximum.like(0.0), maximum);
-        match self.site.machine.warp {
-            1 => apply(Elementwise::Exponential, &[difference]),
-            _ => by(Approximation::Exp2, difference * std::f64::consts::LOG2_E),
+        let (inner, outer) = self.chain.tiling.factors.split_at(self.chain.inner.len());
+        let outer = outer.iter().zip(&self.chain.sinks).filter(|(_, sink)| sink.factor.is_some()).map(|it| it.0);
+        match inner.iter().chain(outer).all(|element| element.bits() == 16) {
+            true => by(Approximation::Exp2, difference.fma(std::f64::consts::LOG2_E, -divisor.log2())),
+            false => apply(Elementwise::Exponential, &[difference]) * divisor.recip(),
         }
     }
 

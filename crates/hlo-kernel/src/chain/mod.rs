@@ -8,7 +8,6 @@ mod common;
 mod gpu;
 mod host;
 mod join;
-mod shared_factor;
 
 use hlo_tile::Chain;
 

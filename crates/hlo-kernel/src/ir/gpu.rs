@@ -30,6 +30,9 @@ pub enum GpuOp {
     /// for its previous such op. Only another one, or [`Self::WaitWgmma`], may take the results. Without
     /// operands it starts from zero, and waits for itself.
     Wgmma { products: Vec<[SharedMatrix; 2]> },
+    /// A warpgroup adds a product with each of `rights` to the accumulators, and waits for that. The operands are four
+    /// fragments of the left factor for each, as [`Self::Mma`] takes them, and then the accumulators.
+    WgmmaOfFragments { rights: Vec<SharedMatrix> },
     /// Gives the accumulators of the last [`Self::Wgmma`], when they are complete.
     WaitWgmma,
     /// As [`Stmt::Barrier`](super::Stmt::Barrier), for one warp.

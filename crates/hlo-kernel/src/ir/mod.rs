@@ -17,6 +17,8 @@ pub struct Kernel {
     pub buffers: Vec<Buffer>,
     /// A launch passes these after the arguments. A kernel that has any is persistent: it may be given fewer blocks.
     pub tensor_maps: Vec<TensorMap>,
+    /// Whether it shares its work among however many blocks it gets.
+    pub is_persistent: bool,
     /// Blocks on a GPU, tasks on the host. They run in any order.
     pub blocks: i64,
     /// For each block; one on the host.

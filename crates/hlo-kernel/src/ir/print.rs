@@ -38,6 +38,7 @@ impl Display for AmxOp<Address> {
 impl Display for GpuOp {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let suffix = |is_transposed: bool| if is_transposed { " transposed" } else { "" };
+        let matrix = |it: &super::SharedMatrix| format!("{}{}", it.start, suffix(it.panel_bytes.is_some()));
         match self {
             Self::Copy { to, from, bytes } => write!(f, "copy<{bytes} bytes to {to} from {from}>"),
             Self::CommitCopies => f.write_str("commit_copies"),
@@ -46,11 +47,8 @@ impl Display for GpuOp {
             Self::RoundToTf32 => f.write_str("round_to_tf32"),
             Self::Mma { factors } => write!(f, "mma<{}>", list(factors)),
             Self::FenceProxyAsync => f.write_str("fence_proxy_async"),
-            Self::Wgmma { products } => {
-                let matrices =
-                    products.iter().flatten().map(|it| format!("{}{}", it.start, suffix(it.panel_bytes.is_some())));
-                write!(f, "wgmma<{}>", list(matrices))
-            }
+            Self::Wgmma { products } => write!(f, "wgmma<{}>", list(products.iter().flatten().map(matrix))),
+            Self::WgmmaOfFragments { rights } => write!(f, "wgmma_of_fragments<{}>", list(rights.iter().map(matrix))),
             Self::WaitWgmma => f.write_str("wait_wgmma"),
             Self::SyncWarp => f.write_str("sync_warp"),
             Self::Pin => f.write_str("pin"),

@@ -1,17 +1,22 @@
-//! Functions of `f16` and `bf16` values on a GPU's special function units. Each takes and gives an `F32`, which is
-//! within 1 ULP of the narrow type once it is rounded to that.
+//! Functions on a GPU's special function units. Each takes and gives an `F32`.
 
 use std::f64::consts::{LN_2, LOG2_E};
 
 use hlo_ir::Elementwise::{self, *};
 
 use super::error_function::erf_of_small;
-use super::float::{at_most, flip_sign, two_to};
+use super::float::{Rounded, at_most, bias, flip_sign, two_to};
 use super::special_constants::ERFC;
 use crate::Val;
 use crate::ir::{Approximation, Prim, Unary};
 
-/// `None` if no approximation of `op` is accurate enough for `narrow`.
+/// Within 3 ULP. Only the whole part of the exponent is clamped, so `ex2` itself overflows, underflows and passes a NaN on.
+pub(crate) fn exp(x: Val<'_>) -> Val<'_> {
+    let (whole, high) = (Rounded::nearest(x.max(-87.0).min(88.0), LOG2_E, bias(x)), f64::from(LOG2_E as f32));
+    by(Approximation::Exp2, x.fma(LOG2_E - high, x.fma(high, -whole.value))) * whole.as_exponent()
+}
+
+/// What is within 1 ULP of the 16-bit float `narrow` once it is rounded to that. `None` if there is no such shortcut.
 pub(crate) fn approximate(op: Elementwise, x: Val<'_>, narrow: Prim) -> Option<Val<'_>> {
     let is_bf16 = narrow == Prim::BF16;
     // `ex2` flushes subnormal results, and a bf16 has those of an f32.

@@ -6,7 +6,7 @@ pub(crate) mod complex;
 mod convert;
 pub(crate) mod elementwise;
 pub(crate) mod encoding;
-pub(crate) mod narrow;
+pub(crate) mod shortcut;
 mod small;
 
 pub(crate) use self::convert::{convert, convert_lazily, exact, widen};

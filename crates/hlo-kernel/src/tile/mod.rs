@@ -20,7 +20,7 @@ use self::index::Variable;
 pub(crate) use self::memory::Memory;
 use crate::emitter::Emitter;
 use crate::ir::{Binary, Prim};
-use crate::ops::{self, complex, convert, convert_lazily, elementwise, encoding, exact, narrow, widen};
+use crate::ops::{self, complex, convert, convert_lazily, elementwise, encoding, exact, shortcut, widen};
 use crate::site::{Grid, Site};
 use crate::{Builder, Val};
 
@@ -172,10 +172,9 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
         };
         let is_strict_product =
             matches!(op, Elementwise::Multiply | Elementwise::Square) && self.site.program.fp == FpMode::Strict;
-        let ty = Some(self.prim(operands[0]))
-            .filter(|it| matches!(it, Prim::F16 | Prim::BF16) && self.site.machine.warp > 1);
+        let ty = Some(self.prim(operands[0])).filter(|_| self.site.machine.warp > 1);
         self.lanes.map(&Vec::from_iter(operands.iter().map(read)), |elements| {
-            let result = match ty.and_then(|ty| narrow::apply(op, elements, ty, self.site.program.fp)) {
+            let result = match ty.and_then(|ty| shortcut::apply(op, elements, ty, self.site.program.fp)) {
                 Some(result) => result,
                 None if is_strict_product && elements[0].prim().is_complex() => {
                     complex::rounded_once(op, elements[0], elements[elements.len() - 1])

@@ -24,7 +24,8 @@ impl Cuda {
         // Other threads go on using the device's own stream.
         let stream = self.call(ACTION, |_| self.0.stream.context().new_stream())?;
         let (name, compute_capability) = (self.0.name.clone(), self.0.compute_capability);
-        let recorder = Self(Arc::new(State { stream, name, compute_capability, pending: Mutex::default() }));
+        let recorder =
+            Self(Arc::new(State { stream, name, compute_capability, timeout: None, pending: Mutex::default() }));
         // SAFETY: the stream is alive, and nothing else uses it.
         let begin = |on| unsafe { result::stream::begin_capture(on, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) };
         recorder.call(ACTION, begin)?;

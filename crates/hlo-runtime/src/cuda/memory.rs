@@ -36,6 +36,7 @@ impl Cuda {
     }
 
     pub(crate) unsafe fn read(&self, data: &mut [u8], from: CUdeviceptr) -> Result<()> {
+        self.check_progress()?;
         // SAFETY: the copy fits, and ends before `data` is given back.
         self.call("copying from the device", |on| unsafe { result::memcpy_dtoh_async(data, from, on) })?;
         self.synchronize()

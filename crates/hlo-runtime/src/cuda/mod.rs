@@ -6,8 +6,8 @@ mod module;
 mod tensor_map;
 
 use std::fmt::Display;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
@@ -22,6 +22,9 @@ use crate::{Result, RuntimeError};
 /// CUDA 12.0, the first to read PTX 8.0.
 const OLDEST_DRIVER: i32 = 12000;
 
+/// Only the end of the process stops a kernel, and until then most calls of the driver would wait for it.
+static HANG: OnceLock<RuntimeError> = OnceLock::new();
+
 /// A CUDA device with one stream of work. Cloning is cheap, and shares the stream.
 #[derive(Clone)]
 pub struct Cuda(Arc<State>);
@@ -30,6 +33,7 @@ struct State {
     stream: Arc<CudaStream>,
     name: String,
     compute_capability: (u32, u32),
+    timeout: Option<Duration>,
     /// The last kernel launched since the stream was known to be idle. A GPU reports a fault late.
     pending: Mutex<Option<Arc<str>>>,
 }
@@ -45,6 +49,12 @@ unsafe impl<T> Sync for Handle<T> {}
 impl Cuda {
     /// Opens the first device that `CUDA_VISIBLE_DEVICES` leaves.
     pub fn open() -> Result<Self> {
+        Self::open_with_timeout(None)
+    }
+
+    /// A wait for a kernel that takes longer than `timeout` is an error, and so is every later call of this process.
+    pub fn open_with_timeout(timeout: Option<Duration>) -> Result<Self> {
+        HANG.get().cloned().map_or(Ok(()), Err)?;
         // SAFETY: this only loads the driver's library. Any other call would panic without it.
         if !unsafe { sys::is_culib_present() } {
             return Err(RuntimeError::NoDriver);
@@ -57,10 +67,10 @@ impl Cuda {
         // SAFETY: the pointer is to a live integer.
         unsafe { sys::cuDriverGetVersion(&raw mut version) }.result().map_err(starting)?;
         check_version(version)?;
-        Self::connect().map_err(starting)
+        Self::connect(timeout).map_err(starting)
     }
 
-    fn connect() -> std::result::Result<Self, DriverError> {
+    fn connect(timeout: Option<Duration>) -> std::result::Result<Self, DriverError> {
         let context = CudaContext::new(0)?;
         // Tracking would wait for the whole context, which is an error while any thread records a graph.
         // SAFETY: it concerns only `cudarc`'s own buffers, and there are none.
@@ -68,7 +78,7 @@ impl Cuda {
         let (major, minor) = context.compute_capability()?;
         let compute_capability = (major as u32, minor as u32);
         let (stream, name) = (context.new_stream()?, context.name()?);
-        Ok(Self(Arc::new(State { stream, name, compute_capability, pending: Mutex::default() })))
+        Ok(Self(Arc::new(State { stream, name, compute_capability, timeout, pending: Mutex::default() })))
     }
 
     pub fn name(&self) -> &str {
@@ -85,6 +95,7 @@ impl Cuda {
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
+        self.check_progress()?;
         // SAFETY: the stream is alive.
         self.call("waiting for the device", |stream| unsafe { result::stream::synchronize(stream) })?;
         *self.pending() = None;
@@ -97,8 +108,29 @@ impl Cuda {
         let start = mark()?;
         work()?;
         let end = mark()?;
+        self.check_progress()?;
         let milliseconds = self.call(action, |_| start.elapsed_ms(&end))?;
         Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1e3))
+    }
+
+    /// With a timeout, waits that long for the kernels that are pending.
+    fn check_progress(&self) -> Result<()> {
+        let (Some(timeout), Some(kernel)) = (self.0.timeout, self.pending().clone()) else { return Ok(()) };
+        // SAFETY: the stream is alive.
+        let is_busy = |stream| match unsafe { sys::cuStreamQuery(stream) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(true),
+            status => status.result().map(|()| false),
+        };
+        let start = Instant::now();
+        while self.call("waiting for the device", is_busy)? {
+            if start.elapsed() > timeout {
+                // Closing the context would wait too.
+                std::mem::forget(self.clone());
+                return Err(HANG.get_or_init(|| RuntimeError::Hang { kernel: kernel.to_string(), timeout }).clone());
+            }
+            std::hint::spin_loop();
+        }
+        Ok(())
     }
 
     /// Makes a driver call with the context current on this thread.
@@ -107,6 +139,7 @@ impl Cuda {
         action: impl Display,
         call: impl FnOnce(CUstream) -> std::result::Result<T, DriverError>,
     ) -> Result<T> {
+        HANG.get().cloned().map_or(Ok(()), Err)?;
         let stream = &self.0.stream;
         let outcome = stream.context().bind_to_thread().and_then(|()| call(stream.cu_stream()));
         outcome.map_err(|error| match &*self.pending() {

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cudarc::driver::result;
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
@@ -35,6 +36,7 @@ pub struct CudaKernel {
     name: Arc<str>,
     shape: LaunchShape,
     tensor_maps: Arc<[TensorMap]>,
+    has_run: Arc<AtomicBool>,
 }
 
 impl Cuda {
@@ -77,25 +79,33 @@ impl CudaModule {
             }
             Ok(Handle(function))
         })?;
-        Ok(CudaKernel { _module: Arc::clone(&self.0), function, name: name.into(), shape, tensor_maps: Arc::new([]) })
+        Ok(CudaKernel {
+            _module: Arc::clone(&self.0),
+            function,
+            name: name.into(),
+            shape,
+            tensor_maps: Arc::new([]),
+            has_run: Arc::default(),
+        })
     }
 
-    /// An entry that takes `tensor_maps` after its pointers, and shares its work among however many blocks it gets.
-    /// It gets no more than one for each multiprocessor, since the rest would wait for a second wave.
-    pub fn persistent_kernel(
-        &self,
-        name: &str,
-        mut shape: LaunchShape,
-        tensor_maps: &[TensorMap],
-    ) -> Result<CudaKernel> {
+    /// An entry that shares its work among however many blocks it gets. It gets no more than one for each
+    /// multiprocessor, since the rest would wait for a second wave.
+    pub fn persistent_kernel(&self, name: &str, mut shape: LaunchShape) -> Result<CudaKernel> {
         let cuda = &self.0.cuda;
         let count = |_| cuda.0.stream.context().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         shape.grid[0] = shape.grid[0].min(cuda.call("counting multiprocessors", count)?.max(1) as u32);
-        Ok(CudaKernel { tensor_maps: tensor_maps.into(), ..self.kernel(name, shape)? })
+        self.kernel(name, shape)
     }
 }
 
 impl CudaKernel {
+    /// It takes these after its pointers.
+    #[must_use]
+    pub fn with_tensor_maps(self, maps: impl IntoIterator<Item = TensorMap>) -> Self {
+        Self { tensor_maps: maps.into_iter().collect(), ..self }
+    }
+
     /// # Safety
     ///
     /// `addresses` are the kernel's parameters, and it stays within their allocations.
@@ -117,7 +127,8 @@ impl CudaKernel {
             }
         })?;
         *cuda.pending() = Some(Arc::clone(&self.name));
-        Ok(())
+        // A kernel that hangs mostly does so at once, and a wait here blames the right one.
+        if self.has_run.swap(true, Ordering::Relaxed) { Ok(()) } else { cuda.check_progress() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Inner products, elementwise work on them, and sinks that sum what comes out, a tile of rows and columns at a time.
 
 use hlo_fusion::{ChainTiling, Major};
-use hlo_index::ceil_div;
+use hlo_index::{Var, ceil_div};
 use hlo_ir::Elementwise;
 
 use super::dot::Factor;
@@ -57,6 +57,17 @@ impl ChainFactor {
     pub fn depth(&self) -> i64 {
         self.factor.element.compute.axes[2].range.max + 1
     }
+
+    /// Whether both are copies of the same elements.
+    pub fn is_copied_like(&self, other: &Self) -> bool {
+        let source = |it: &Self| {
+            let (copy, axes) = (it.factor.copy.as_ref()?, &it.factor.element.compute.axes);
+            let numbered =
+                |var: Var| Var { id: axes.iter().position(|axis| *axis == var).unwrap_or(0) as u32, ..var }.into();
+            Some((copy.buffer, copy.offset.substitute(&mut { numbered }), it.major))
+        };
+        source(self).is_some_and(|it| Some(it) == source(other))
+    }
 }
 
 impl ChainSink {
@@ -76,6 +87,11 @@ impl Chain {
         ceil_div(self.size[2], self.tiling.columns)
     }
 
+    /// Those that have a line for each column.
+    pub fn column_factors(&self) -> impl Iterator<Item = &ChainFactor> {
+        self.inner.iter().map(|[_, columns]| columns).chain(self.sinks.iter().flat_map(|sink| &sink.factor))
+    }
+
     pub fn factors_mut(&mut self) -> impl Iterator<Item = &mut ChainFactor> {
         self.inner.iter_mut().flatten().chain(self.sinks.iter_mut().flat_map(|sink| &mut sink.factor))
     }
@@ -83,7 +99,8 @@ impl Chain {
     pub(super) fn heading(&self) -> Vec<String> {
         let (ChainTiling { rows, columns, parts, accumulator, .. }, size) = (&self.tiling, self.size);
         let kind = if self.is_softmax { "online softmax" } else { "sums" };
-        vec![format!("chain {size:?} of {kind} in {accumulator} [tile {rows}x{columns}, parts {parts}]")]
+        let roles = if self.tiling.is_specialised { ", specialised" } else { "" };
+        vec![format!("chain {size:?} of {kind} in {accumulator} [tile {rows}x{columns}, parts {parts}{roles}]")]
     }
 
     pub(super) fn regions(&self) -> Vec<(&'static str, &Region)> {
@@ -106,5 +123,7 @@ impl Chain {
             && self.terms.yields.len() == if self.is_softmax { 1 } else { self.sinks.len() }
             && self.partials.is_some() == (self.tiling.parts > 1)
             && (self.is_softmax || self.mask.is_none())
+            && !(self.tiling.is_specialised
+                && self.column_factors().any(|it| it.factor.copy.as_ref().is_none_or(|it| it.strided.is_none())))
     }
 }

@@ -87,6 +87,28 @@ impl Display for Program {
     }
 }
 
+impl Program {
+    /// The tiles of its products, and the loops of its nests that are not serial, in one line.
+    pub fn headings(&self) -> String {
+        let mut all = Vec::new();
+        for step in &self.steps {
+            match &step.kind {
+                StepKind::Dot(dot) => all.push(dot.to_string()),
+                StepKind::Chain(chain) => all.extend(chain.heading()),
+                _ => {}
+            }
+            for nest in step.kind.nests() {
+                Stmt::walk(&nest.body, &mut |stmt| {
+                    let spread = stmt.axes().iter().filter(|axis| axis.layout.tile() > 1 || axis.block != 0.into());
+                    all.extend(spread.map(Axis::to_string));
+                });
+            }
+        }
+        all.dedup();
+        list(all)
+    }
+}
+
 pub(super) struct Printer<'a, 'f> {
     program: &'a Program,
     f: &'a mut Formatter<'f>,

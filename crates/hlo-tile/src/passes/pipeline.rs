@@ -8,7 +8,9 @@ use hlo_index::{Constraint, Expr, Range, Var};
 use hlo_ir::Elementwise;
 use hlo_target::Machine;
 
-use crate::ir::{AsyncCopy, BufferId, Chain, ChainFactor, Dot, Op, Program, Region, Space, Staged, Stmt, Value};
+use crate::ir::{
+    AsyncCopy, BufferId, Chain, ChainFactor, Dot, Factor, Op, Program, Region, Space, Staged, Stmt, Value,
+};
 
 /// The narrowest asynchronous copy.
 const MIN_COPY_BYTES: i64 = 4;
@@ -45,26 +47,28 @@ pub(super) fn run(dot: &mut Dot, program: &Program, machine: &Machine) {
 
 /// The schedule has seen each factor only through its views. If the loads are less plain than that, threads copy them.
 fn use_tensor_copies(dot: &mut Dot, tiling: GpuTiling, program: &Program) {
-    let all = Vec::from_iter(dot.all_factors().map(|(factor, side, _)| {
-        let is_whole =
-            |it: &&AsyncCopy| it.constraints.is_empty() && program.buffer(it.buffer).space == Space::Argument;
-        let copy = factor.copy.as_ref().filter(is_whole)?;
-        Strided::of(
-            &copy.offset,
-            &factor.element.compute.axes,
-            tiling.majors[side as usize],
-            tiling.arithmetic.factor_bytes(),
-        )
-    }));
-    if all.iter().all(Option::is_some) {
-        let copies = dot.factors.iter_mut().chain(&mut dot.twin).filter_map(|factor| factor.copy.as_mut());
-        copies.zip(all).for_each(|(copy, strided)| copy.strided = strided);
-    } else {
-        dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling });
+    let copy = |(factor, side, _): (&Factor, Side, i64)| {
+        factor.copy.as_ref().and(tensor_copy(&factor.element.compute, tiling.majors[side as usize], program))
+    };
+    match dot.all_factors().map(copy).collect::<Option<Vec<_>>>() {
+        Some(copies) => {
+            dot.factors.iter_mut().chain(&mut dot.twin).zip(copies).for_each(|(it, copy)| it.copy = Some(copy))
+        }
+        None => dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling }),
     }
 }
 
-/// A chain's factors are read along whichever axis takes fewer accesses. They have 16 bits on a GPU.
+/// What `region` yields, if TMA can address that.
+fn tensor_copy(region: &Region, major: Major, program: &Program) -> Option<AsyncCopy> {
+    let copy = plain_load(region, region.yields[0]).filter(|it| it.constraints.is_empty())?;
+    let buffer = Some(program.buffer(copy.buffer)).filter(|it| it.space == Space::Argument)?;
+    Some(AsyncCopy {
+        strided: Some(Strided::of(&copy.offset, &region.axes, major, buffer.element.bytes() as i64)?),
+        ..copy
+    })
+}
+
+/// A chain's factors are read along whichever axis takes fewer accesses.
 pub(super) fn run_on_chain(chain: &mut Chain, program: &Program, machine: &Machine) {
     for ChainFactor { factor, major } in chain.factors_mut() {
         if machine.warp == 1 {
@@ -72,7 +76,9 @@ pub(super) fn run_on_chain(chain: &mut Chain, program: &Program, machine: &Machi
             *major = if along_lines < along_depths { Major::Mn } else { Major::K };
             continue;
         }
-        let (region, widest) = (&factor.element.compute, machine.vector_bytes / 2);
+        let region = &factor.element.compute;
+        let bytes = program.ty(region.yields[0]).bytes() as i64;
+        let widest = machine.vector_bytes / bytes;
         let runs = [Major::K, Major::Mn].into_iter().flat_map(|major| {
             let along = region.axes[major.axis()];
             let powers = 0..=widest.ilog2().min((along.range.max + 1).trailing_zeros());
@@ -81,9 +87,21 @@ pub(super) fn run_on_chain(chain: &mut Chain, program: &Program, machine: &Machi
         let run;
         (*major, run) =
             runs.min_by_key(|(_, run)| run.accesses(region) * (widest / run.lanes)).expect("one lane always fits");
-        let can_copy = machine.has_async_copies && *major == Major::K && 2 * run.lanes >= MIN_COPY_BYTES;
+        let can_copy = machine.has_async_copies && *major == Major::K && bytes * run.lanes >= MIN_COPY_BYTES;
         factor.copy = plain_load(region, region.yields[0]).filter(|copy| can_copy && run.is_one_copy(copy));
         factor.lanes = run.lanes;
+    }
+    if !chain.tiling.is_specialised {
+        return;
+    }
+    let copies = chain.column_factors().map(|it| tensor_copy(&it.factor.element.compute, it.major, program));
+    match copies.collect::<Option<Vec<_>>>() {
+        Some(copies) => {
+            let outer = chain.sinks.iter_mut().flat_map(|sink| &mut sink.factor);
+            let factors = chain.inner.iter_mut().map(|[_, columns]| columns).chain(outer);
+            factors.zip(copies).for_each(|(it, copy)| it.factor.copy = Some(copy));
+        }
+        None => chain.tiling = chain.tiling.in_lockstep(),
     }
 }
 

@@ -1,17 +1,24 @@
 //! A fusion or a loop as PTX or host code, from the cache or else from LLVM.
 
+use std::hash::Hash;
+
 use hlo_ir::FpMode;
 use hlo_kernel::ir::{self, Kernel};
 use hlo_llvm::Processor;
 use hlo_target::Target;
+use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::internal_error;
-use super::unit::{Estimate, Lowered, Unit};
+use super::unit::{Estimate, FusionUnit, Lowered, Unit};
 use crate::cache::Key;
 use crate::dump::Stem;
 use crate::{Cache, Options, Result};
+
+/// How many schedules of a fusion are timed.
+const CANDIDATES: usize = 8;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Binary {
@@ -33,7 +40,8 @@ pub(crate) struct Launch {
     pub shared_bytes: usize,
     /// A kernel that came with a module has none.
     pub estimate: Option<Estimate>,
-    /// The last parameters of a persistent kernel.
+    pub is_persistent: bool,
+    /// Its last parameters.
     pub tensor_maps: Vec<TensorMap>,
 }
 
@@ -45,6 +53,22 @@ pub(crate) struct TensorMap {
     pub sizes: Vec<i64>,
     pub stride_bytes: Vec<i64>,
     pub box_sizes: Vec<i64>,
+}
+
+/// An entry of the cache serves a fusion of any name, so its symbols are named after its key.
+fn anonymous(key: Key) -> String {
+    hlo_llvm::symbol(&key.to_string())
+}
+
+impl Binary {
+    /// With `symbol` in its PTX, for the name that it has in the cache.
+    pub fn renamed(mut self, key: Key, symbol: &str) -> Self {
+        if self.objects.is_empty() {
+            let (anonymous, entries) = (anonymous(key), self.launches.iter_mut().map(|launch| &mut launch.entry));
+            entries.chain([&mut self.ptx]).for_each(|text| *text = text.replace(&anonymous, symbol));
+        }
+        self
+    }
 }
 
 impl From<ir::TensorMap> for TensorMap {
@@ -84,20 +108,49 @@ impl<'a> Generator<'a> {
     pub fn binary(&self, number: usize, unit: &Unit) -> Result<Binary> {
         let _span = tracing::info_span!("kernel", name = %unit.name()).entered();
         let dump = self.dump_ir(number, unit)?;
-        // An entry serves a fusion of any name, so its symbols are named after the key.
-        let key = Key::of(&(&self.settings, unit));
-        let anonymous = hlo_llvm::symbol(&key.to_string());
-        let mut binary = self.cache.get_or_make(key, || {
-            let error = |error: hlo_llvm::Error| internal_error(error.to_string().replace(&anonymous, &unit.symbol()));
-            self.settings.compile(unit, &anonymous).map_err(error)
+        let key = self.key(unit);
+        let binary = self.cache.get_or_make(key, || {
+            let lowered = self.settings.lower(unit, &anonymous(key));
+            self.settings
+                .compile(&lowered)
+                .map_err(|error| internal_error(error.to_string().replace(&anonymous(key), &unit.symbol())))
         })?;
-        if self.settings.processor.is_none() {
-            let symbol = unit.symbol();
-            let texts = binary.launches.iter_mut().map(|launch| &mut launch.entry).chain([&mut binary.ptx]);
-            texts.for_each(|text| *text = text.replace(&anonymous, &symbol));
-            dump.iter().try_for_each(|dump| dump.write("ptx", &binary.ptx))?;
-        }
+        let binary = binary.renamed(key, &unit.symbol());
+        dump.iter()
+            .filter(|_| self.settings.processor.is_none())
+            .try_for_each(|dump| dump.write("ptx", &binary.ptx))?;
         Ok(binary)
+    }
+
+    /// For the cache's entry of something that is compiled from `source`.
+    pub fn key(&self, source: &impl Hash) -> Key {
+        Key::of(&(&self.settings, source))
+    }
+
+    /// The distinct schedules of `unit` that are worth timing, each with a description, from the cost model's choice on.
+    /// With `wgmma`, there is one without it.
+    pub fn candidates(&self, unit: FusionUnit, key: Key) -> Result<Vec<(String, Binary)>> {
+        let Settings { target, fp, .. } = self.settings;
+        let mut all =
+            Vec::from_iter(unit.schedules(target, fp, CANDIDATES).into_iter().map(|sections| (target, sections)));
+        if let (Target::Gpu(arch), Some(_)) = (target, unit.products().next()) {
+            let plain = Target::Gpu(arch.portable());
+            all.extend(unit.schedules(plain, fp, 1).into_iter().map(|sections| (plain, sections)));
+        }
+        let lower = |(target, sections): &(Target, Vec<_>)| {
+            let lowered = [unit.lower_as(sections, &anonymous(key), *target, fp)];
+            (Lowered::text(&lowered), lowered)
+        };
+        let mut distinct = IndexMap::new();
+        all.par_iter()
+            .map(lower)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(text, it)| _ = distinct.entry(text).or_insert(it));
+        let compile = |lowered: [Lowered; 1]| {
+            Ok((lowered[0].tiles[0].1.headings(), self.settings.compile(&lowered).map_err(internal_error)?))
+        };
+        Vec::from_iter(distinct.into_values()).into_par_iter().map(compile).collect()
     }
 
     /// Writes the tile IR, the kernel IR and the LLVM IR if there is a dump, each before the next is made, and tells where.
@@ -115,9 +168,8 @@ impl<'a> Generator<'a> {
 }
 
 impl Settings {
-    fn compile(&self, unit: &Unit, symbol: &str) -> hlo_llvm::Result<Binary> {
-        let lowered = self.lower(unit, symbol);
-        let kernels = Lowered::named(&lowered);
+    fn compile(&self, lowered: &[Lowered; 1]) -> hlo_llvm::Result<Binary> {
+        let kernels = Lowered::named(lowered);
         let _span = tracing::info_span!("llvm").entered();
         let launch = |((symbol, kernel), estimate): (&(&String, &Kernel), Estimate)| Launch {
             entry: String::clone(symbol),
@@ -125,6 +177,7 @@ impl Settings {
             block: kernel.threads as usize,
             shared_bytes: kernel.arena_bytes(),
             estimate: Some(estimate),
+            is_persistent: kernel.is_persistent,
             tensor_maps: kernel.tensor_maps.iter().cloned().map(TensorMap::from).collect(),
         };
         let objects = self.processor.as_ref().map(|processor| hlo_llvm::objects(&kernels, processor)).transpose()?;

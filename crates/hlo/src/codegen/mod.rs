@@ -1,6 +1,7 @@
 //! From the decompositions of fusions to kernels, and the `codegen` pass that stores them in the module.
 
 mod binary;
+mod load;
 mod stored;
 mod unit;
 
@@ -13,6 +14,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 pub(crate) use self::binary::{Binary, Generator, Launch, TensorMap};
+pub(crate) use self::load::load;
 pub(crate) use self::stored::{StoredKernel, StoredKernels};
 pub(crate) use self::unit::{Estimate, FusionUnit, Lowered, Unit};
 use crate::{Error, ErrorKind, Options};

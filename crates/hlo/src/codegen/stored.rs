@@ -10,7 +10,7 @@ use super::{Binary, FusionUnit, Launch, TensorMap};
 use crate::cache::digest;
 
 /// A kernel of another version is compiled again, so a change of format or of calling convention only has to raise this.
-const VERSION: i64 = 3;
+const VERSION: i64 = 4;
 
 #[derive(Clone)]
 pub(crate) struct StoredKernel {
@@ -122,6 +122,7 @@ impl AttributeValue for Launch {
             block: fields.take("block").ok()?,
             shared_bytes: fields.take("shared_bytes").ok()?,
             estimate: None,
+            is_persistent: fields.take::<Option<bool>>("persistent").ok()?.unwrap_or(false),
         })
     }
 
@@ -131,6 +132,7 @@ impl AttributeValue for Launch {
         fields.put("grid", &self.grid);
         fields.put("block", &self.block);
         fields.put("shared_bytes", &self.shared_bytes);
+        fields.put("persistent", &self.is_persistent.then_some(true));
         let maps = self.tensor_maps.iter().map(TensorMap::to_attribute).collect::<Option<Vec<_>>>()?;
         fields.put("tensor_maps", &Some(maps).filter(|maps| !maps.is_empty()));
         fields.to_attribute()

@@ -120,23 +120,39 @@ impl<'a> FusionUnit<'a> {
     }
 
     pub fn schedule(self, target: Target, fp: FpMode) -> Vec<Section> {
-        let mut overwrites = Overwrite::all(self.function);
-        overwrites.retain(|it| self.aliases.contains(&Alias { argument: it.argument, result: it.result }));
-        hlo_fusion::schedule(self.function, &overwrites, target, fp)
+        hlo_fusion::schedule(self.function, &self.in_place().0, target, fp)
     }
 
-    fn symbol(self) -> String {
+    /// Up to `count` that are worth timing, from the one that [`Self::schedule`] gives.
+    pub fn schedules(self, target: Target, fp: FpMode, count: usize) -> Vec<Vec<Section>> {
+        let (overwrites, reuses) = self.in_place();
+        let mut all = hlo_fusion::schedules(self.function, &overwrites, target, fp, count);
+        all.retain(|sections| reuses.is_empty() || Reuse::is_safe_with(sections, target));
+        all
+    }
+
+    /// Its aliases, which are all of one kind.
+    fn in_place(self) -> (Vec<Overwrite>, Vec<Reuse>) {
+        let mut overwrites = Overwrite::all(self.function);
+        let reuses = self.aliases.iter().filter(|_| overwrites.is_empty());
+        let reuses = reuses.map(|it| Reuse { argument: it.argument, result: it.result }).collect();
+        overwrites.retain(|it| self.aliases.contains(&Alias { argument: it.argument, result: it.result }));
+        (overwrites, reuses)
+    }
+
+    pub fn symbol(self) -> String {
         let marks = self.aliases.iter().map(|it| format!("$_over{}", it.argument));
         hlo_llvm::symbol(self.function.name()) + &String::from_iter(marks)
     }
 
     fn lower(self, first: &str, target: Target, fp: FpMode) -> Lowered {
-        let (sections, machine) = (self.schedule(target, fp), target.machine());
-        let updates = Overwrite::all(self.function);
-        let reuses = self.aliases.iter().filter(|_| updates.is_empty());
-        let reuses = Vec::from_iter(reuses.map(|it| Reuse { argument: it.argument, result: it.result }));
-        let tiles = hlo_tile::build(self.function, &sections, &reuses, target, fp);
-        let (kernels, launches) = (hlo_kernel::lower(&tiles, &machine), hlo_fusion::launches(&sections));
+        self.lower_as(&self.schedule(target, fp), first, target, fp)
+    }
+
+    pub fn lower_as(self, sections: &[Section], first: &str, target: Target, fp: FpMode) -> Lowered {
+        let (tiles, machine) =
+            (hlo_tile::build(self.function, sections, &self.in_place().1, target, fp), target.machine());
+        let (kernels, launches) = (hlo_kernel::lower(&tiles, &machine), hlo_fusion::launches(sections));
         assert_eq!(launches.len(), kernels.len(), "lowering obeys the schedule");
         let symbol = |launch: usize| if launch == 0 { first.to_owned() } else { format!("{first}$_{launch}") };
         Lowered {

@@ -9,15 +9,17 @@ mod summary;
 use std::sync::{Mutex, PoisonError};
 
 use hlo_exec::LibraryCall;
-use hlo_fusion::{Overwrite, Refusal, Reuse, Schedule, Section, check_kernel, role};
+use hlo_fusion::{Overwrite, Refusal, Reuse, Section, check_kernel, role};
 use hlo_ir::{Function, Op, Type};
 use hlo_loop::KernelCost;
 use hlo_plan::{Alias, Backend, Kernel, Plan};
+use hlo_runtime::Device;
 use hlo_target::Target;
 use rayon::prelude::*;
 
 pub use self::emit::Form;
 pub(crate) use self::summary::Totals;
+use crate::autotune::{Tuning, tune};
 use crate::codegen::{Binary, FusionUnit, Generator, Lowered, StoredKernels, Unit};
 use crate::{ErrorKind, Module, Options, Pipeline, Result};
 
@@ -77,8 +79,7 @@ impl<'a> Compilation<'a> {
         let cost = |kernel: &&Kernel| {
             let unit = FusionUnit::of(&self.module.ir, kernel);
             let sections = unit.schedule(self.target, self.options.fp.internal());
-            let is_persistent = |it: &Section| matches!(&it.schedule, Schedule::Matmul(it) if it.is_persistent());
-            let can_be_inlined = self.stored.get(unit).is_none() && !sections.iter().any(is_persistent);
+            let can_be_inlined = self.stored.get(unit).is_none() && !sections.iter().any(Section::has_producer);
             KernelCost {
                 launches: hlo_fusion::launches(&sections),
                 ops: can_be_inlined.then(|| unit.function.walk(unit.function.body()).count()),
@@ -109,6 +110,23 @@ impl<'a> Compilation<'a> {
             Some(binary) => Ok(binary.clone()),
             None => generator.binary(number, unit),
         })
+    }
+
+    /// As [`Self::binaries`], but each fusion that is compiled has its schedules timed on `device`, one after another.
+    pub fn tuned(&self, units: &[Unit], device: &Device, observer: &Observer) -> Result<(Vec<Binary>, Vec<Tuning>)> {
+        let (generator, mut binaries, mut tunings) =
+            (Generator::new(self.target, self.options), Vec::new(), Vec::new());
+        for (number, unit) in units.iter().enumerate() {
+            let (binary, tuning) = match (self.stored_binary(unit), unit) {
+                (Some(binary), _) => (binary.clone(), None),
+                (None, Unit::Fusion(fusion)) => tune(*fusion, &generator, &self.options.cache, device)?,
+                (None, Unit::Loop(..)) => (generator.binary(number, unit)?, None),
+            };
+            binaries.push(binary);
+            tunings.extend(tuning);
+            observer(binaries.len(), units.len());
+        }
+        Ok((binaries, tunings))
     }
 }
 

@@ -31,7 +31,8 @@ struct Key {
     fp: FpMode,
     target: Target,
     cpu_features: CpuFeatures,
-    switches: [bool; 5],
+    kernel_timeout: Option<std::time::Duration>,
+    switches: [bool; 6],
 }
 
 pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, options: &Options) -> Result<Executable> {
@@ -40,6 +41,8 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         target,
         wgmma,
         tma,
+        autotune,
+        kernel_timeout,
         cpu_features,
         fallback,
         verify_each,
@@ -64,7 +67,8 @@ pub(super) fn find_or_compile(recording: &Arc<Recording>, device: Device, option
         fp,
         target,
         cpu_features,
-        switches: [wgmma, tma, fallback, verify_each, validate],
+        kernel_timeout,
+        switches: [wgmma, tma, autotune, fallback, verify_each, validate],
     };
     let executables: &Executables = cache.definitions();
     let executable = match executables.find(&key) {

@@ -6,7 +6,7 @@ use hlo_eval::Print;
 use hlo_ir::Literal;
 
 use crate::compile::Totals;
-use crate::{DeviceTensor, KernelProfile, Result, Tensor, TensorType};
+use crate::{DeviceTensor, KernelProfile, Result, Tensor, TensorType, Tuning};
 
 /// Where executables are kept by the hundred, only so many of the last used keep their working memory too.
 pub(crate) const MAX_WARM: usize = 8;
@@ -17,6 +17,10 @@ pub(crate) trait Backend: Send + Sync {
     fn warnings(&self) -> &[String];
 
     fn counts(&self) -> Counts;
+
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
 
     fn release_memory(&self) {}
 

@@ -11,7 +11,7 @@ use super::backend::{Backend, Binding, Counts};
 use super::profile::Profiler;
 use crate::device::run_error;
 use crate::source::Source;
-use crate::{DeviceTensor, KernelProfile, Result, TensorType};
+use crate::{DeviceTensor, KernelProfile, Result, TensorType, Tuning};
 
 pub(super) struct Compiled {
     pub program: Program,
@@ -21,6 +21,7 @@ pub(super) struct Compiled {
     pub output_types: Vec<hlo_ir::TensorType>,
     pub counts: Counts,
     pub warnings: Vec<String>,
+    pub tunings: Vec<Tuning>,
 }
 
 struct Execution {
@@ -48,6 +49,10 @@ impl Backend for Compiled {
 
     fn counts(&self) -> Counts {
         self.counts
+    }
+
+    fn tunings(&self) -> &[Tuning] {
+        &self.tunings
     }
 
     fn release_memory(&self) {

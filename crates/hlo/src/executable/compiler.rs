@@ -11,9 +11,8 @@ use indexmap::IndexMap;
 use super::backend::{Backend, Counts};
 use super::compiled::Compiled;
 use super::interpreter::Interpreter;
-use super::load;
 use super::profile::Profiler;
-use crate::codegen::Unit;
+use crate::codegen::{Unit, load};
 use crate::compile::{Compilation, Observer, Totals, make_static};
 use crate::device::{open_gpu, run_error};
 use crate::{Device, Error, ErrorKind, Module, Options, Pipeline, Result};
@@ -31,10 +30,9 @@ pub(super) struct Compiler {
 impl Compiler {
     pub fn open(device: Device, entry: &str, options: &Options, observer: Box<Observer>) -> Result<Self> {
         let (gpu, why_not_gpu) = match device {
-            Device::Cuda => (Some(open_gpu()?), None),
-            Device::Auto => {
-                open_gpu().map_or_else(|error| (None, Some(error.to_string().into())), |gpu| (Some(gpu), None))
-            }
+            Device::Cuda => (Some(open_gpu(options.kernel_timeout)?), None),
+            Device::Auto => open_gpu(options.kernel_timeout)
+                .map_or_else(|error| (None, Some(error.to_string().into())), |gpu| (Some(gpu), None)),
             _ => (None, None),
         };
         let (device, target) = match gpu {
@@ -71,11 +69,11 @@ impl Compiler {
         check_room(&device, memory_needed(&plan, &layouts))
             .map_err(|error| blame_largest_buffer(&plan, run_error(error, None)))?;
         let units = Unit::all_in(&module.ir, &plan);
-        let binaries = compilation.binaries(&units, &*self.observer)?;
-        let loaded = match &device {
-            hlo_runtime::Device::Cuda(cuda) => load::on_gpu(cuda, &units, &binaries)?,
-            hlo_runtime::Device::Host => load::on_host(&units, &binaries)?,
+        let (binaries, tunings) = match self.options.autotune {
+            true => compilation.tuned(&units, &device, &*self.observer)?,
+            false => (compilation.binaries(&units, &*self.observer)?, Vec::new()),
         };
+        let loaded = load(&device, &units, &binaries)?;
         let each = units.iter().zip(&binaries).map(|(unit, it)| Totals::of(unit, it.launches.len(), it.scratch_bytes));
         let counts = Counts {
             kernels: units.iter().filter(|unit| compilation.stored_binary(unit).is_none()).count(),
@@ -89,7 +87,7 @@ impl Compiler {
         // SAFETY: each kernel was compiled from the decomposition and the aliases that the plan gives for it.
         let program = unsafe { Program::new(device.clone(), ir, plan, layouts, loaded) };
         let program = program.map_err(|error| run_error(error, None))?;
-        Ok(Compiled { program, device, source, profiler, output_types, counts, warnings })
+        Ok(Compiled { program, device, source, profiler, output_types, counts, warnings, tunings })
     }
 }
 

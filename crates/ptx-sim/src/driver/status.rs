@@ -23,6 +23,7 @@ const DESCRIPTIONS: &[(Status, &CStr, &CStr)] = &[
     (301, c"CUDA_ERROR_FILE_NOT_FOUND", c"file not found"),
     (400, c"CUDA_ERROR_INVALID_HANDLE", c"invalid handle"),
     (500, c"CUDA_ERROR_NOT_FOUND", c"symbol not found"),
+    (600, c"CUDA_ERROR_NOT_READY", c"the work has not ended"),
     (700, c"CUDA_ERROR_ILLEGAL_ADDRESS", c"illegal memory access"),
     (716, c"CUDA_ERROR_MISALIGNED_ADDRESS", c"misaligned address"),
     (719, c"CUDA_ERROR_LAUNCH_FAILED", c"the kernel failed"),
@@ -44,6 +45,7 @@ fn status(fault: Fault, in_kernel: bool) -> Status {
         Fault::FileNotFound => 301,
         Fault::InvalidHandle => 400,
         Fault::NotFound => 500,
+        Fault::NotReady => 600,
         Fault::Misaligned => 716,
         Fault::Race | Fault::InFlight | Fault::MissingFence | Fault::DivergentBarrier | Fault::Trap => 719,
         Fault::Phase | Fault::Deadlock => 719,
@@ -60,6 +62,7 @@ pub fn report(function: &str, body: impl FnOnce() -> Result<()>) -> Status {
     }
     let (message, status) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return SUCCESS,
+        Ok(Err(error)) if error.fault == Fault::NotReady => return status(error.fault, false),
         Ok(Err(error)) => {
             (error.to_string(), status(error.fault, matches!(function, "cuLaunchKernel" | "cuGraphLaunch")))
         }

@@ -24,7 +24,10 @@ export! {
         driver.finish_upload(stream)
     }
     fn cuStreamSynchronize(stream: Handle) { on_stream(stream).map(drop) }
-    fn cuStreamQuery(stream: Handle) { on_stream(stream).map(drop) }
+    fn cuStreamQuery(stream: Handle) {
+        drop(on_stream(stream)?);
+        std::env::var_os("PTX_SIM_HANG").map_or(Ok(()), |_| Err(Fault::NotReady.with("PTX_SIM_HANG is set")))
+    }
     fn cuStreamWaitEvent(_: Handle, event: Handle, _: u32) { driver()?.events.get(event).map(drop) }
     fn cuLaunchHostFunc(stream: Handle, function: Option<unsafe extern "C" fn(*mut c_void)>, data: *mut c_void) {
         drop(on_stream(stream)?);

@@ -12,18 +12,20 @@ use super::grouping::Grouping;
 use super::host::HostBlocking;
 use super::pieces::gcd;
 use super::price::Price;
+use crate::shortlist::shortlist;
 use crate::{Product, accumulator_type};
 
 /// What a task should take at least, in clocks, to hide the cost of handing it out.
 const TASK_CLOCKS: f64 = 20_000.0;
 
-/// Gives the product with the better of its two factors in the lanes.
-pub(super) fn choose(
+/// Up to `count`, from the cheapest. Each has the product with the factor that it puts in the lanes.
+pub(super) fn best(
     product: &Product,
     [left, right]: &[Factor; 2],
     result: ElementType,
     target: Target,
-) -> (Product, HostBlocking, Price) {
+    count: usize,
+) -> Vec<(Product, HostBlocking, Price)> {
     let (reference, swapped) = (target.reference_machine(), product.swapped());
     let problems = [(product, [left, right]), (&swapped, [right, left])].into_iter().flat_map(|(product, factors)| {
         let grouping = Grouping::of(factors.map(|it| it.narrowest), result, reference.dot_instructions);
@@ -33,16 +35,20 @@ pub(super) fn choose(
     });
     let problems = Vec::from_iter(problems);
     let tiled = problems.iter().flat_map(|problem| problem.tiles().into_iter().map(move |it| (problem, it)));
-    let (problem, mut blocking) = cheapest(tiled, |(problem, it)| problem.clocks(it).total(it, problem.product));
-    // The parts fix the order of the sum, so they do not depend on the cores at hand.
-    blocking.parts = cheapest(problem.parts(&blocking), |parts| {
-        // With fewer cores than the reference has, parts are only a cost.
-        problem.tasks(&blocking, *parts).1 * (1.0 + 0.05 * f64::from(parts.ilog2()))
-    });
-    let problem = Problem { machine: &target.machine(), ..*problem };
-    blocking.block = problem.tasks(&blocking, blocking.parts).0;
-    let price = problem.price(&blocking, &problem.clocks(&blocking));
-    (problem.product.clone(), blocking, price)
+    let cost = |(problem, it): &(&Problem, HostBlocking)| problem.clocks(it).total(it, problem.product).to_bits();
+    let best = shortlist(tiled, count, cost, |(problem, _)| std::ptr::from_ref(*problem));
+    let in_tasks = |(problem, mut blocking): (&Problem, HostBlocking)| {
+        // The parts fix the order of the sum, so they do not depend on the cores at hand. With fewer cores than the
+        // reference has, they are only a cost.
+        blocking.parts = cheapest(problem.parts(&blocking), |parts| {
+            problem.tasks(&blocking, *parts).1 * (1.0 + 0.05 * f64::from(parts.ilog2()))
+        });
+        let problem = Problem { machine: &target.machine(), ..*problem };
+        blocking.block = problem.tasks(&blocking, blocking.parts).0;
+        let price = problem.price(&blocking, &problem.clocks(&blocking));
+        (problem.product.clone(), blocking, price)
+    };
+    best.into_iter().map(in_tasks).collect()
 }
 
 fn cheapest<T>(all: impl IntoIterator<Item = T>, mut cost: impl FnMut(&T) -> f64) -> T {

@@ -18,6 +18,7 @@ use self::tilings::Tiling;
 use super::Layout;
 use crate::Contraction;
 use crate::fusion::Fusion;
+use crate::shortlist::shortlist;
 
 /// Of two tilings that are about as fast, the one with less code wins: this many instructions count as much again.
 /// A warp shares its code.
@@ -46,15 +47,20 @@ pub struct NestAxis {
 }
 
 impl Nest {
-    /// With `lead` as its first anchor. `None` if `results` do not read that at its own position.
-    pub(super) fn new(fusion: Fusion, results: &[Value], lead: Option<&Contraction>, target: Target) -> Option<Self> {
+    /// Up to `count` with `lead` as their first anchor, from the cheapest. `None` if `results` do not read that at its
+    /// own position.
+    pub(super) fn best(
+        fusion: Fusion,
+        results: &[Value],
+        lead: Option<&Contraction>,
+        target: Target,
+        count: usize,
+    ) -> Option<Vec<Self>> {
         let machine = target.reference_machine();
         let space = Space::new(fusion, results, lead, &machine)?;
         let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened());
-        let priced =
-            [Some(&space), flat.as_ref()].into_iter().flatten().map(|space| (space, cheapest(space, &machine)));
-        let (space, (_, tiling)) = priced.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        Some(Self::tiled(space, tiling, &machine))
+        let best = cheapest([Some(&space), flat.as_ref()].into_iter().flatten(), &machine, count);
+        Some(best.into_iter().map(|(space, tiling)| Self::tiled(space, tiling, &machine)).collect())
     }
 
     /// It, and then its join.
@@ -75,18 +81,27 @@ impl Nest {
         }
         let join = (estimate.parts > 1).then(|| {
             let parts = space_of_parts(space, estimate.parts);
-            Box::new(Self::tiled(&parts, cheapest(&parts, machine).1, machine))
+            Box::new(Self::tiled(&parts, cheapest([&parts], machine, 1).remove(0).1, machine))
         });
         Self { axes, threads: tiling.threads, vector_lanes: tiling.vector_lanes, stages, join, launch: estimate.launch }
     }
 }
 
-fn cheapest(space: &Space, machine: &Machine) -> (f64, Tiling) {
-    let priced = tilings::all(space, machine).into_iter().map(|tiling| {
-        let estimate = Estimate::new(space, &tiling, machine);
-        (estimate.seconds(machine) * (1.0 + estimate.code / (CODE_PRICE * machine.warp as f64)), tiling)
-    });
-    priced.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one lane always fits")
+/// There is at least one, since one lane always fits.
+fn cheapest<'s>(
+    spaces: impl IntoIterator<Item = &'s Space>,
+    machine: &Machine,
+    count: usize,
+) -> Vec<(&'s Space, Tiling)> {
+    let all = spaces.into_iter().flat_map(|space| tilings::all(space, machine).into_iter().map(move |it| (space, it)));
+    let cost = |(space, tiling): &(&Space, Tiling)| {
+        let estimate = Estimate::new(space, tiling, machine);
+        (estimate.seconds(machine) * (1.0 + estimate.code / (CODE_PRICE * machine.warp as f64))).to_bits()
+    };
+    // Many tilings differ only in how their rounds are dealt to blocks.
+    let tile =
+        |(_, tiling): &(_, Tiling)| Vec::from_iter(tiling.layouts.iter().map(|it| (it.repeats, it.threads, it.lanes)));
+    shortlist(all, count, cost, tile)
 }
 
 /// That of the nest which joins the `parts` of the reductions of `space`.

@@ -6,8 +6,8 @@ use hlo_target::GpuArch;
 use hlo_tile::{Staged, Stmt};
 
 use super::block::{Block, Fragment};
-use super::shared_tile::{BANK_BYTES, CHUNK_BYTES};
 use crate::Val;
+use crate::gpu::shared_tile::{BANK_BYTES, CHUNK_BYTES};
 use crate::ir::{BufferId, GpuOp, Prim, Space};
 use crate::ops::all;
 use crate::tile::dot::epilogue_index;

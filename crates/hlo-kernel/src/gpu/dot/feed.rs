@@ -5,8 +5,8 @@ use hlo_index::{Expr, Range};
 use hlo_tile::{AsyncCopy, Factor};
 
 use super::block::Block;
-use super::shared_tile::SharedTile;
 use crate::Val;
+use crate::gpu::shared_tile::SharedTile;
 use crate::ir::{BufferId, GpuOp};
 use crate::ops::{all, mask};
 use crate::tile::dot::at_index;

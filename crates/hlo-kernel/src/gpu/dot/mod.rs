@@ -9,7 +9,6 @@ mod epilogue;
 mod feed;
 mod persistent;
 mod pipeline;
-mod shared_tile;
 mod tensor_cores;
 mod threads;
 
@@ -17,7 +16,7 @@ use hlo_fusion::{Engine, GpuTiling};
 use hlo_tile::Dot;
 
 use self::block::Block;
-use self::shared_tile::SharedTile;
+use super::shared_tile::SharedTile;
 use crate::site::{Grid, Site};
 
 pub(crate) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling) -> Grid {

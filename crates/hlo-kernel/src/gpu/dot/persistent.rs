@@ -1,144 +1,59 @@
 //! Hopper's persistent kernel. A block takes one tile after another. A producer thread fills a ring of stages by TMA, and
 //! consumer warpgroups multiply them, so the next tile's factors arrive during this one's epilogue.
 
-use hlo_fusion::{GpuTiling, Major, Side, Strided};
+use hlo_fusion::GpuTiling;
 use hlo_index::{Expr, Range};
 use hlo_target::GpuArch;
-use hlo_tile::{AsyncCopy, Dot, Factor};
+use hlo_tile::Dot;
 
 use super::block::Block;
-use super::shared_tile::SharedTile;
 use super::{epilogue, tensor_cores};
-use crate::Val;
-use crate::ir::{Address, BufferId, GpuOp, Prim, Space, TensorMap, Type};
+use crate::gpu::WORD;
+use crate::gpu::ring::{Cursor, Ring, Signal, specialise};
+use crate::gpu::shared_tile::SharedTile;
+use crate::ir::{GpuOp, Prim};
 use crate::site::{Grid, Site};
-use crate::tile::dot::at_index;
-
-const WARP: i64 = GpuArch::WARP as i64;
-/// The three warpgroups start with 168 registers for each thread, and trade them.
-const PRODUCER_REGISTERS: u32 = 40;
-const CONSUMER_REGISTERS: u32 = 232;
 
 struct Pipeline<'a, 'k> {
     site: &'a Site<'a, 'k>,
     dot: &'a Dot,
     tiling: &'a GpuTiling,
     tiles: [SharedTile; 2],
-    /// The mbarriers lie in it from `first_barrier` on.
-    barriers: BufferId,
-    first_barrier: i64,
-}
-
-/// Each stage has an mbarrier for each of these.
-#[derive(Clone, Copy)]
-enum Signal {
-    /// Its copies have landed.
-    Full,
-    /// Every consumer warp has finished with it.
-    Empty,
-}
-
-/// A place in the ring: a stage, and the parity of how often the ring has wrapped.
-#[derive(Clone, Copy)]
-struct Cursor<'k> {
-    stage: Val<'k>,
-    parity: Val<'k>,
+    ring: Ring<'a, 'k>,
 }
 
 pub(super) fn emit<'a, 'k>(site: &'a Site<'a, 'k>, dot: &'a Dot, tiling: &'a GpuTiling) -> Grid {
-    let (emitter, k) = (site.emitter, site.emitter.k);
-    let first_barrier = (tiling.stages * tiling.stage_bytes() + tiling.staging_bytes()) / size_of::<u64>() as i64;
-    let barriers = k.buffer(Space::Arena, Prim::U64, first_barrier + 2 * tiling.stages);
-    let pipeline = Pipeline { site, dot, tiling, tiles: SharedTile::pair(k, dot, tiling), barriers, first_barrier };
-    let (thread, consumer_warps) =
-        (emitter.index(&site.thread(tiling.block_threads() as u32)), tiling.threads() / WARP);
-    k.when(thread.eq(0), || {
-        for stage in (0..tiling.stages).map(|stage| emitter.number(stage)) {
-            for (signal, arrivals) in [(Signal::Full, 1), (Signal::Empty, consumer_warps as u32)] {
-                k.gpu(GpuOp::InitMbarrier { mbarrier: pipeline.mbarrier(signal, stage), arrivals }, &[], &[]);
-            }
-        }
-        k.gpu(GpuOp::FenceProxyAsync, &[], &[]);
-    });
-    k.barrier();
-    // The shuffle tells ptxas that a warp takes one role as a whole.
-    let warp = (thread.convert(Prim::U32) / WARP).shuffle(k.int(Prim::U32, 0)).convert(emitter.index_type);
-    k.either(warp.lt(consumer_warps), |is_consumer| {
-        let count = if is_consumer { CONSUMER_REGISTERS } else { PRODUCER_REGISTERS };
-        k.gpu(GpuOp::SetRegisters { count, grows: is_consumer }, &[], &[]);
-        if is_consumer {
-            let lane = emitter.variable(thread & (WARP - 1), Range::below(WARP));
-            pipeline.consume(emitter.variable(warp, Range::below(consumer_warps)) * WARP + lane);
-        } else {
-            k.when(thread.eq(tiling.threads()), || pipeline.produce());
-        }
-        Vec::new()
-    });
+    let mut end = tiling.stages * tiling.stage_bytes() + tiling.staging_bytes();
+    let ring = Ring::new(site.emitter, tiling.stages, tiling.threads(), &mut end);
+    let pipeline = Pipeline { site, dot, tiling, tiles: SharedTile::pair(site.emitter.k, dot, tiling), ring };
+    specialise(site.emitter, tiling.threads(), |thread| pipeline.consume(thread), || pipeline.produce());
     Grid { blocks: pipeline.blocks(), threads: tiling.block_threads() as u32 }
 }
 
 impl<'k> Pipeline<'_, 'k> {
     fn produce(&self) {
-        let (emitter, k) = (self.site.emitter, self.site.emitter.k);
+        let (emitter, Self { tiling, ring, .. }) = (self.site.emitter, self);
         self.each_tile(0.into(), |block, cursor| {
             let (first, end) = block.k_blocks();
-            let state = k.repeat(&[first, cursor.stage, cursor.parity], |state| {
+            let state = emitter.k.repeat(&[first, cursor.stage, cursor.parity], |state| {
                 let (counter, cursor) = (state[0], Cursor { stage: state[1], parity: state[2] });
-                // A new mbarrier counts as having completed a phase of parity 1, so the first round does not wait.
-                self.wait(Signal::Empty, Cursor { parity: cursor.parity ^ 1, ..cursor });
-                let (mbarrier, bytes) = (self.mbarrier(Signal::Full, cursor.stage), self.tiling.stage_bytes() as u32);
-                k.gpu(GpuOp::ExpectBytes { mbarrier, bytes }, &[], &[]);
-                let k_block = emitter.variable(counter, Range::below(self.tiling.k_blocks(self.dot.size)));
-                self.dot.all_factors().for_each(|factor| self.load(block, factor, &k_block, cursor.stage));
-                let next = self.advance(cursor);
+                ring.acquire(cursor, tiling.stage_bytes());
+                let depth = emitter.variable(counter, Range::below(tiling.k_blocks(self.dot.size))) * tiling.depth;
+                for (factor, side, product) in self.dot.all_factors() {
+                    let (lines, corner) = (tiling.lines(side), [&block.batch, &block.origin[side as usize], &depth]);
+                    let share = product * lines..(product + 1) * lines;
+                    ring.load(cursor, &self.tiles[side as usize], share, factor, corner.map(Expr::clone));
+                }
+                let next = ring.advance(cursor);
                 (vec![counter + 1, next.stage, next.parity], (counter + 1).lt(end))
             });
             Cursor { stage: state[1], parity: state[2] }
         });
     }
 
-    /// One box for each panel of the tile. TMA writes zeros for what lies past an edge.
-    fn load(&self, block: &Block, (factor, side, product): (&Factor, Side, i64), k_block: &Expr, stage: Val<'k>) {
-        let (emitter, tile, lines) = (self.site.emitter, &self.tiles[side as usize], self.tiling.lines(side));
-        let (length, rows) = if tile.major == Major::K { (tile.length, lines) } else { (lines, tile.rows) };
-        let Some(AsyncCopy { buffer, strided: Some(Strided { start, axes }), .. }) = &factor.copy else {
-            unreachable!("the verifier checks that TMA can address the factors of a persistent dot")
-        };
-        let (vars, bytes) = (&factor.element.compute.axes, i64::from(tile.prim.bytes()));
-        let in_box = |(place, coordinate): (usize, &Expr)| match place {
-            0 => tile.width(),
-            _ if coordinate.mentions(&|var| var == vars[0]) => 1,
-            _ => rows,
-        };
-        let map = emitter.k.tensor_map(TensorMap {
-            buffer: BufferId(buffer.0),
-            start_bytes: start * bytes,
-            sizes: axes.iter().map(|axis| axis.size).collect(),
-            stride_bytes: axes.iter().map(|axis| axis.stride * bytes).collect(),
-            box_sizes: axes.iter().map(|axis| &axis.coordinate).enumerate().map(in_box).collect(),
-        });
-        for along in (0..length).step_by(tile.width() as usize) {
-            let [line, depth] = if tile.major == Major::K { [0, along] } else { [along, 0] };
-            let to = tile.address(
-                emitter,
-                &tile.plain_offset(&self.stage(stage), &(product * lines + line).into(), &depth.into()),
-            );
-            let (line, depth) =
-                (block.origin[side as usize].clone() + line, k_block.clone() * self.tiling.depth + depth);
-            let index = [block.batch.clone(), line, depth];
-            let corner =
-                axes.iter().map(|axis| emitter.index(&at_index(&axis.coordinate, vars, &index)).convert(Prim::I32));
-            let op = GpuOp::LoadBox { to, map, mbarrier: self.mbarrier(Signal::Full, stage) };
-            emitter.k.gpu(op, &Vec::from_iter(corner), &[]);
-        }
-    }
-
     fn consume(&self, thread: Expr) {
         let (emitter, k) = (self.site.emitter, self.site.emitter.k);
-        let is_leader = emitter.index(&thread.modulo(WARP)).eq(0);
-        let release = |stage: Val<'k>, is_due: Val<'k>| {
-            k.gpu(GpuOp::Arrive { mbarrier: self.mbarrier(Signal::Empty, stage) }, &[is_due], &[]);
-        };
+        let is_leader = emitter.index(&thread.modulo(GpuArch::WARP.into())).eq(0);
         self.each_tile(thread, |block, cursor| {
             let ((first, end), fragment) =
                 (block.k_blocks(), |block: &Block| tensor_cores::fragment(block, &self.tiles));
@@ -147,18 +62,18 @@ impl<'k> Pipeline<'_, 'k> {
                 k.repeat(&[&[first, cursor.stage, cursor.parity, cursor.stage], &zeros[..]].concat(), |state| {
                     let (counter, cursor, previous) =
                         (state[0], Cursor { stage: state[1], parity: state[2] }, state[3]);
-                    self.wait(Signal::Full, cursor);
-                    let sums = tensor_cores::wgmma(block, &self.tiles, &self.stage(cursor.stage), &state[4..]);
+                    self.ring.wait(Signal::Full, cursor);
+                    let sums = tensor_cores::wgmma(block, &self.tiles, &self.ring.stage(cursor), &state[4..]);
                     match self.tiling.lag() {
-                        0 => release(cursor.stage, is_leader),
-                        _ => release(previous, is_leader & counter.ne(first)),
+                        0 => self.ring.release(cursor.stage, is_leader),
+                        _ => self.ring.release(previous, is_leader & counter.ne(first)),
                     }
-                    let next = self.advance(cursor);
+                    let next = self.ring.advance(cursor);
                     ([vec![counter + 1, next.stage, next.parity, cursor.stage], sums].concat(), (counter + 1).lt(end))
                 });
             let sums = tensor_cores::complete(block, &state[4..]);
             if self.tiling.lag() > 0 {
-                release(state[3], is_leader);
+                self.ring.release(state[3], is_leader);
             }
             epilogue::finish_by_warps(block, fragment, &sums);
             Cursor { stage: state[1], parity: state[2] }
@@ -168,8 +83,7 @@ impl<'k> Pipeline<'_, 'k> {
     /// Both roles take the same tiles in the same order, so they agree on the stage of each K block.
     fn each_tile(&self, thread: Expr, work: impl Fn(&Block<'_, 'k>, Cursor<'k>) -> Cursor<'k>) {
         let (emitter, k, tiles) = (self.site.emitter, self.site.emitter.k, self.dot.blocks());
-        let blocks =
-            k.gpu(GpuOp::CountBlocks, &[], &[Type { prim: Prim::U32, lanes: 1 }])[0].convert(emitter.index_type);
+        let blocks = k.gpu(GpuOp::CountBlocks, &[], &[WORD])[0].convert(emitter.index_type);
         k.repeat(&[emitter.index(&self.site.block(self.blocks())), emitter.number(0), k.int(Prim::U32, 0)], |state| {
             let number = emitter.variable(state[0], Range::below(tiles));
             let block = Block::new(self.site, self.dot, self.tiling, &number, thread);
@@ -180,23 +94,5 @@ impl<'k> Pipeline<'_, 'k> {
 
     fn blocks(&self) -> i64 {
         self.dot.blocks().min(self.site.machine.cores)
-    }
-
-    fn advance(&self, Cursor { stage, parity }: Cursor<'k>) -> Cursor<'k> {
-        let wraps = stage.eq(self.tiling.stages - 1);
-        Cursor { stage: wraps.select(stage.like(0), stage + 1), parity: wraps.select(parity ^ 1, parity) }
-    }
-
-    fn wait(&self, signal: Signal, Cursor { stage, parity }: Cursor<'k>) {
-        self.site.emitter.k.gpu(GpuOp::WaitPhase { mbarrier: self.mbarrier(signal, stage) }, &[parity], &[]);
-    }
-
-    fn stage(&self, stage: Val<'k>) -> Expr {
-        self.site.emitter.variable(stage, Range::below(self.tiling.stages))
-    }
-
-    fn mbarrier(&self, signal: Signal, stage: Val<'k>) -> Address {
-        let offset = stage + (self.first_barrier + signal as i64 * self.tiling.stages);
-        self.site.emitter.k.address(self.barriers, offset, 1).0
     }
 }

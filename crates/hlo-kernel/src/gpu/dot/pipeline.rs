@@ -5,9 +5,9 @@ use hlo_index::{Range, ceil_div};
 
 use super::block::Block;
 use super::feed::Feed;
-use super::shared_tile::SharedTile;
 use super::{tensor_cores, threads};
 use crate::Val;
+use crate::gpu::shared_tile::SharedTile;
 use crate::ir::{GpuOp, Prim};
 
 /// Runs through the K blocks of the block's part, and gives a thread's `count` accumulators.

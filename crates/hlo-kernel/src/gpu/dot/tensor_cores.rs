@@ -4,9 +4,10 @@ use hlo_fusion::{Major, Side};
 use hlo_index::Expr;
 
 use super::block::{Block, Fragment, dealt};
-use super::shared_tile::{BANK_BYTES, CHUNK_BYTES, SharedTile};
 use crate::Val;
-use crate::ir::{GpuOp, Prim, SharedMatrix, Type};
+use crate::gpu::WORD;
+use crate::gpu::shared_tile::{CHUNK_BYTES, SharedTile};
+use crate::ir::{GpuOp, Prim};
 
 /// The lines of an 8 by 8 matrix, and the threads that share each.
 const MATRIX_LINES: i64 = 8;
@@ -15,7 +16,6 @@ const LINE_THREADS: i64 = 4;
 const GROUP_ROWS: i64 = 64;
 /// The depth of one instruction, which is that of two matrices.
 const SLICE_BYTES: i64 = 2 * CHUNK_BYTES;
-const WORD: Type = Type { prim: Prim::U32, lanes: 1 };
 
 pub(super) fn fragment(block: &Block, [left, right]: &[SharedTile; 2]) -> Fragment {
     let (line, pair) = (block.lane_id().floor_div(LINE_THREADS), block.lane_id().modulo(LINE_THREADS) * 2);
@@ -48,8 +48,7 @@ pub(super) fn wgmma<'k>(
 ) -> Vec<Val<'k>> {
     let matrix = |tile: &SharedTile, depth: i64| {
         let line = block.warp_lines(tile.side).0.floor_div(GROUP_ROWS) * GROUP_ROWS;
-        let start = tile.address(block.emitter, &tile.plain_offset(k_block, &line, &depth.into()));
-        SharedMatrix { start, panel_bytes: (tile.major == Major::Mn).then_some((tile.rows * BANK_BYTES) as u32) }
+        tile.matrix(block.emitter, k_block, [line, depth.into()], Major::K)
     };
     let products = slices(block, &tiles[0]).map(|depth| tiles.each_ref().map(|tile| matrix(tile, depth))).collect();
     // The instruction takes its accumulators by matrix, and then by row.

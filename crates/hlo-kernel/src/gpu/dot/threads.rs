@@ -4,8 +4,8 @@ use hlo_fusion::{Major, Side};
 use hlo_index::Expr;
 
 use super::block::{Block, Fragment, dealt};
-use super::shared_tile::{CHUNK_BYTES, SharedTile};
 use crate::Val;
+use crate::gpu::shared_tile::{CHUNK_BYTES, SharedTile};
 use crate::ops::multiply_add;
 
 /// The threads of a warp, along the rows and along the columns.

@@ -67,7 +67,7 @@ pub(super) fn declare<'c>(
                 function.add_attribute(place, context.create_string_attribute("nvvm.grid_constant", ""));
             }
             if !kernel.tensor_maps.is_empty() {
-                // A persistent block takes all the registers, and `setmaxnreg` needs to know how many it starts with.
+                // A block with a producer takes all the registers, and `setmaxnreg` needs to know how many it starts with.
                 let registers = (BLOCK_REGISTERS / kernel.threads / 8 * 8).to_string();
                 function
                     .add_attribute(AttributeLoc::Function, context.create_string_attribute("nvvm.maxnreg", &registers));

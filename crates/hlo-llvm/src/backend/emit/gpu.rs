@@ -89,6 +89,7 @@ impl<'c> Emitter<'_, 'c> {
             }
             GpuOp::FenceProxyAsync => of("fence.proxy.async.shared::cta;", operands),
             GpuOp::Wgmma { products } => self.wgmma(products, operands, results),
+            GpuOp::WgmmaOfFragments { rights } => self.wgmma_of_fragments(rights, operands, results),
             GpuOp::WaitWgmma => Assembly { is_in_place: true, ..of("wgmma.wait_group.sync.aligned 0;", operands) },
             GpuOp::SyncWarp => of("bar.warp.sync -1;", operands),
             GpuOp::Pin => of("mov.b32 $0, $1;", operands),
@@ -144,13 +145,27 @@ impl<'c> Emitter<'_, 'c> {
             )
         };
         let multiplies: String = products.iter().enumerate().map(multiply).collect();
-        let text = format!(
-            "wgmma.fence.sync.aligned;\n\t{multiplies}wgmma.commit_group.sync.aligned;\n\t\
-             wgmma.wait_group.sync.aligned {};",
-            u8::from(is_in_place)
-        );
+        let text = wgmma_group(&multiplies, is_in_place.into());
         let descriptors = products.iter().flatten().map(|matrix| self.descriptor(*matrix));
         Assembly { text, inputs: descriptors.chain(accumulators).collect(), is_in_place }
+    }
+
+    fn wgmma_of_fragments(&self, rights: &[SharedMatrix], operands: Vec<Value<'c>>, count: usize) -> Assembly<'c> {
+        let multiply = |(number, right): (usize, &SharedMatrix)| {
+            let name = factor_name(self.kernel.buffer(right.start.buffer).prim);
+            let (first, is_transposed) = (count + rights.len() + 4 * number, u8::from(right.panel_bytes.is_some()));
+            let (columns, [sums, left], right) =
+                (2 * count, [0..count, first..first + 4].map(registers), count + number);
+            format!(
+                "wgmma.mma_async.sync.aligned.m64n{columns}k16.f32.{name}.{name} {sums}, {left}, ${right}, 1, 1, 1, {is_transposed};\n\t"
+            )
+        };
+        let text = wgmma_group(&String::from_iter(rights.iter().enumerate().map(multiply)), 0);
+        Assembly {
+            text,
+            inputs: rights.iter().map(|it| self.descriptor(*it)).chain(operands).collect(),
+            is_in_place: true,
+        }
     }
 
     /// Its generic address. The maps are the last parameters.
@@ -213,6 +228,12 @@ impl<'c> Emitter<'_, 'c> {
             single => single.into_iter().collect(),
         }
     }
+}
+
+/// `multiplies` as one group, and a wait for all but the last `pending` groups.
+fn wgmma_group(multiplies: &str, pending: u8) -> String {
+    let end = format!("wgmma.commit_group.sync.aligned;\n\twgmma.wait_group.sync.aligned {pending};");
+    format!("wgmma.fence.sync.aligned;\n\t{multiplies}{end}")
 }
 
 fn registers(numbers: Range<usize>) -> String {

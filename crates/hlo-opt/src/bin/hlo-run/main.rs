@@ -10,9 +10,10 @@ mod outputs;
 mod profile;
 mod progress;
 mod tolerance;
+mod tuning;
 
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 use hlo::{Device, Executable, Module, Options, Tensor};
@@ -62,6 +63,14 @@ struct Args {
     #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
     profile: Option<profile::Form>,
 
+    /// Time each kernel's best few schedules on the device, and cache the winner; --profile lists them
+    #[arg(long)]
+    autotune: bool,
+
+    /// Fail, naming the kernel, when a wait for the GPU takes longer
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    kernel_timeout: Option<Duration>,
+
     /// Fail rather than interpret an op that has no compiled form
     #[arg(long)]
     no_fallback: bool,
@@ -87,6 +96,11 @@ impl Args {
             ..FileUses::default()
         })
     }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.parse().ok().filter(|number| *number > 0.0);
+    number.and_then(|number| Duration::try_from_secs_f64(number).ok()).ok_or("expected a positive number")
 }
 
 fn main() -> ExitCode {
@@ -120,6 +134,9 @@ fn run(args: &Args, options: &Options) -> Result<()> {
     let start = Instant::now();
     let executable = specialize(&executable, &inputs)?;
     let compilation = bench::Compilation::new(before_inputs + start.elapsed(), &options.cache);
+    if args.autotune {
+        tuning::show(&executable, args.profile);
+    }
     let mut bound = executable.bind(&inputs)?;
     let reference = args.compare.zip(module).map(move |(device, module)| (device, module, inputs));
 
@@ -173,7 +190,8 @@ fn read_inputs(
 
 fn compile(args: &Args, options: &Options, module: &Module, device: Device) -> Result<Executable> {
     let mut options = options.clone();
-    options.fallback = !args.no_fallback;
+    (options.fallback, options.kernel_timeout) = (!args.no_fallback, args.kernel_timeout);
+    options.autotune = args.autotune && device == args.device;
     let executable = Executable::compile_observed(module, &args.entry, device, &options, progress::bar())?;
     if device == Device::Auto {
         let reason = executable.why_not_gpu().map(|reason| format!(" ({reason})")).unwrap_or_default();

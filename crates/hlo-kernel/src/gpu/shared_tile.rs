@@ -6,18 +6,18 @@ use hlo_tile::Dot;
 
 use crate::Builder;
 use crate::emitter::Emitter;
-use crate::ir::{Address, BufferId, Prim, Space};
+use crate::ir::{Address, BufferId, Prim, SharedMatrix, Space};
 
 /// One pass over all the banks, and the widest row.
-pub(super) const BANK_BYTES: i64 = 128;
+pub(crate) const BANK_BYTES: i64 = 128;
 /// The widest access of a thread, and a row of an `ldmatrix` matrix.
-pub(super) const CHUNK_BYTES: i64 = 16;
+pub(crate) const CHUNK_BYTES: i64 = 16;
 
 /// The lines of one factor by one K block, once for each stage.
 ///
 /// Rows run along the major axis. Longer ones than [`BANK_BYTES`] are cut into panels, which follow one another. Chunks of a
 /// row are then swizzled by the row's number, as `wgmma` has it.
-pub(super) struct SharedTile {
+pub(crate) struct SharedTile {
     pub side: Side,
     pub major: Major,
     pub prim: Prim,
@@ -35,15 +35,37 @@ impl SharedTile {
     pub fn pair(k: &Builder, dot: &Dot, tiling: &GpuTiling) -> [Self; 2] {
         let stages = if tiling.is_persistent { tiling.stages } else { tiling.stages.min(tiling.k_blocks(dot.size)) };
         let mut end = 0;
-        [Side::Left, Side::Right].map(|side| {
-            let (major, lines) = (tiling.majors[side as usize], tiling.size[side as usize]);
-            let (prim, first) = (Prim::of(tiling.arithmetic.factors[side as usize]), end);
-            end += stages * lines * tiling.depth;
-            let (length, rows) = if major == Major::K { (tiling.depth, lines) } else { (lines, tiling.depth) };
+        Side::BOTH.map(|side| {
+            let (prim, major) = (Prim::of(tiling.arithmetic.factors[side as usize]), tiling.majors[side as usize]);
             let is_read_by_words = tiling.engine == Engine::Mma && major == Major::Mn && prim.bytes() != 2;
-            let buffer = k.buffer(Space::Arena, prim, end);
-            Self { side, major, prim, buffer, length, rows, is_read_by_words, first, stages }
+            let size = [stages, tiling.size[side as usize], tiling.depth];
+            Self { is_read_by_words, ..Self::new(k, side, (prim, major), size, &mut end) }
         })
+    }
+
+    /// It starts at the byte `end` of the arena, and moves that on.
+    pub fn new(
+        k: &Builder,
+        side: Side,
+        (prim, major): (Prim, Major),
+        [stages, lines, depth]: [i64; 3],
+        end: &mut i64,
+    ) -> Self {
+        let first = *end / i64::from(prim.bytes());
+        *end += stages * lines * depth * i64::from(prim.bytes());
+        let (length, rows) = if major == Major::K { (depth, lines) } else { (lines, depth) };
+        let buffer = k.buffer(Space::Arena, prim, first + stages * lines * depth);
+        Self { side, major, prim, buffer, length, rows, is_read_by_words: false, first, stages }
+    }
+
+    pub fn stage_bytes(&self) -> i64 {
+        self.length * self.rows * i64::from(self.prim.bytes())
+    }
+
+    /// What a `wgmma` reads from a line and a depth on. It sums over the depths, or with [`Major::Mn`] over the lines.
+    pub fn matrix(&self, emitter: &Emitter, k_block: &Expr, [line, depth]: [Expr; 2], terms: Major) -> SharedMatrix {
+        let start = self.address(emitter, &self.plain_offset(k_block, &line, &depth));
+        SharedMatrix { start, panel_bytes: (self.major != terms).then_some((self.rows * BANK_BYTES) as u32) }
     }
 
     /// How many elements `bytes` hold.

@@ -82,12 +82,29 @@ fn strict_gives_the_bits_of_the_cpu_on_a_simulated_a100() {
 }
 
 #[test]
+fn an_exponential_in_f32_is_within_three_last_places() {
+    ptx_sim::with_driver("sm_90", || {
+        let module = module("stablehlo.exponential %x", "f32");
+        let executable = Executable::compile(&module, "main", Device::Cuda, &options(FpMode::Safe)).unwrap();
+        let of_every_size = Vec::from_iter((0..1 << 16).map(|high: u32| f32::from_bits(high << 16)));
+        let evenly = Vec::from_iter((0..1 << 16).map(|step| step as f32 * 0.003_001 - 106.0));
+        for operands in [of_every_size, evenly] {
+            let input = Tensor::from_slice(&[operands.len()], &operands).unwrap();
+            let results = executable.run(&[input.clone(), input]).unwrap()[0].to_vec::<f32>().unwrap();
+            for (x, found) in operands.into_iter().zip(results) {
+                let expected = f64::from(x).exp() as f32;
+                let agrees =
+                    if x.is_nan() { found.is_nan() } else { found.to_bits().abs_diff(expected.to_bits()) <= 3 };
+                assert!(agrees, "exp({x}) is {found}, not {expected}");
+            }
+        }
+    });
+}
+
+#[test]
 fn an_h100_has_instructions_for_them() {
-    let cases = [
-        ("stablehlo.add %x, %y", "add.rn.bf16"),
-        ("stablehlo.tanh %x", "tanh.approx"),
-        ("chlo.erfc %x", "ex2.approx"),
-    ];
+    let cases =
+        [("stablehlo.add %x, %y", "add.rn.bf16"), ("stablehlo.tanh %x", "tanh.approx"), ("chlo.erfc %x", "ex2.approx")];
     for (op, instruction) in cases {
         assert!(module(op, "bf16").emit(Form::Ptx, &options(FpMode::Safe)).unwrap().contains(instruction), "{op}");
     }

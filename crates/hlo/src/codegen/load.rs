@@ -4,16 +4,24 @@ use std::sync::Arc;
 
 use hlo_exec::LoadedKernel;
 use hlo_llvm::HostCode;
-use hlo_runtime::{Cuda, Kernel, LaunchShape};
+use hlo_runtime::{Cuda, Device, Kernel, LaunchShape};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::codegen::{Binary, Launch, TensorMap, Unit, internal_error};
+use super::{Binary, Launch, TensorMap, Unit, internal_error};
 use crate::device::device_error;
 use crate::{Error, ErrorKind, Result};
 
+/// `binaries` are those of `units`.
+pub(crate) fn load(device: &Device, units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
+    match device {
+        Device::Cuda(cuda) => on_gpu(cuda, units, binaries),
+        Device::Host => on_host(units, binaries),
+    }
+}
+
 #[expect(unsafe_code, reason = "this is where generated code enters the process")]
-pub(super) fn on_host(units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
+fn on_host(units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
     let _span = tracing::info_span!("link").entered();
     let launches = binaries.iter().flat_map(|binary| binary.launches.iter().zip(&binary.objects));
     let objects = IndexMap::<&str, &[u8]>::from_iter(launches.map(|(launch, object)| (&*launch.entry, &object[..])));
@@ -32,17 +40,17 @@ pub(super) fn on_host(units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedK
     Ok(units.iter().zip(binaries).map(load).collect())
 }
 
-/// `binaries` are those of `units`. The driver compiles them in parallel, and of several errors this gives the first.
-pub(super) fn on_gpu(cuda: &Cuda, units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
+/// The driver compiles them in parallel, and of several errors this gives the first.
+fn on_gpu(cuda: &Cuda, units: &[Unit], binaries: &[Binary]) -> Result<Vec<LoadedKernel>> {
     let load = |(unit, binary): (&Unit, &Binary)| {
         let _span = tracing::info_span!("load", name = %unit.name()).entered();
         let module = cuda.load(&unit.name(), &binary.ptx).map_err(device_error)?;
         let kernel = |it: &Launch| {
-            let kernel = match &Vec::from_iter(it.tensor_maps.iter().map(tensor_map))[..] {
-                [] => module.kernel(&it.entry, shape(it)?),
-                maps => module.persistent_kernel(&it.entry, shape(it)?, maps),
+            let kernel = match it.is_persistent {
+                true => module.persistent_kernel(&it.entry, shape(it)?),
+                false => module.kernel(&it.entry, shape(it)?),
             };
-            kernel.map(Kernel::from).map_err(device_error)
+            Ok(kernel.map_err(device_error)?.with_tensor_maps(it.tensor_maps.iter().map(tensor_map)).into())
         };
         let launches = binary.launches.iter().map(kernel).collect::<Result<_>>()?;
         Ok(LoadedKernel { name: unit.name(), launches, scratch_bytes: binary.scratch_bytes })

@@ -1,4 +1,4 @@
-//! What a GPU has shorter ways to do to `f16` and `bf16` elements than in `f32`.
+//! The ops that a GPU has shorter ways to do than the common expansions, mostly on `f16` and `bf16` elements.
 
 use hlo_ir::Elementwise::{self, *};
 use hlo_ir::FpMode;
@@ -6,10 +6,18 @@ use hlo_ir::FpMode;
 use super::widen;
 use crate::Val;
 use crate::ir::{Approximation, Binary, Prim};
-use crate::math::approximate::{approximate, by};
+use crate::math::approximate::{approximate, by, exp};
 
 /// `None` if there is none. Only the functions whose accuracy is open give other bits, and those not in `strict`.
-pub(crate) fn apply<'k>(op: Elementwise, operands: &[Val<'k>], narrow: Prim, fp: FpMode) -> Option<Val<'k>> {
+pub(crate) fn apply<'k>(op: Elementwise, operands: &[Val<'k>], ty: Prim, fp: FpMode) -> Option<Val<'k>> {
+    match ty {
+        Prim::F16 | Prim::BF16 => on_narrow(op, operands, ty, fp),
+        Prim::F32 if op == Exponential && fp != FpMode::Strict => Some(exp(operands[0])),
+        _ => None,
+    }
+}
+
+fn on_narrow<'k>(op: Elementwise, operands: &[Val<'k>], narrow: Prim, fp: FpMode) -> Option<Val<'k>> {
     let (x, y) = (operands[0], operands[operands.len() - 1]);
     let is_rounded = operands.iter().all(|operand| operand.prim() == narrow);
     let packed = |op: Binary| is_rounded.then(|| x.binary(op, y));
