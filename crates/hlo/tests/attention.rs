@@ -135,7 +135,8 @@ impl Attention {
         Module::parse("attention.mlir", text).unwrap()
     }
 
-    fn check(&self, device: Device, options: &Options) {
+    /// Gives its error, as a share of that of the program as written.
+    fn check(&self, device: Device, options: &Options) -> f64 {
         let (module, exact) = (self.module(false), self.module(true));
         let fused = recomputing(module.clone(), options);
         assert!(fused.emit(Form::Tile, options).unwrap().contains("online softmax"), "{self:?}");
@@ -143,7 +144,7 @@ impl Attention {
         let runs = runs.map(|(module, device)| Executable::compile(module, "main", device, options).unwrap());
         let mut inputs = runs[0].random_inputs(self.sizes[3] as u64).unwrap();
         // Then with a NaN in the last value, which most rows mask, and then in the first key too.
-        for spoilt in [None, Some((2, true)), Some((1, false))] {
+        [None, Some((2, true)), Some((1, false))].map(|spoilt| {
             spoilt.into_iter().for_each(|(input, at_end)| inputs[input] = with_nan(&inputs[input], at_end));
             let [found, written, exact] =
                 runs.each_ref().map(|it| it.run(&inputs).unwrap()[0].to_vec::<f64>().unwrap());
@@ -156,7 +157,8 @@ impl Attention {
             let summing =
                 16.0 * norm(&|at| exact[at]) * if self.element == "f64" { f64::EPSILON } else { f32::EPSILON.into() };
             assert!(error <= 1.25 * as_written + summing, "{self:?} errs by {error}, and as written by {as_written}");
-        }
+            error / (as_written + summing)
+        })[0]
     }
 }
 
@@ -182,11 +184,14 @@ fn options(target: Target) -> Options {
 }
 
 fn check_drawn(seeds: std::ops::Range<u64>, elements: &[&'static str], device: Device, target: Target) {
-    seeds.into_par_iter().for_each(|seed| {
+    let shares = seeds.into_par_iter().map(|seed| {
         let mut options = options(target);
         options.cpu_features = CpuFeatures::ALL[seed as usize % CpuFeatures::ALL.len()];
-        Attention::drawn(seed, elements).check(device, &options);
+        Attention::drawn(seed, elements).check(device, &options).ln()
     });
+    // Each case rounds other values than the program does, and so is better or worse by chance.
+    let shares: Vec<f64> = shares.filter(|share| share.is_finite()).collect();
+    assert!(shares.iter().sum::<f64>() <= 0.0, "{shares:?}");
     check_that_a_mean_does_not_overflow(device, &options(target));
 }
 

@@ -68,12 +68,14 @@ fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usi
     assert_eq!(tiled.iter().any(|(_, tiling)| tiling.is_persistent), arch.has_tma());
     tiled.into_par_iter().enumerate().for_each(|(number, (case, tiling))| {
         let ([rows, columns], depth) = (Side::BOTH.map(|side| tiling.lines(side)), (tiling.stages + 1) * tiling.depth);
+        let rows = rows * tiling.cluster;
         let counters = case.run(tiling, [rows, columns, depth], 0);
         assert_eq!((counters.bank_conflicts, counters.wasted_sectors), (0, 0), "{case:?} {tiling:?}");
         if tiling.is_persistent {
             // TMA needs aligned rows. Each block gets several tiles, and its ring wraps inside one.
-            let parts = if has_twin { 1 } else { 1 + number as i64 % 2 };
-            case.run(GpuTiling { parts, ..tiling }, [rows + 16, columns + 8, 2 * tiling.depth + 16], 1 + number as u64);
+            let parts = if has_twin || tiling.turns > 1 { 1 } else { 1 + number as i64 % 2 };
+            let size = [2 * rows - 48, columns + 8, 2 * tiling.depth + 16];
+            case.run(GpuTiling { parts, ..tiling }, size, 1 + number as u64);
         } else if number % 3 == 0 {
             case.run(
                 GpuTiling { parts: 2 / tiling.products, ..tiling },
@@ -177,7 +179,8 @@ impl Case {
             let code = device.load(&hlo_llvm::ptx(&[("hlo_main", kernel)], self.arch).unwrap()).expect(&case);
             let maps = Vec::from_iter(kernel.tensor_maps.iter().map(|map| encode(map, &buffers)));
             let parameters = Vec::from_iter(addresses.iter().map(|it| &it[..]).chain(maps.iter().map(|it| &it[..])));
-            let blocks = if maps.is_empty() { kernel.blocks } else { (kernel.blocks + 2) / 3 };
+            let blocks =
+                if maps.is_empty() { kernel.blocks } else { (kernel.blocks / tiling.cluster + 3) / 4 * tiling.cluster };
             let mut shape = Launch::new([blocks as u32, 1, 1], [kernel.threads, 1, 1]);
             shape.dynamic_shared_bytes = kernel.arena_bytes() as u64;
             shape.dynamic_shared_limit = Some(self.arch.shared_bytes(1) as u64);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::memory::BLOCK_BITS;
 use crate::registers::{Lanes, Mask, WARP_SIZE, lanes};
 
 const SECTOR_BYTES: u64 = 32;
@@ -54,11 +55,13 @@ impl Counters {
         let together = (BANKS * BANK_BYTES / size) as usize;
         self.shared_accesses += 1;
         for first in (0..WARP_SIZE).step_by(together) {
-            let mut passes = [0u64; WARP_SIZE];
-            for block in blocks(addresses, mask & Mask::MAX >> (WARP_SIZE - together) << first, size) {
-                passes[block as usize % together] += 1;
+            // Each block of a cluster has banks of its own.
+            let all = blocks(addresses, mask & Mask::MAX >> (WARP_SIZE - together) << first, size);
+            for blocks in all.chunk_by(|a, b| (a * size) >> BLOCK_BITS == (b * size) >> BLOCK_BITS) {
+                let mut passes = [0u64; WARP_SIZE];
+                blocks.iter().for_each(|block| passes[*block as usize % together] += 1);
+                self.bank_conflicts += passes.into_iter().max().unwrap_or(0).saturating_sub(1);
             }
-            self.bank_conflicts += passes.into_iter().max().unwrap_or(0).saturating_sub(1);
         }
     }
 }

@@ -18,6 +18,9 @@ const MAX_PERSISTENT_STAGES: i64 = 6;
 /// With fewer, two products would leave some threads nothing to copy.
 const MIN_SHARED_COLUMNS: i64 = 128;
 const WARPGROUP_THREADS: i64 = 128;
+const GROUP_ROWS: i64 = 64;
+/// Below this many waves of tiles, a ragged last one may be worth splitting K for.
+const FEW_WAVES: i64 = 4;
 /// `wgmma` reads rows of the widest swizzle.
 const WGMMA_ROW_BYTES: i64 = 128;
 /// What a persistent kernel spends once, on its mbarriers, its tensor maps and its first loads.
@@ -51,6 +54,11 @@ pub struct GpuTiling {
     pub lanes: u32,
     /// Whether each block takes one tile after another, with a further warpgroup that loads both factors by TMA.
     pub is_persistent: bool,
+    /// In a persistent kernel, how many warpgroups take turns, each with a tile to itself, so that one multiplies during
+    /// the other's epilogue: one or two.
+    pub turns: i64,
+    /// In a persistent kernel, how many blocks each load a share of their common right factor, by multicast: one or two.
+    pub cluster: i64,
     /// How many products share the left factor: one or two. Each has an equal share of the tile's columns.
     pub products: i64,
 }
@@ -99,38 +107,55 @@ impl GpuTiling {
         let majors = factors.each_ref().map(Factor::major);
         let has_tma = arch.has_tma() && engine == Engine::Wgmma && is_computed == [false; 2];
         let can_persist = has_tma && factors.iter().all(Factor::is_strided);
-        // Two consumer warpgroups each take half of the rows.
-        let persistent = engine.shapes().iter().filter(|(_, warps)| can_persist && *warps == [8, 1]);
-        let shapes = engine.shapes().iter().map(|shape| (shape, false)).chain(persistent.map(|shape| (shape, true)));
-        let shaped = shapes.map(|(&(size, warps), is_persistent)| {
-            let tiling = Self {
-                engine,
-                arithmetic,
-                size,
-                depth,
-                warps,
-                majors,
-                stages: 0,
-                parts: 1,
-                lanes,
-                is_persistent,
-                products: 1,
-            };
+        let shapes = engine.shapes().iter().map(|&(size, warps)| Self {
+            engine,
+            arithmetic,
+            size,
+            depth,
+            warps,
+            majors,
+            stages: 0,
+            parts: 1,
+            lanes,
+            is_persistent: false,
+            turns: 1,
+            cluster: 1,
+            products: 1,
+        });
+        let persistent = shapes.clone().filter(|_| can_persist).flat_map(|it| it.persistent(extents));
+        let shaped = shapes.chain(persistent).map(|tiling| {
             Self { stages: tiling.stages_in(arch), ..tiling }
                 .in_parts(extents, tiling.parts_for_accuracy(extents, MAX_ROUNDINGS))
         });
-        let possible = shaped.filter(|tiling| tiling.fits(is_computed, arch));
-        let filling = possible.clone().filter_map(|tiling| {
+        // A warpgroup skips the other's K blocks, so all tiles need equally many.
+        let possible = shaped.filter(|it| it.fits(is_computed, arch) && (it.turns == 1 || it.parts == 1));
+        let filling = possible.clone().filter(|it| it.turns == 1).filter_map(|tiling| {
             Some(tiling.in_parts(extents, tiling.parts_to_fill(extents, &machine))).filter(|it| it.parts > tiling.parts)
         });
         possible.chain(filling).collect()
     }
 
+    /// The persistent kernels with this tile. Their two consumer warpgroups each take 64 rows, of one tile or of two.
+    fn persistent(self, extents: Extents) -> impl Iterator<Item = Self> + Clone {
+        let turns = 2 * GROUP_ROWS / self.size[0];
+        let tiling = Self { is_persistent: true, turns, warps: [self.size[0] / 16, 1], ..self };
+        // The blocks of a cluster have neighbouring tiles, one above the other.
+        let has_pairs = self.size[1] >= MIN_SHARED_COLUMNS && self.counts(extents)[0] % 2 == 0;
+        let is_wide = turns == 1 || self.size[1] >= MIN_SHARED_COLUMNS;
+        [(1, is_wide), (2, has_pairs)].into_iter().filter(|it| it.1).map(move |(cluster, _)| Self { cluster, ..tiling })
+    }
+
+    /// The same tile, with a block of its own that copies its factors by itself.
+    #[must_use]
+    pub fn without_tma(self) -> Self {
+        Self { is_persistent: false, turns: 1, cluster: 1, ..self }
+    }
+
     /// The same for two products. It must be wide enough to share, and a second launch could not join both.
     pub(super) fn for_two_products(self) -> Option<Self> {
         // Filling half of a row of the banks would meet conflicts.
-        let splits_rows =
-            self.majors[1] == Major::Mn && self.size[1] / 2 * self.arithmetic.factor_bytes() < WGMMA_ROW_BYTES;
+        let splits_rows = self.majors[1] == Major::Mn
+            && self.size[1] / 2 / self.cluster * self.arithmetic.factor_bytes() < WGMMA_ROW_BYTES;
         (self.size[1] >= MIN_SHARED_COLUMNS && !splits_rows && self.parts == 1).then_some(Self { products: 2, ..self })
     }
 
@@ -145,7 +170,7 @@ impl GpuTiling {
     }
 
     pub fn block_threads(&self) -> i64 {
-        self.threads() + if self.is_persistent { WARPGROUP_THREADS } else { 0 }
+        self.turns * self.threads() + if self.is_persistent { WARPGROUP_THREADS } else { 0 }
     }
 
     /// How many earlier K blocks may still be read from shared memory when one starts.
@@ -181,7 +206,7 @@ impl GpuTiling {
 
     /// What a persistent kernel keeps for its epilogue, since the stages are filling again by then.
     pub fn staging_bytes(&self) -> i64 {
-        self.size[0] * Self::STAGED_COLUMNS * self.arithmetic.accumulator.bytes() as i64
+        self.turns * self.size[0] * Self::STAGED_COLUMNS * self.arithmetic.accumulator.bytes() as i64
     }
 
     /// The accumulators take the place of the factors at the end.
@@ -193,8 +218,10 @@ impl GpuTiling {
     fn stages_in(&self, arch: GpuArch) -> i64 {
         if self.is_persistent {
             let mbarriers = 2 * size_of::<u64>() as i64;
-            return MAX_PERSISTENT_STAGES
-                .min((arch.shared_bytes(1) - self.staging_bytes()) / (self.stage_bytes() + mbarriers));
+            return MAX_PERSISTENT_STAGES.min(
+                (arch.shared_bytes(1) - self.staging_bytes() - self.turns * mbarriers)
+                    / (self.stage_bytes() + mbarriers),
+            );
         }
         let [alone, paired] = [1, 2].map(|blocks| arch.shared_bytes(blocks) / self.stage_bytes());
         MAX_STAGES.min(if paired >= 3 { paired } else { alone })
@@ -207,8 +234,15 @@ impl GpuTiling {
         Self { parts: ceil_div(blocks, ceil_div(blocks, parts)), ..self }
     }
 
+    /// As many as fill one wave of blocks, or else as leave the last of a few waves the fullest.
     fn parts_to_fill(&self, extents: Extents, machine: &Machine) -> i64 {
-        (machine.cores / self.tiles(extents)).min(self.k_blocks(extents) / MIN_PART_BLOCKS)
+        let (tiles, most) = (self.tiles(extents), self.k_blocks(extents) / MIN_PART_BLOCKS);
+        let time = |parts: &i64| (ceil_div(tiles * parts, machine.cores) as f64 / *parts as f64).to_bits();
+        match machine.cores / tiles {
+            parts @ 2.. => parts.min(most),
+            _ if tiles >= FEW_WAVES * machine.cores => 1,
+            _ => (1..=FEW_WAVES.min(most)).min_by_key(time).unwrap_or(1),
+        }
     }
 
     /// The partial results have at most a quarter as many elements as the factors, so they add little memory or traffic.
@@ -251,7 +285,7 @@ impl GpuTiling {
         };
         let promotion = if self.arithmetic.is_promoted() { area / machine.fma_rate } else { 0.0 };
         let multiply = area * self.depth as f64 / terms_in_a_clock + promotion;
-        let load = self.stage_bytes() as f64 / L2_PORT_BYTES;
+        let load = (self.size[0] + self.size[1] / self.cluster) as f64 * self.depth as f64 * bytes / L2_PORT_BYTES;
         // With TMA the consumers issue no copies and meet at no barrier.
         let step = multiply + load - if self.is_persistent { multiply.min(load) / 2.0 } else { 0.0 };
         let steps = ceil_div(self.k_blocks(extents), self.parts) as f64;
@@ -265,7 +299,11 @@ impl GpuTiling {
         // The block with the most tiles ends last.
         let (launched, start) =
             if self.is_persistent { (blocks.min(machine.cores), PERSISTENT_START_SECONDS) } else { (blocks, 0.0) };
-        let clocks = ceil_div(blocks, launched) as f64 * (steps * step + ends) + start * machine.hertz;
+        // Where warpgroups take turns, each has an epilogue to itself, and the other's products hide it.
+        let (products, start) = (steps * step, start * self.cluster as f64);
+        let (each, last) =
+            if self.turns > 1 { (products.max(products / 2.0 + ends), 2.0 * ends) } else { (products + ends, 0.0) };
+        let clocks = ceil_div(blocks, launched) as f64 * each + last + start * machine.hertz;
         let written = join.map_or(extents.elements() as f64 * result_bytes as f64, Join::scratch_bytes);
         let footprint = factors[0].bytes + factors[1].bytes * self.products as f64 + written;
         let launch = Launch {

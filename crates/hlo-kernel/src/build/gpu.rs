@@ -11,6 +11,14 @@ impl Builder {
         maps.len() - 1
     }
 
+    pub fn cluster(&self) -> u32 {
+        self.0.borrow().cluster
+    }
+
+    pub fn set_cluster(&self, blocks: u32) {
+        self.0.borrow_mut().cluster = blocks;
+    }
+
     /// Gives a value of each of the types `results`.
     pub fn gpu<'k>(&'k self, op: GpuOp, operands: &[Val<'k>], results: &[Type]) -> Vec<Val<'k>> {
         let mut state = self.0.borrow_mut();

@@ -22,6 +22,7 @@ struct State {
     buffers: Vec<Buffer>,
     tensor_maps: Vec<TensorMap>,
     is_persistent: bool,
+    cluster: u32,
     types: Vec<Type>,
     /// The depth and the serial number of the scope that defines each value.
     homes: Vec<(usize, u32)>,
@@ -74,6 +75,7 @@ impl Default for Builder {
             buffers: Vec::new(),
             tensor_maps: Vec::new(),
             is_persistent: false,
+            cluster: 1,
             types: Vec::new(),
             homes: Vec::new(),
             scopes: vec![Scope::default()],
@@ -88,8 +90,17 @@ impl Default for Builder {
 
 impl Builder {
     pub fn finish(self, blocks: i64, threads: u32) -> Kernel {
-        let State { buffers, tensor_maps, is_persistent, types, mut scopes, .. } = self.0.into_inner();
-        Kernel { buffers, tensor_maps, is_persistent, blocks, threads, body: scopes.swap_remove(0).body, types }
+        let State { buffers, tensor_maps, is_persistent, cluster, types, mut scopes, .. } = self.0.into_inner();
+        Kernel {
+            buffers,
+            tensor_maps,
+            is_persistent,
+            cluster,
+            blocks,
+            threads,
+            body: scopes.swap_remove(0).body,
+            types,
+        }
     }
 
     /// Arguments are declared before any other buffer.

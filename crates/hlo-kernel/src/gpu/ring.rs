@@ -19,6 +19,8 @@ const CONSUMER_REGISTERS: u32 = 232;
 pub(crate) struct Ring<'a, 'k> {
     emitter: &'a Emitter<'k>,
     stages: i64,
+    /// The blocks that fill one another's stages.
+    cluster: i64,
     /// The mbarriers lie in it from `first_barrier` on.
     barriers: BufferId,
     first_barrier: i64,
@@ -45,7 +47,10 @@ pub(crate) struct Cursor<'k> {
 pub(crate) fn specialise(emitter: &Emitter, consumers: i64, consume: impl Fn(Expr), produce: impl Fn()) {
     let (k, thread, warps) = (emitter.k, emitter.k.thread(emitter.index_type), consumers / WARP);
     k.gpu(GpuOp::FenceProxyAsync, &[], &[]);
-    k.barrier();
+    match k.cluster() {
+        1 => k.barrier(),
+        _ => _ = k.gpu(GpuOp::SyncCluster, &[], &[]),
+    }
     // The shuffle tells ptxas that a warp takes one role as a whole.
     let warp = (thread.convert(Prim::U32) / WARP).shuffle(k.int(Prim::U32, 0)).convert(emitter.index_type);
     k.either(warp.lt(warps), |is_consumer| {
@@ -63,14 +68,16 @@ pub(crate) fn specialise(emitter: &Emitter, consumers: i64, consume: impl Fn(Exp
 
 impl<'a, 'k> Ring<'a, 'k> {
     /// Its mbarriers start at the byte `end` of the arena, and move that on. It is ready after [`specialise`].
-    pub fn new(emitter: &'a Emitter<'k>, stages: i64, consumers: i64, end: &mut i64) -> Self {
+    /// Each stage is read by so many `consumers` in each block of a `cluster`.
+    pub fn new(emitter: &'a Emitter<'k>, stages: i64, [consumers, cluster]: [i64; 2], end: &mut i64) -> Self {
         let (k, bytes) = (emitter.k, size_of::<u64>() as i64);
         let first_barrier = *end / bytes;
         *end += 2 * stages * bytes;
-        let ring = Self { emitter, stages, barriers: k.buffer(Space::Arena, Prim::U64, *end / bytes), first_barrier };
+        let ring =
+            Self { emitter, stages, cluster, barriers: k.buffer(Space::Arena, Prim::U64, *end / bytes), first_barrier };
         k.when(k.thread(Prim::U32).eq(0), || {
             for stage in (0..stages).map(|stage| emitter.number(stage)) {
-                for (signal, arrivals) in [(Signal::Full, 1), (Signal::Empty, (consumers / WARP) as u32)] {
+                for (signal, arrivals) in [(Signal::Full, 1), (Signal::Empty, (cluster * consumers / WARP) as u32)] {
                     k.gpu(GpuOp::InitMbarrier { mbarrier: ring.mbarrier(signal, stage), arrivals }, &[], &[]);
                 }
             }
@@ -85,6 +92,11 @@ impl<'a, 'k> Ring<'a, 'k> {
     pub fn advance(&self, Cursor { stage, parity }: Cursor<'k>) -> Cursor<'k> {
         let wraps = stage.eq(self.stages - 1);
         Cursor { stage: wraps.select(stage.like(0), stage + 1), parity: wraps.select(parity ^ 1, parity) }
+    }
+
+    pub fn skip(&self, Cursor { stage, parity }: Cursor<'k>, count: i64) -> Cursor<'k> {
+        let place = stage + count % (2 * self.stages);
+        Cursor { stage: place % self.stages, parity: parity ^ ((place / self.stages).convert(Prim::U32) & 1) }
     }
 
     pub fn stage(&self, cursor: Cursor<'k>) -> Expr {
@@ -103,22 +115,33 @@ impl<'a, 'k> Ring<'a, 'k> {
         self.emitter.k.gpu(GpuOp::ExpectBytes { mbarrier, bytes: bytes as u32 }, &[], &[]);
     }
 
-    /// `is_due` holds in one thread of each consumer warp.
-    pub fn release(&self, stage: Val<'k>, is_due: Val<'k>) {
-        self.emitter.k.gpu(GpuOp::Arrive { mbarrier: self.mbarrier(Signal::Empty, stage) }, &[is_due], &[]);
+    /// A consumer warp frees a stage, unless there is a condition and that is false.
+    pub fn release(&self, stage: Val<'k>, condition: Option<Val<'k>>) {
+        // One of its threads tells each block of the cluster.
+        let (lane, mbarrier) = (self.emitter.k.thread(Prim::U32) & (WARP - 1), self.mbarrier(Signal::Empty, stage));
+        let is_due = condition.into_iter().fold(lane.lt(self.cluster), |a, b| a & b);
+        self.emitter.k.gpu(GpuOp::Arrive { mbarrier }, &[is_due, lane][..self.cluster as usize], &[]);
     }
 
-    /// Fills some `lines` of `tile` with `factor` from a batch, a line and a depth on: one box for each panel.
-    /// TMA writes zeros for what lies past an edge.
+    /// The producer keeps its block alive until no other has a stage left to free in it.
+    pub fn drain(&self, mut cursor: Cursor<'k>) {
+        for _ in (0..self.stages).filter(|_| self.cluster > 1) {
+            self.wait(Signal::Empty, Cursor { parity: cursor.parity ^ 1, ..cursor });
+            cursor = self.advance(cursor);
+        }
+    }
+
+    /// Fills `count` lines of `tile` from `first` on, in each of so many `blocks`, with `factor` from a batch, a line and
+    /// a depth on: one box for each panel. TMA writes zeros for what lies past an edge.
     pub fn load(
         &self,
         cursor: Cursor<'k>,
         tile: &SharedTile,
-        lines: std::ops::Range<i64>,
+        (first, count, blocks): (Expr, i64, i64),
         factor: &Factor,
         corner: [Expr; 3],
     ) {
-        let (emitter, count) = (self.emitter, lines.end - lines.start);
+        let emitter = self.emitter;
         let (length, rows) = if tile.major == Major::K { (tile.length, count) } else { (count, tile.rows) };
         let Some(AsyncCopy { buffer, strided: Some(Strided { start, axes }), .. }) = &factor.copy else {
             unreachable!("the verifier checks that TMA can address the factors that it loads")
@@ -138,12 +161,16 @@ impl<'a, 'k> Ring<'a, 'k> {
         });
         for along in (0..length).step_by(tile.width() as usize) {
             let [line, depth] = if tile.major == Major::K { [0, along] } else { [along, 0] };
-            let to = tile.plain_offset(&self.stage(cursor), &(lines.start + line).into(), &depth.into());
+            let to = tile.plain_offset(&self.stage(cursor), &(first.clone() + line), &depth.into());
             let index = [corner[0].clone(), corner[1].clone() + line, corner[2].clone() + depth];
             let coordinates =
                 axes.iter().map(|axis| emitter.index(&at_index(&axis.coordinate, vars, &index)).convert(Prim::I32));
             let (to, mbarrier) = (tile.address(emitter, &to), self.mbarrier(Signal::Full, cursor.stage));
-            emitter.k.gpu(GpuOp::LoadBox { to, map, mbarrier }, &Vec::from_iter(coordinates), &[]);
+            emitter.k.gpu(
+                GpuOp::LoadBox { to, map, mbarrier, blocks: blocks as u32 },
+                &Vec::from_iter(coordinates),
+                &[],
+            );
         }
     }
 

@@ -37,6 +37,8 @@ pub enum GpuOp {
     WaitWgmma,
     /// As [`Stmt::Barrier`](super::Stmt::Barrier), for one warp.
     SyncWarp,
+    /// The same for the blocks of a cluster, which then see the mbarriers that each has made.
+    SyncCluster,
     /// How many blocks were launched, as a `U32`.
     CountBlocks,
     /// Gives its 32-bit operand. What is computed from that is not hoisted out of a loop, where it would hold registers.
@@ -45,14 +47,15 @@ pub enum GpuOp {
     SetRegisters { count: u32, grows: bool },
     /// Each phase completes after so many `arrivals`, once the bytes that it expects have landed.
     InitMbarrier { mbarrier: Address, arrivals: u32 },
-    /// Arrives, if its operand holds.
+    /// Arrives, if its first operand holds. A second, a `U32`, names the block of the cluster in which it does.
     Arrive { mbarrier: Address },
     /// Arrives, and adds to the bytes that the phase expects.
     ExpectBytes { mbarrier: Address, bytes: u32 },
     /// Waits until the last phase to complete has the parity of its `U32` operand.
     WaitPhase { mbarrier: Address },
-    /// TMA starts to copy a box of one of the kernel's tensor maps. The operands are its corner, as `I32`.
-    LoadBox { to: Address, map: usize, mbarrier: Address },
+    /// TMA starts to copy a box of one of the kernel's tensor maps. The operands are its corner, as `I32`. The box
+    /// lands at the same addresses in this block, or else in all the `blocks` of its cluster.
+    LoadBox { to: Address, map: usize, mbarrier: Address, blocks: u32 },
 }
 
 /// The instructions of the special function unit. Each is within 2 ULP of an `F32`, except as it says.

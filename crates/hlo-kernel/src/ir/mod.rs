@@ -19,6 +19,8 @@ pub struct Kernel {
     pub tensor_maps: Vec<TensorMap>,
     /// Whether it shares its work among however many blocks it gets.
     pub is_persistent: bool,
+    /// How many neighbouring blocks run together, and can reach one another's shared memory.
+    pub cluster: u32,
     /// Blocks on a GPU, tasks on the host. They run in any order.
     pub blocks: i64,
     /// For each block; one on the host.

@@ -58,7 +58,10 @@ impl Display for GpuOp {
             Self::Arrive { mbarrier } => write!(f, "arrive<{mbarrier}>"),
             Self::ExpectBytes { mbarrier, bytes } => write!(f, "expect_bytes<{mbarrier}, {bytes}>"),
             Self::WaitPhase { mbarrier } => write!(f, "wait_phase<{mbarrier}>"),
-            Self::LoadBox { to, map, mbarrier } => write!(f, "load_box<to {to} from map{map} on {mbarrier}>"),
+            Self::LoadBox { to, map, mbarrier, blocks } => {
+                write!(f, "load_box<to {to} from map{map} on {mbarrier} in {blocks}>")
+            }
+            Self::SyncCluster => f.write_str("sync_cluster"),
         }
     }
 }

@@ -90,11 +90,11 @@ impl CudaModule {
     }
 
     /// An entry that shares its work among however many blocks it gets. It gets no more than one for each
-    /// multiprocessor, since the rest would wait for a second wave.
+    /// multiprocessor, since the rest would wait for a second wave, and no half of a cluster of two.
     pub fn persistent_kernel(&self, name: &str, mut shape: LaunchShape) -> Result<CudaKernel> {
         let cuda = &self.0.cuda;
         let count = |_| cuda.0.stream.context().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-        shape.grid[0] = shape.grid[0].min(cuda.call("counting multiprocessors", count)?.max(1) as u32);
+        shape.grid[0] = shape.grid[0].min(cuda.call("counting multiprocessors", count)?.max(2) as u32 & !1);
         self.kernel(name, shape)
     }
 }

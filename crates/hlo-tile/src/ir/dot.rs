@@ -142,13 +142,25 @@ impl fmt::Display for Dot {
                 write!(f, "left {left}, right {right}, block {block:?}, parts {parts}]")
             }
             Tiling::Gpu(GpuTiling {
-                engine, size: [m, n], depth, warps, majors, stages, parts, is_persistent, ..
+                engine,
+                size: [m, n],
+                depth,
+                warps,
+                majors,
+                stages,
+                parts,
+                is_persistent,
+                turns,
+                cluster,
+                ..
             }) => {
                 let (engine, [left, right]) =
                     (format!("{engine:?}").to_lowercase(), majors.map(|it| if it == Major::K { "k" } else { "mn" }));
                 write!(f, "[{engine}, tile {m}x{n}x{depth}, warps {}x{}, ", warps[0], warps[1])?;
                 write!(f, "left {left}-major, right {right}-major, stages {stages}, parts {parts}")?;
-                f.write_str(if *is_persistent { ", persistent]" } else { "]" })
+                let marks =
+                    [(*is_persistent, ", persistent"), (*turns > 1, ", ping-pong"), (*cluster > 1, ", multicast")];
+                write!(f, "{}]", String::from_iter(marks.iter().filter(|mark| mark.0).map(|mark| mark.1)))
             }
         }
     }

@@ -54,7 +54,7 @@ fn use_tensor_copies(dot: &mut Dot, tiling: GpuTiling, program: &Program) {
         Some(copies) => {
             dot.factors.iter_mut().chain(&mut dot.twin).zip(copies).for_each(|(it, copy)| it.copy = Some(copy))
         }
-        None => dot.tiling = Tiling::Gpu(GpuTiling { is_persistent: false, ..tiling }),
+        None => dot.tiling = Tiling::Gpu(tiling.without_tma()),
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) fn emit<'a, 'k>(block: &'a Block<'a, 'k>) {
     k.gpu(GpuOp::WaitCopies { pending: 0 }, &[], &[]);
 
     // The consumers release the one stage of `ballot` when they have voted on a second pass.
-    let [ring, ballot] = [tiling.stages, 1].map(|stages| Ring::new(emitter, stages, tiling.threads, &mut end));
+    let [ring, ballot] = [tiling.stages, 1].map(|stages| Ring::new(emitter, stages, [tiling.threads, 1], &mut end));
     let (flag, at) = (k.buffer(Space::Arena, Prim::U32, end / 4 + 1), emitter.number(end / 4));
     k.when(k.thread(Prim::U32).eq(0), || k.store(flag, at, k.int(Prim::U32, 0), 1, false));
     let outcome = || {
@@ -58,7 +58,7 @@ pub(super) fn emit<'a, 'k>(block: &'a Block<'a, 'k>) {
         let vote = |totals: &[Val<'k>], is_first: Val<'k>| {
             k.when(block.needs_masked(totals) & is_first, || k.store(flag, at, k.int(Prim::U32, 1), 1, false));
             k.gpu(GpuOp::SyncWarp, &[], &[]);
-            ballot.release(emitter.number(0), this.is_leader() & is_first);
+            ballot.release(emitter.number(0), Some(is_first));
             outcome()
         };
         let state = [block.identities(), vec![start.stage, start.parity]].concat();
@@ -78,7 +78,7 @@ impl<'k> Specialised<'_, 'k> {
             ring.acquire(cursor, columns.iter().map(|(_, tile)| tile.stage_bytes()).sum());
             for (factor, shared) in *columns {
                 let corner = [block.batch.clone(), block.first_column(tile), 0.into()];
-                ring.load(cursor, shared, 0..block.site.chain.tiling.columns, &factor.factor, corner);
+                ring.load(cursor, shared, (0.into(), block.site.chain.tiling.columns, 1), &factor.factor, corner);
             }
             Vec::new()
         })
@@ -88,7 +88,7 @@ impl<'k> Specialised<'_, 'k> {
         self.each_stage(state, next, |tile, cursor, totals| {
             self.ring.wait(Signal::Full, cursor);
             let totals = self.block.visit(self, tile, &self.ring.stage(cursor), totals);
-            self.ring.release(cursor.stage, self.is_leader());
+            self.ring.release(cursor.stage, None);
             totals
         })
     }
@@ -106,10 +106,6 @@ impl<'k> Specialised<'_, 'k> {
                 (work(tile, Cursor { stage, parity }, totals), self.ring.advance(Cursor { stage, parity }));
             [totals, vec![next.stage, next.parity]].concat()
         })
-    }
-
-    fn is_leader(&self) -> Val<'k> {
-        self.block.site.emitter.index(&self.block.thread.modulo(32)).eq(0)
     }
 
     fn tile_of(&self, factor: &ChainFactor) -> &SharedTile {

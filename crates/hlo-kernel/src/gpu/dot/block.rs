@@ -24,6 +24,8 @@ pub(super) struct Block<'a, 'k> {
     pub origin: [Expr; 2],
     pub part: Expr,
     pub thread: Expr,
+    /// Which of the warpgroups that take turns this is.
+    pub turn: Expr,
 }
 
 /// The rows and the columns of the tile whose accumulators a thread holds, row by row.
@@ -57,7 +59,7 @@ impl<'a, 'k> Block<'a, 'k> {
         let row = emitter.variable(emitter.index(&top) + within % height, Range::below(down));
         let column = emitter.variable(within / height, Range::below(across));
         let origin = [row * tiling.size[0], column * tiling.lines(Side::Right)];
-        Self { site, emitter, dot, tiling, batch, origin, part, thread }
+        Self { site, emitter, dot, tiling, batch, origin, part, thread, turn: 0.into() }
     }
 
     /// The same, with what depends on the thread computed from here on.

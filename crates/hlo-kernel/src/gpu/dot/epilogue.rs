@@ -33,7 +33,8 @@ impl<'a, 'k> Accumulators<'a, 'k> {
     fn new(block: &'a Block<'a, 'k>, fragment: &Fragment, start_bytes: i64, columns: i64) -> Self {
         let prim = Prim::of(block.dot.accumulator);
         let [start, chunk] = [start_bytes, CHUNK_BYTES].map(|bytes| bytes / i64::from(prim.bytes()));
-        let buffer = block.emitter.k.buffer(Space::Arena, prim, start + block.tiling.size[0] * columns);
+        let buffer =
+            block.emitter.k.buffer(Space::Arena, prim, start + block.tiling.turns * block.tiling.size[0] * columns);
         Self { block, buffer, start, columns, chunk, row_stride: fragment.row_stride }
     }
 
@@ -44,7 +45,8 @@ impl<'a, 'k> Accumulators<'a, 'k> {
         let moved =
             emitter.index(&chunk.modulo(places)) ^ (((key & 1) * 5) | (key & 2)) ^ emitter.index(&pass.modulo(2));
         let chunk = pass * places + emitter.variable(moved, Range::below(places));
-        row.clone() * self.columns + chunk * self.chunk + column.modulo(self.chunk) + self.start
+        let row = self.block.turn.clone() * self.block.tiling.size[0] + row.clone();
+        row * self.columns + chunk * self.chunk + column.modulo(self.chunk) + self.start
     }
 
     /// Writes the thread's accumulators whose columns are at `places` in its fragment, moved left by `shift`.

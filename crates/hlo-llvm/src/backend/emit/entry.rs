@@ -66,6 +66,10 @@ pub(super) fn declare<'c>(
                 function.add_attribute(place, flag("align", TENSOR_MAP_ALIGN));
                 function.add_attribute(place, context.create_string_attribute("nvvm.grid_constant", ""));
             }
+            if kernel.cluster > 1 {
+                let size = context.create_string_attribute("nvvm.cluster_dim", &format!("{},1,1", kernel.cluster));
+                function.add_attribute(AttributeLoc::Function, size);
+            }
             if !kernel.tensor_maps.is_empty() {
                 // A block with a producer takes all the registers, and `setmaxnreg` needs to know how many it starts with.
                 let registers = (BLOCK_REGISTERS / kernel.threads / 8 * 8).to_string();

@@ -101,9 +101,22 @@ impl<'c> Emitter<'_, 'c> {
                 of(&format!("mbarrier.init.shared::cta.b64 [$0], {arrivals};"), vec![self.shared_address(*mbarrier)])
             }
             // Under a predicate, since a branch would split the warp between two `wgmma`.
-            GpuOp::Arrive { mbarrier } => of(
-                "{ .reg .pred due; setp.ne.u32 due, $1, 0; @due mbarrier.arrive.shared::cta.b64 _, [$0]; }",
-                vec![self.shared_address(*mbarrier), self.select(operands[0], self.word(1), self.word(0))],
+            GpuOp::Arrive { mbarrier } => {
+                let arrive = match operands.len() {
+                    1 => "@due mbarrier.arrive.shared::cta.b64 _, [$0];",
+                    _ => {
+                        ".reg .b32 far; @due mapa.shared::cluster.u32 far, $0, $2; @due mbarrier.arrive.shared::cluster.b64 _, [far];"
+                    }
+                };
+                let inputs = [self.shared_address(*mbarrier), self.select(operands[0], self.word(1), self.word(0))];
+                of(
+                    &format!("{{ .reg .pred due; setp.ne.u32 due, $1, 0; {arrive} }}"),
+                    [&inputs, &operands[1..]].concat(),
+                )
+            }
+            GpuOp::SyncCluster => of(
+                "fence.mbarrier_init.release.cluster;\n\tbarrier.cluster.arrive.aligned;\n\tbarrier.cluster.wait.aligned;",
+                operands,
             ),
             GpuOp::ExpectBytes { mbarrier, bytes } => of(
                 &format!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], {bytes};"),
@@ -113,11 +126,15 @@ impl<'c> Emitter<'_, 'c> {
                 "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [$0], $1; @!done bra again; }",
                 vec![self.shared_address(*mbarrier), operands[0]],
             ),
-            GpuOp::LoadBox { to, map, mbarrier } => {
+            GpuOp::LoadBox { to, map, mbarrier, blocks } => {
+                let (multicast, mask) = match blocks {
+                    1 => ("", String::new()),
+                    _ => (".multicast::cluster", format!(", {}", (1 << blocks) - 1)),
+                };
                 let (rank, corner) = (operands.len(), registers(3..3 + operands.len()));
                 let text = format!(
-                    "cp.async.bulk.tensor.{rank}d.shared::cluster.global.mbarrier::complete_tx::bytes \
-                     [$0], [$1, {corner}], [$2];"
+                    "cp.async.bulk.tensor.{rank}d.shared::cluster.global.mbarrier::complete_tx::bytes{multicast} \
+                     [$0], [$1, {corner}], [$2]{mask};"
                 );
                 let addresses = [self.shared_address(*to), self.tensor_map(*map), self.shared_address(*mbarrier)];
                 of(&text, addresses.into_iter().chain(operands).collect())

@@ -19,7 +19,7 @@ use clock::{Clock, History};
 use mbarrier::Mbarriers;
 
 /// Above these bits an address holds zero for the block's own memory, or one more than the rank of a block.
-const BLOCK_BITS: u32 = 24;
+pub const BLOCK_BITS: u32 = 24;
 
 /// `address` in the block of the cluster that has this `rank`.
 pub fn in_block(address: u64, rank: u64) -> u64 {
