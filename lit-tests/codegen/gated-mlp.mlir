@@ -4,7 +4,7 @@
 // ONE: {{^}}  "launches": 1,
 
 // RUN: hlo-opt -O %s --emit=tile | FileCheck %s --check-prefix=TILE
-// TILE: persistent]
+// TILE: persistent, multicast]
 // TILE: twin tensor copy
 // RUN: hlo-opt -O %s --emit=ptx -o %t.ptx
 // RUN: ptxas -arch=sm_90a -v --warn-on-spills --warning-as-error %t.ptx -o %t.cubin 2>&1 | not grep wgmma

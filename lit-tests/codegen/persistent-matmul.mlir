@@ -2,7 +2,7 @@
 // RUN: hlo-opt -O --passes=fuse,codegen %s -o %t
 // RUN: FileCheck %s --check-prefix=TEXT < %t
 // TEXT: block = 384
-// TEXT-SAME: tensor_maps = [{argument = {{[01]}} : i64, box = array<i64: 64, 1, 128, 1>, sizes = array<i64: 2064, 2, 504, 2>
+// TEXT-SAME: tensor_maps = [{argument = {{[01]}} : i64, box = array<i64: 64, 1, 64, 1>, sizes = array<i64: 2064, 2, 504, 2>
 // TEXT-SAME: start_bytes = 32 : i64
 
 // DEFINE: %{run} = hlo-run - --device=cuda --random-inputs -o %t.npz

@@ -125,24 +125,25 @@ impl Chain {
     pub(super) fn tensor_copies(&self, function: &Function) -> Option<Vec<Major>> {
         let [batch, _, column] = self.variables();
         let point = [batch, 0.into(), column];
-        let copy =
-            |op: Op, operand: usize, depth: i64, locate: &dyn Fn(&Contraction, &Expr) -> (Vec<Expr>, Vec<Expr>)| {
-                let vars = [(0, self.size[0]), (2, self.size[2]), (3, depth)]
-                    .map(|(id, size)| Var { id, range: Range::below(size) });
-                let contraction = Contraction::of(function, op)?;
-                let (index, term) = locate(&contraction, &vars[2].into());
-                let (mut value, mut index) = contraction.term(&index, &term).swap_remove(operand);
-                while let Some(view) =
-                    function.defining_op(value).filter(|op| role(function, *op).is_ok_and(|it| it == Role::View))
-                {
-                    let source = function.sources(view, &index, |_, _, _| 0.into())?.pop()?;
-                    (value, index) = (function.operands(view)[source.operand], source.index);
-                }
-                let ty = Some(function.tensor_type(value))
-                    .filter(|ty| [ElementType::BF16, ElementType::F16].contains(&ty.element()))?;
-                let offset = linearize(&index, ty.shape());
-                [Major::K, Major::Mn].into_iter().find(|major| Strided::of(&offset, &vars, *major, 2).is_some())
-            };
+        // For a place along the factor's line: the index of the product's element, and of its term.
+        type Locate<'a> = &'a dyn Fn(&Contraction, &Expr) -> (Vec<Expr>, Vec<Expr>);
+        let copy = |op: Op, operand: usize, depth: i64, locate: Locate| {
+            let vars = [(0, self.size[0]), (2, self.size[2]), (3, depth)]
+                .map(|(id, size)| Var { id, range: Range::below(size) });
+            let contraction = Contraction::of(function, op)?;
+            let (index, term) = locate(&contraction, &vars[2].into());
+            let (mut value, mut index) = contraction.term(&index, &term).swap_remove(operand);
+            while let Some(view) =
+                function.defining_op(value).filter(|op| role(function, *op).is_ok_and(|it| it == Role::View))
+            {
+                let source = function.sources(view, &index, |_, _, _| 0.into())?.pop()?;
+                (value, index) = (function.operands(view)[source.operand], source.index);
+            }
+            let ty = Some(function.tensor_type(value))
+                .filter(|ty| [ElementType::BF16, ElementType::F16].contains(&ty.element()))?;
+            let offset = linearize(&index, ty.shape());
+            [Major::K, Major::Mn].into_iter().find(|major| Strided::of(&offset, &vars, *major, 2).is_some())
+        };
         let inner = self.inner.iter().zip(self.depths(function)).map(|(&(op, rows), depth)| {
             copy(op, 1 - rows, depth, &|it, at| (self.index(function.result(op), &point), delinearize(at, &it.shape)))
         });

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub use global::{Allocation, GlobalMemory};
 pub use local::LocalMemory;
-pub use shared::{Arrival, Group, Phase, SharedMemory, Touch, View, BLOCK_BITS, in_block};
+pub use shared::{Arrival, BLOCK_BITS, Group, Phase, SharedMemory, Touch, View, in_block};
 
 use crate::{Fault, Result};
 
