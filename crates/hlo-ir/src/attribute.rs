@@ -49,6 +49,11 @@ impl Attribute {
         }
     }
 
+    /// Whether it is a literal that was kept as text.
+    pub fn is_unread_literal(&self) -> bool {
+        matches!(self, Self::Opaque(text) if text.starts_with("dense") || text.starts_with("sparse"))
+    }
+
     /// Calls `visit` with each symbol that the attribute names. Opaque text may name more.
     pub fn for_each_symbol(&self, visit: &mut impl FnMut(&Symbol)) {
         match self {
@@ -126,6 +131,15 @@ impl<S: AsRef<str>> FromIterator<(S, Attribute)> for Dictionary {
             dictionary.insert(name.as_ref(), value);
         }
         dictionary
+    }
+}
+
+impl IntoIterator for Dictionary {
+    type Item = (Arc<str>, Attribute);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

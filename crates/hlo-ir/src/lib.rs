@@ -37,6 +37,7 @@ mod stated_range;
 mod tensor_type;
 mod types;
 mod verify;
+mod version;
 
 pub use annotated::{AnnotatedTensor, Encoding};
 pub use attribute::{Attribute, AttributeError, AttributeValue, Dictionary, Flag, Symbol};
@@ -46,12 +47,13 @@ pub use float::FloatFormat;
 pub use fp_mode::FpMode;
 pub use function::{
     Checkpoint, Definition, Fingerprint, Function, Likeness, NewOp, Position, Use, ValueMap, Values, Visibility,
+    unless_all_empty,
 };
 pub use id::{Id, Op, Region, SideTable, Value};
 pub use linear_algebra::{LinearAlgebra, Routine};
 pub use literal::Literal;
 pub use location::{Location, Origin, OriginKind, Span};
-pub use module::{Module, Resource};
+pub use module::{Item, Module, Resource, ResourceValue};
 pub use ops::{Elementwise, OpKind, Trait};
 pub use quantization::{Levels, Quantization};
 pub use scalar::Scalar;
@@ -59,3 +61,4 @@ pub use sized_call::StaticCall;
 pub use tensor_type::{DYNAMIC, TensorType};
 pub use types::{FunctionType, Type};
 pub use verify::{VerifyError, verify};
+pub use version::Version;

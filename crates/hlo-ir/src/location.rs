@@ -57,6 +57,9 @@ pub enum OriginKind {
 }
 
 impl Location {
+    /// The most locations that one may hold when it is read. Each alias, or entry of bytecode, can double the last.
+    pub const MAX_SIZE: u32 = 1 << 20;
+
     pub fn kind(&self) -> Option<&OriginKind> {
         self.origin.as_ref().map(|origin| &origin.kind)
     }

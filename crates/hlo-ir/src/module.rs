@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Dictionary, Function, Location, Op, OpKind, Symbol};
+use crate::{Dictionary, Function, Literal, Location, Op, OpKind, Symbol, Version};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -19,16 +19,33 @@ pub struct Module {
     pub resources: Vec<Resource>,
     /// The modules inside this one, in the order of the text. Each has its own symbols, and none of the `resources`.
     pub nested: Vec<Module>,
+    /// The version of VHLO to write it as. In memory its ops are StableHLO all the same.
+    pub vhlo: Option<Version>,
     functions: IndexMap<Symbol, Function, FxBuildHasher>,
 }
 
-/// `section: { group: { key: value } }`, with the value as it was written.
+pub enum Item<'a> {
+    Function(&'a Function),
+    Module(&'a Module),
+}
+
+/// `section: { group: { key: value } }`
 #[derive(Clone, Debug)]
 pub struct Resource {
     pub section: Arc<str>,
     pub group: Arc<str>,
     pub key: Arc<str>,
-    pub value: Arc<str>,
+    pub value: ResourceValue,
+}
+
+#[derive(Clone, Debug)]
+pub enum ResourceValue {
+    Written(Arc<str>),
+    /// A blob that shares its bytes with the constants that name it.
+    Elements {
+        alignment: u32,
+        literal: Literal,
+    },
 }
 
 impl Resource {
@@ -47,12 +64,30 @@ impl Default for Module {
             globals: Function::new("".into()),
             resources: Vec::new(),
             nested: Vec::new(),
+            vhlo: None,
             functions: IndexMap::default(),
         }
     }
 }
 
 impl Module {
+    /// Every reader of the IR recurses over modules.
+    pub const MAX_NESTING: usize = 64;
+
+    /// Its functions and the modules directly inside it, in the order of the text.
+    pub fn items(&self) -> Vec<Item<'_>> {
+        let (mut nested, mut items) = (self.nested.iter().rev().peekable(), Vec::new());
+        for function in self.functions().rev() {
+            while let Some(later) = nested.next_if(|inner| inner.location.span.start > function.location.span.start) {
+                items.push(Item::Module(later));
+            }
+            items.push(Item::Function(function));
+        }
+        items.extend(nested.map(Item::Module));
+        items.reverse();
+        items
+    }
+
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.get(name)
     }

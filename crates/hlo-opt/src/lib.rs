@@ -46,7 +46,7 @@ const INTERNAL_ERROR: u8 = 101;
 /// The arguments that both programs take.
 #[derive(clap::Args)]
 pub struct CommonArgs {
-    /// StableHLO text, or `-` for standard input [default: -]
+    /// StableHLO as text or bytecode, or `-` for standard input [default: -]
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,
 

@@ -29,8 +29,8 @@ mod users_rules;
 pub use costed::CostedRewrite;
 pub use driver::RuleSet;
 pub use journal::{Journal, Remark, Step};
-pub use manager::{ALIASES, Outcome, PassManager, PipelineError};
-pub use pass::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
+pub use manager::{ALIASES, Alias, Moment, Outcome, PassManager, PipelineError};
+pub use pass::{FoldLimits, OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
 pub use passes::{
     STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes,
     takes_sizes,

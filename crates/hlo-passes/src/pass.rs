@@ -24,8 +24,28 @@ pub struct Options {
     pub max_rewrites: Option<usize>,
     /// The rule whose near misses go into the journal.
     pub why_not: Option<&'static str>,
+    pub fold_limits: FoldLimits,
     /// Where a pass leaves its remarks. The manager gives each run its own.
     pub journal: Arc<Journal>,
+}
+
+/// How large the constants that one fold makes may be.
+#[derive(Clone, Copy, Debug)]
+pub struct FoldLimits {
+    /// The elements in each, unless it is a splat or another shape of the operand.
+    pub elements: usize,
+    /// The bytes that they add to the module.
+    pub growth: usize,
+}
+
+impl FoldLimits {
+    pub const DEFAULT: Self = Self { elements: 1 << 21, growth: 256 };
+}
+
+impl Default for FoldLimits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }
 
 pub trait Pass: Send + Sync {
@@ -107,6 +127,14 @@ pub(crate) fn for_each_function_in_steps(
     }
 }
 
+/// For a pass whose input says too little for the verifier to have refused all that is wrong with it.
+pub(crate) fn replace_if_valid(module: &mut Module, rewritten: Module) -> Result<(), PassError> {
+    hlo_ir::verify(&rewritten)
+        .map_err(|errors| PassError::new(&errors[0].location, format!("as StableHLO, {}", errors[0])))?;
+    *module = rewritten;
+    Ok(())
+}
+
 type Build = dyn Fn(&Settings) -> Box<dyn Pass> + Send + Sync;
 
 /// A pass as a pipeline names it.
@@ -177,7 +205,12 @@ impl Settings {
         self.value(option).to_string()
     }
 
-    fn value<'a>(&'a self, option: &'a OptionInfo) -> &'a OptionValue {
+    /// The items between the commas of a text.
+    pub fn list(&self, option: &OptionInfo) -> Vec<String> {
+        self.text(option).split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+    }
+
+    pub(crate) fn value<'a>(&'a self, option: &'a OptionInfo) -> &'a OptionValue {
         self.0.iter().rfind(|(name, _)| *name == option.name).map_or(&option.default, |(_, value)| value)
     }
 }

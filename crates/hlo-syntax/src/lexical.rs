@@ -1,6 +1,7 @@
 //! What the parser and the printer must agree on about the text.
 
-use hlo_ir::Attribute;
+/// The kinds of record that give replica groups as axes of a mesh.
+pub(crate) const MESH_RECORDS: [&str; 4] = ["replica_group_mesh_axes", "axis_ref", "mesh", "mesh_axis"];
 
 pub(crate) fn starts_word(c: char) -> bool {
     c.is_ascii_alphabetic() || c == '_'
@@ -9,9 +10,4 @@ pub(crate) fn starts_word(c: char) -> bool {
 #[inline]
 pub(crate) fn continues_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '.')
-}
-
-/// Whether `attribute` is a literal that was kept as text.
-pub(crate) fn is_unread_literal(attribute: &Attribute) -> bool {
-    matches!(attribute, Attribute::Opaque(text) if text.starts_with("dense") || text.starts_with("sparse"))
 }

@@ -15,5 +15,8 @@ mod lexical;
 mod parse;
 mod print;
 
-pub use parse::{SyntaxError, parse, parse_literal, unknown_op_warnings};
-pub use print::{DebugInfo, PrintOptions, print, print_literal, print_with};
+pub use parse::{MAX_NESTING, SyntaxError, parse, parse_attribute, parse_literal, parse_type, unknown_op_warnings};
+pub use print::{
+    DebugInfo, LineStarts, PrintOptions, print, print_literal, print_with, spell_array, spell_attribute,
+    spell_location, spell_type,
+};

@@ -36,6 +36,7 @@
 #![deny(missing_docs)]
 
 mod autotune;
+mod bytecode;
 mod cache;
 mod codegen;
 mod comparison;
@@ -63,6 +64,7 @@ mod tensor;
 mod validate;
 
 pub use autotune::{Trial, Tuning};
+pub use bytecode::{JaxArtifact, Version};
 pub use cache::{Cache, CacheStatistics};
 pub use comparison::Verdict;
 pub use compile::Form;
@@ -74,7 +76,7 @@ pub use error::{Error, ErrorKind, Position, Result};
 pub use executable::{Bound, DebugPrint, Executable, KernelProfile, ProfileKind};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{CpuFeatures, FpMode, Options, Target};
-pub use pipeline::{PassDescription, PassOption, Pipeline};
+pub use pipeline::{Moment, PassDescription, PassOption, Pipeline};
 pub use report::{Remark, Report};
 pub use rules::{RuleDescription, Rules};
 pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};

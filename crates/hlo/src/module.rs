@@ -9,7 +9,7 @@ use hlo_ir::{Location, Trait, VerifyError};
 
 use crate::error::MAX_SHOWN;
 use crate::source::Source;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, JaxArtifact, Result};
 
 /// Placing an error or a warning takes a pass over the text, so their number has a limit.
 const MAX_KEPT: usize = 100;
@@ -33,6 +33,8 @@ pub struct PrintOptions {
     pub locations: LocationStyle,
     /// A literal with more elements than this, unless it is a splat, is written without them.
     pub most_elements: Option<usize>,
+    /// A resource whose text is longer than this is left out.
+    pub longest_resource: Option<usize>,
 }
 
 /// How locations are written.
@@ -49,8 +51,8 @@ pub enum LocationStyle {
 }
 
 impl Module {
-    /// Reads and verifies StableHLO text: UTF-8, or UTF-16 with a byte order mark. Errors call it `name`.
-    /// A text with neither a module nor a function is an error.
+    /// Reads and verifies StableHLO text, MLIR bytecode, a portable artifact, or the function in a [`JaxArtifact`].
+    /// Errors call it `name`. Text is UTF-8, or UTF-16 with a byte order mark, and must have a module or a function.
     ///
     /// ```
     /// let error = hlo::Module::parse("bad.mlir", "func.func @main() {\n  return %x : tensor<f32>\n}").unwrap_err();
@@ -59,6 +61,9 @@ impl Module {
     /// ```
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self> {
         let _span = tracing::info_span!("parse", file = %name).entered();
+        if JaxArtifact::is_one(text.as_ref()) {
+            return JaxArtifact::parse(name, text.as_ref()).map(JaxArtifact::into_function);
+        }
         let (source, ir) = Source::parse(name, text.as_ref())?;
         let module = Self { ir, source: Arc::new(source) };
         let errors = tracing::info_span!("verify").in_scope(|| hlo_ir::verify(&module.ir)).err().unwrap_or_default();
@@ -93,6 +98,7 @@ impl Module {
             is_generic: options.generic,
             debug_info: (options.locations != LocationStyle::Omitted).then_some(debug_info),
             most_elements: options.most_elements,
+            longest_resource: options.longest_resource,
         };
         hlo_syntax::print_with(&self.ir, options)
     }

@@ -115,7 +115,7 @@ impl Pipeline {
 
     /// The names of upstream's passes that a pipeline accepts, each with the pipeline that it stands for.
     pub fn aliases() -> impl Iterator<Item = (&'static str, &'static str)> {
-        ALIASES.iter().copied()
+        ALIASES.iter().map(|alias| (alias.name, alias.meaning))
     }
 
     /// Rewrites `module`. After an error it holds the work of the passes so far.
@@ -126,7 +126,7 @@ impl Pipeline {
 
     /// Like [`Pipeline::run`], in a compilation whose input has been dumped.
     pub(crate) fn run_as_stage(&self, module: &mut Module, options: &Options) -> Result<Report> {
-        self.run_with(module, options, &mut |_, _| {})
+        self.run_with(module, options, &mut |_, _, _| {})
     }
 
     /// Like [`Pipeline::run`], and gives `observe` the name of each pass and a copy of the module that it left.
@@ -136,9 +136,26 @@ impl Pipeline {
         options: &Options,
         mut observe: impl FnMut(&str, Module),
     ) -> Result<Report> {
+        self.run_watched(module, options, |moment, pass, module| {
+            if moment == Moment::After && !is_alias(pass) {
+                observe(pass, module());
+            }
+        })
+    }
+
+    /// Like [`Pipeline::run`], and calls `watch` around each pass and each of [`Pipeline::aliases`], with its name and a
+    /// way to copy the module.
+    pub fn run_watched(
+        &self,
+        module: &mut Module,
+        options: &Options,
+        mut watch: impl FnMut(Moment, &str, &dyn Fn() -> Module),
+    ) -> Result<Report> {
         options.dump_input(&module.ir)?;
         let source = module.source.clone();
-        self.run_with(module, options, &mut |pass, ir| observe(pass, Module { ir: ir.clone(), source: source.clone() }))
+        self.run_with(module, options, &mut |moment, pass, ir| {
+            watch(moment, pass, &|| Module { ir: ir.clone(), source: source.clone() })
+        })
     }
 
     /// Each module of a file has its own symbols, so the passes run on each alone.
@@ -146,7 +163,7 @@ impl Pipeline {
         &self,
         module: &mut Module,
         options: &Options,
-        observe: &mut dyn FnMut(&str, &hlo_ir::Module),
+        observe: &mut dyn FnMut(Moment, &str, &hlo_ir::Module),
     ) -> Result<Report> {
         let mut report = Report { outcome: Default::default(), source: module.source.clone() };
         for ir in &mut module.ir.nested {
@@ -155,6 +172,7 @@ impl Pipeline {
             *ir = inner.ir;
             report.outcome.absorb(inner_report?.outcome);
         }
+        module.ir.vhlo = module.ir.nested.first().map_or(module.ir.vhlo, |inner| inner.vhlo);
         if module.ir.nested.is_empty() || module.ir.functions().len() > 0 {
             report.outcome.absorb(self.run_on_functions(module, options, observe)?.outcome);
         }
@@ -165,7 +183,7 @@ impl Pipeline {
         &self,
         module: &mut Module,
         options: &Options,
-        observe: &mut dyn FnMut(&str, &hlo_ir::Module),
+        observe: &mut dyn FnMut(Moment, &str, &hlo_ir::Module),
     ) -> Result<Report> {
         let pass_options = hlo_passes::Options {
             fp: options.fp.internal(),
@@ -183,11 +201,16 @@ impl Pipeline {
         };
         let (manager, original) = (self.manager(options)?, options.validate.then(|| module.clone()));
         let mut dumped = Ok(());
-        let outcome = manager.run_observed(&mut module.ir, &pass_options, &mut |pass, ir| {
-            if let (Some(dump), Ok(())) = (&options.dump, &dumped) {
+        let outcome = manager.run_observed(&mut module.ir, &pass_options, &mut |moment, pass, ir| {
+            let moment = match moment {
+                hlo_passes::Moment::Before => Moment::Before,
+                hlo_passes::Moment::After => Moment::After,
+                hlo_passes::Moment::Failed => Moment::Failed,
+            };
+            if let (Some(dump), Ok(()), Moment::After, false) = (&options.dump, &dumped, moment, is_alias(pass)) {
                 dumped = dump.module(pass, ir);
             }
-            observe(pass, ir);
+            observe(moment, pass, ir);
         });
         let mut outcome = outcome.map_err(|error| placed(module, error))?;
         let explain = |why_not| {
@@ -230,6 +253,22 @@ impl Pipeline {
         };
         Remark { pass: "pipeline", location: Default::default(), message }
     }
+}
+
+/// When [`Pipeline::run_watched`] calls back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Moment {
+    /// The pass is about to run.
+    Before,
+    /// It has succeeded.
+    After,
+    /// It has failed, and may have left a module that is fit only to print.
+    Failed,
+}
+
+fn is_alias(name: &str) -> bool {
+    ALIASES.iter().any(|alias| alias.name == name)
 }
 
 /// A pass that a [`Pipeline`] can name.

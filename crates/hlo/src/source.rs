@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use hlo_ir::Span;
 
+use crate::bytecode::unreadable;
 use crate::error::Excerpt;
 use crate::{Error, ErrorKind, Position, Result};
 
@@ -19,11 +20,17 @@ pub(crate) struct Source {
     pub name: String,
     /// Without the inside of long literals.
     pub text: String,
+    /// Then there is no text, and a span starts at a byte of the file.
+    is_bytecode: bool,
 }
 
 impl Source {
     /// The source in `bytes`, and the module that it spells, which is not yet verified.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<(Self, hlo_ir::Module)> {
+        if hlo_bytecode::is_bytecode(bytes) {
+            let module = hlo_bytecode::read(bytes).map_err(|error| unreadable(name, &error))?;
+            return Ok((Self { is_bytecode: true, ..Self::new(name, "") }, module));
+        }
         let text = Self::decode(name, bytes)?;
         let mut source = Self::new(name, "");
         let parsed = rayon::in_place_scope(|scope| {
@@ -48,14 +55,11 @@ impl Source {
     }
 
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), text: text.to_owned() }
+        Self { name: name.to_owned(), text: text.to_owned(), is_bytecode: false }
     }
 
     fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
         let refusal = |reason: &str| Error::new(ErrorKind::Syntax, format!("{name} is {reason}"));
-        if bytes.starts_with(b"ML\xefR") {
-            return Err(refusal("MLIR bytecode, not text").with_help(EXPORT_TEXT));
-        }
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         if is_malformed {
             let source = Self::new(name, &text);
@@ -70,7 +74,11 @@ impl Source {
     }
 
     pub fn error(&self, kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {
-        Error::new(kind, message).with_excerpt(self.excerpt(span))
+        let error = Error::new(kind, message);
+        if self.is_bytecode && span != Span::default() {
+            return error.within(format_args!("at byte {} of {}", span.start, self.name));
+        }
+        error.with_excerpt(self.excerpt(span))
     }
 
     fn excerpt(&self, span: Span) -> Option<Excerpt> {

@@ -2,9 +2,9 @@
 
 use std::f64::consts::{FRAC_2_SQRT_PI, PI};
 
-/// B(2), B(4), and so on.
-const BERNOULLI: [f64; 8] = [1. / 6., -1. / 30., 1. / 42., -1. / 30., 5. / 66., -691. / 2730., 7. / 6., -3617. / 510.];
-/// From here on, the asymptotic series in those numbers are as accurate as an `f64`.
+use hlo_coefficients::BERNOULLI;
+
+/// From here on, the asymptotic series in Bernoulli's numbers are as accurate as an `f64`.
 const FAR: f64 = 16.0;
 
 pub(super) fn digamma(x: f64) -> f64 {

@@ -3,6 +3,7 @@
 mod copy;
 mod edit;
 mod fingerprint;
+mod header;
 mod index_map;
 mod likeness;
 mod locations;
@@ -18,6 +19,7 @@ use smallvec::SmallVec;
 pub use self::copy::ValueMap;
 pub use self::edit::{NewOp, Position};
 pub use self::fingerprint::Fingerprint;
+pub use self::header::unless_all_empty;
 pub use self::likeness::Likeness;
 pub use self::rollback::Checkpoint;
 use crate::{Dictionary, FunctionType, Id, Location, Op, OpKind, Region, Symbol, TensorType, Type, Value};

@@ -40,7 +40,9 @@ mod tuple;
 mod unknown;
 mod window;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
 
 pub use self::accuracy::asks_for_accuracy;
 pub(crate) use self::accuracy::check_accuracy;
@@ -80,7 +82,7 @@ pub use self::triangular::*;
 pub use self::tuple::*;
 pub use self::unknown::{CustomForm, Unknown};
 pub use self::window::*;
-use crate::{AttributeError, Dictionary, Symbol};
+use crate::{Attribute, AttributeError, Dictionary, Symbol};
 
 /// A fact about an op that lets one rule serve many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,6 +214,23 @@ pub struct OpSpec {
     pub syntax: Syntax,
     /// Takes the op's own attributes out of a dictionary, and leaves the rest there.
     pub build: fn(&mut Dictionary) -> Result<OpKind, AttributeError>,
+}
+
+impl OpSpec {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        static SPECS: LazyLock<FxHashMap<&str, &OpSpec>> =
+            LazyLock::new(|| OpSpec::all().map(|spec| (spec.name, spec)).collect());
+        SPECS.get(name).copied()
+    }
+
+    /// Like `build`, but a constant whose value was kept as text is an unknown op.
+    pub fn read(&self, attributes: &mut Dictionary) -> Result<OpKind, AttributeError> {
+        if self.name == "stablehlo.constant" && attributes.get("value").is_some_and(Attribute::is_unread_literal) {
+            let properties = attributes.remove("value").into_iter().map(|value| ("value", value)).collect();
+            return Ok(Unknown { name: self.name.into(), properties, custom: None }.into());
+        }
+        (self.build)(attributes)
+    }
 }
 
 impl OpKind {

@@ -1,7 +1,8 @@
 //! Roots and remainders.
 
-use super::constants::CBRT;
-use super::float::{Rounded, Split, bias, bits, by_precision, flip_sign, fraction_bits, two_to};
+use hlo_coefficients::elementary::CBRT;
+
+use super::float::{ByPrecision, Rounded, Split, bias, bits, by_precision, flip_sign, fraction_bits, two_to};
 use crate::Val;
 use crate::ir::Unary;
 

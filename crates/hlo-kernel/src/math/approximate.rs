@@ -4,9 +4,10 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use hlo_ir::Elementwise::{self, *};
 
+use hlo_coefficients::special::ERFC;
+
 use super::error_function::erf_of_small;
-use super::float::{Rounded, at_most, bias, flip_sign, two_to};
-use super::special_constants::ERFC;
+use super::float::{ByPrecision, Rounded, at_most, bias, flip_sign, two_to};
 use crate::Val;
 use crate::ir::{Approximation, Prim, Unary};
 

@@ -1,8 +1,9 @@
 //! Bessel functions.
 
+use hlo_coefficients::special::{BESSEL, BESSEL_TAIL};
+
 use super::exponential::exp;
-use super::float::{flip_sign, in_double};
-use super::special_constants::{BESSEL, BESSEL_TAIL};
+use super::float::{ByPrecision, flip_sign, in_double};
 use crate::Val;
 
 /// The modified Bessel function of order one, times `exp(-|x|)`.

@@ -1,9 +1,10 @@
 //! The error function, its complement and its inverse.
 
+use hlo_coefficients::special::{ERF, ERF_INV, ERF_INV_TAIL, ERF_TAIL, ERFC};
+
 use super::exponential::exp_of_wide;
-use super::float::{Wide, at_most, by_precision, flip_sign};
+use super::float::{ByPrecision, Wide, at_most, by_precision, flip_sign};
 use super::logarithm::log;
-use super::special_constants::{ERF, ERF_INV, ERF_INV_TAIL, ERF_TAIL, ERFC};
 use crate::Val;
 use crate::ir::Prim;
 

@@ -2,9 +2,11 @@
 
 use std::f64::consts::{self, LOG2_E};
 
-use super::constants::{EXPM1, LN_2, TANH};
+use hlo_coefficients::elementary::{EXPM1, LN_2, TANH};
+
 use super::float::{
-    Rounded, Wide, at_least, at_most, bias, bits, by_precision, fraction_bits, has_sign_bit, odd_series, two_to,
+    ByPrecision, Rounded, Wide, at_least, at_most, bias, bits, by_precision, fraction_bits, has_sign_bit, odd_series,
+    two_to,
 };
 use crate::Val;
 

@@ -2,28 +2,29 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use hlo_coefficients::Numbers;
+
 use crate::Val;
 use crate::ir::{Prim, Unary};
 
-/// Constants for `F32` and for `F64`.
-pub struct Numbers {
-    pub single: &'static [f64],
-    pub double: &'static [f64],
-}
-
-impl Numbers {
-    pub fn of(&self, x: Val<'_>) -> &'static [f64] {
-        by_precision(x, self.single, self.double)
-    }
+/// Takes those of some [`Numbers`] that suit the precision of `x`.
+pub trait ByPrecision {
+    fn of(&self, x: Val<'_>) -> &'static [f64];
 
     /// The value at `x` of the polynomial with these coefficients.
-    pub fn at<'k>(&self, x: Val<'k>) -> Val<'k> {
+    fn at<'k>(&self, x: Val<'k>) -> Val<'k> {
         polynomial(x, self.of(x))
     }
 
     /// The same for a list that starts with a centre, and goes on with a polynomial in the distance from it.
-    pub fn around<'k>(&self, x: Val<'k>) -> Val<'k> {
+    fn around<'k>(&self, x: Val<'k>) -> Val<'k> {
         polynomial(x - self.of(x)[0], &self.of(x)[1..])
+    }
+}
+
+impl ByPrecision for Numbers {
+    fn of(&self, x: Val<'_>) -> &'static [f64] {
+        by_precision(x, self.single, self.double)
     }
 }
 

@@ -2,17 +2,17 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::float::{at_most, flip_sign, in_double, is_whole, polynomial};
+use hlo_coefficients::BERNOULLI;
+use hlo_coefficients::special::{DIGAMMA, LGAMMA};
+
+use super::float::{ByPrecision, at_most, flip_sign, in_double, is_whole, polynomial};
 use super::logarithm::log;
 use super::power::pow;
-use super::special_constants::{DIGAMMA, LGAMMA};
 use super::trigonometric::sin_of_half_turns;
 use crate::Val;
 use crate::ir::{Prim, Unary};
 
-/// B(2), B(4), and so on.
-const BERNOULLI: [f64; 8] = [1. / 6., -1. / 30., 1. / 42., -1. / 30., 5. / 66., -691. / 2730., 7. / 6., -3617. / 510.];
-/// From here on, the asymptotic series in those numbers are as accurate as an `F64`.
+/// From here on, the asymptotic series in Bernoulli's numbers are as accurate as an `F64`.
 const FAR: i64 = 10;
 
 pub fn lgamma(x: Val<'_>) -> Val<'_> {

@@ -2,10 +2,11 @@
 
 use std::f64::consts::LN_2;
 
+use hlo_coefficients::special::SINH;
+
 use super::exponential::half_exp;
-use super::float::{flip_sign, fraction_bits, two_to};
+use super::float::{ByPrecision, flip_sign, fraction_bits, two_to};
 use super::logarithm::log1p;
-use super::special_constants::SINH;
 use crate::Val;
 
 pub fn sinh(x: Val<'_>) -> Val<'_> {

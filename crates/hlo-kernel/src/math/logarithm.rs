@@ -2,8 +2,9 @@
 
 use std::f64::consts;
 
-use super::constants::{ATANH, LN_2, LOG1P, TWO_THIRDS};
-use super::float::{Rounded, Split, Wide, at_most, bias};
+use hlo_coefficients::elementary::{ATANH, LN_2, LOG1P, TWO_THIRDS};
+
+use super::float::{ByPrecision, Rounded, Split, Wide, at_most, bias};
 use crate::Val;
 use crate::ir::Prim;
 

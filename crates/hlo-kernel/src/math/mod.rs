@@ -9,7 +9,6 @@ pub(crate) mod approximate;
 mod bessel;
 pub(crate) mod complex;
 mod complex_base_two;
-mod constants;
 mod error_function;
 mod exponential;
 pub(crate) mod float;
@@ -18,7 +17,6 @@ mod hyperbolic;
 mod logarithm;
 mod power;
 mod quadrant;
-mod special_constants;
 mod trigonometric;
 
 pub use self::algebraic::{cbrt, fmod, rsqrt};

@@ -2,8 +2,11 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use super::constants::{HALF_PI, TWO_OVER_PI};
-use super::float::{Rounded, Wide, bias, bits, by_precision, flip_sign, fraction_bits, has_sign_bit, two_to};
+use hlo_coefficients::elementary::{HALF_PI, TWO_OVER_PI};
+
+use super::float::{
+    ByPrecision, Rounded, Wide, bias, bits, by_precision, flip_sign, fraction_bits, has_sign_bit, two_to,
+};
 use crate::Val;
 use crate::ir::Prim;
 

@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::constants::{ATAN, COS, SIN};
-use super::float::{flip_sign, has_sign_bit, odd_series};
+use hlo_coefficients::elementary::{ATAN, COS, SIN};
+
+use super::float::{ByPrecision, flip_sign, has_sign_bit, odd_series};
 use super::quadrant::Angle;
 use crate::Val;
 

@@ -203,6 +203,7 @@ impl Pass for RuleSet {
         let rewrite = |function: &mut Function| {
             let mut rewriter = Rewriter::new(function, &analyses);
             rewriter.ledger = options.journal.is_logging().then(Default::default);
+            rewriter.fold_limits = options.fold_limits;
             let progress = self.converge(&mut rewriter, options);
             add_counts(&mut options.journal.entries().rule_counts, &progress.counts);
             if progress.is_looping() {

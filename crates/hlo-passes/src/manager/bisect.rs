@@ -21,7 +21,7 @@ impl PassManager {
                 ..options.clone()
             };
             let mut module = original.clone();
-            self.run_with(&mut module, &options, &mut |_, _| {})?;
+            self.run_with(&mut module, &options, &mut |_, _, _| {})?;
             let entries = options.journal.entries();
             Ok((module, entries.steps, entries.last_step.clone()))
         };

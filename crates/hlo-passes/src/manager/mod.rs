@@ -1,7 +1,9 @@
 //! Running passes in order.
 
+mod aliases;
 mod bisect;
 mod explain;
+mod grammar;
 mod parse;
 mod stale_kernels;
 
@@ -11,7 +13,8 @@ use std::time::{Duration, Instant};
 use hlo_ir::{Location, Module, Symbol};
 use indexmap::IndexMap;
 
-pub use self::parse::{ALIASES, PipelineError};
+pub use self::aliases::{ALIASES, Alias};
+pub use self::parse::PipelineError;
 use self::stale_kernels::Compiled;
 use crate::journal::{RuleCounts, add_counts};
 use crate::{Journal, Options, Pass, PassError, PassInfo, Remark};
@@ -50,6 +53,34 @@ enum Stage {
     Once(NamedPass),
     /// Runs its passes round and round until none changes anything.
     Repeat(Vec<NamedPass>),
+    /// One of upstream's names, and what it stands for.
+    Alias(&'static str, Vec<Stage>),
+}
+
+impl Stage {
+    fn passes(&self) -> Vec<&NamedPass> {
+        match self {
+            Self::Once(pass) => vec![pass],
+            Self::Repeat(passes) => passes.iter().collect(),
+            Self::Alias(_, stages) => stages.iter().flat_map(Self::passes).collect(),
+        }
+    }
+
+    fn into_passes(self) -> Vec<NamedPass> {
+        match self {
+            Self::Once(pass) => vec![pass],
+            Self::Repeat(passes) => passes,
+            Self::Alias(_, stages) => stages.into_iter().flat_map(Self::into_passes).collect(),
+        }
+    }
+}
+
+/// When an observer sees the module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    After,
+    Failed,
 }
 
 struct NamedPass {
@@ -57,7 +88,7 @@ struct NamedPass {
     pass: Box<dyn Pass>,
 }
 
-type Observer<'a> = &'a mut dyn FnMut(&str, &Module);
+type Observer<'a> = &'a mut dyn FnMut(Moment, &str, &Module);
 
 impl PassManager {
     /// Reads `a,b{key=value},repeat(c,d)`, where the names are those of `registry`.
@@ -66,10 +97,10 @@ impl PassManager {
     }
 
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<Outcome, PassError> {
-        self.run_observed(module, options, &mut |_, _| {})
+        self.run_observed(module, options, &mut |_, _, _| {})
     }
 
-    /// Calls `observe` after each pass, with its name.
+    /// Calls `observe` before and after each pass and each alias, with its name.
     pub fn run_observed(
         &self,
         module: &mut Module,
@@ -97,10 +128,7 @@ impl PassManager {
     }
 
     fn passes(&self) -> impl Iterator<Item = &NamedPass> + Clone {
-        self.stages.iter().flat_map(|stage| match stage {
-            Stage::Once(pass) => std::slice::from_ref(pass),
-            Stage::Repeat(passes) => passes,
-        })
+        self.stages.iter().flat_map(Stage::passes)
     }
 
     fn run_with(&self, module: &mut Module, options: &Options, observe: Observer) -> Result<Outcome, PassError> {
@@ -109,13 +137,9 @@ impl PassManager {
         let outcome = Outcome { notes: Vec::from_iter(skipping.flatten()), ..Outcome::default() };
         let mut run = Run { module, options, observe, knows_returns: outcome.notes.is_empty(), outcome };
         passes.clone().try_for_each(|named| named.pass.prepare(run.module))?;
-        for stage in &self.stages {
-            let remarks = match stage {
-                Stage::Once(pass) => run.pass(pass)?.1,
-                Stage::Repeat(passes) if passes.is_empty() => continue,
-                Stage::Repeat(passes) => run.repeat(passes)?,
-            };
-            run.outcome.remarks.extend(remarks);
+        self.stages.iter().try_for_each(|stage| run.stage(stage))?;
+        if let Some(version) = run.module.vhlo {
+            hlo_vhlo::lower(run.module, version).map_err(|error| PassError::new(&error.location, error.message))?;
         }
         Ok(run.outcome)
     }
@@ -130,6 +154,26 @@ struct Run<'a, 'o> {
 }
 
 impl Run<'_, '_> {
+    fn stage(&mut self, stage: &Stage) -> Result<(), PassError> {
+        let remarks = match stage {
+            Stage::Once(pass) => self.pass(pass)?.1,
+            Stage::Repeat(passes) if passes.is_empty() => return Ok(()),
+            Stage::Repeat(passes) => self.repeat(passes)?,
+            Stage::Alias(name, stages) => {
+                return self.observed(name, |run| stages.iter().try_for_each(|stage| run.stage(stage)));
+            }
+        };
+        self.outcome.remarks.extend(remarks);
+        Ok(())
+    }
+
+    fn observed(&mut self, name: &str, run: impl FnOnce(&mut Self) -> Result<(), PassError>) -> Result<(), PassError> {
+        (self.observe)(Moment::Before, name, self.module);
+        let result = run(self);
+        (self.observe)(if result.is_ok() { Moment::After } else { Moment::Failed }, name, self.module);
+        result
+    }
+
     fn repeat(&mut self, passes: &[NamedPass]) -> Result<Vec<Remark>, PassError> {
         let mut remarks = vec![Vec::new(); passes.len()];
         let (mut idle_passes, mut fewest_ops, mut fruitless_rounds) = (0, usize::MAX, 0);
@@ -160,25 +204,29 @@ impl Run<'_, '_> {
         Ok(remarks.concat())
     }
 
-    fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {
-        let journal: &Journal = &self.options.journal;
-        if named.pass.reads_returns() && !self.knows_returns || !journal.may_step() {
-            return Ok(Default::default());
-        }
-        journal.entries().pass = named.name;
+    fn checked(&mut self, named: &NamedPass) -> Result<(), PassError> {
         let compiled = Compiled::all_in(self.module);
         let start = Instant::now();
         tracing::info_span!("pass", name = %named.name).in_scope(|| named.pass.run(self.module, self.options))?;
         *self.outcome.times.entry(named.name).or_default() += start.elapsed();
         compiled.iter().for_each(|compiled| compiled.drop_if_stale(self.module));
-        journal.record_step(None, &Location::default());
+        self.options.journal.record_step(None, &Location::default());
         if (self.options.verify_each || cfg!(debug_assertions))
             && let Err(errors) = hlo_ir::verify(self.module)
         {
             let message = format!("the pass `{}` left an invalid module: {}", named.name, errors[0]);
             return Err(PassError::internal(&errors[0].location, message));
         }
-        (self.observe)(named.name, self.module);
+        Ok(())
+    }
+
+    fn pass(&mut self, named: &NamedPass) -> Result<(RuleCounts, Vec<Remark>), PassError> {
+        let journal: &Journal = &self.options.journal;
+        if named.pass.reads_returns() && !self.knows_returns || !journal.may_step() {
+            return Ok(Default::default());
+        }
+        journal.entries().pass = named.name;
+        self.observed(named.name, |run| run.checked(named))?;
 
         let mut entries = journal.entries();
         let (fired, mut remarks) = (std::mem::take(&mut entries.rule_counts), std::mem::take(&mut entries.remarks));

@@ -1,95 +1,127 @@
-//! Reading a pipeline from text.
+//! Finding the passes and the options that a pipeline names.
 
+use super::aliases::{ALIASES, Alias};
+use super::grammar::{self, Item, Word};
 use super::{NamedPass, Stage};
-use crate::{OptionValue, PassInfo, Settings, closest};
+use crate::{OptionInfo, OptionValue, PassInfo, Settings, closest};
+
+/// How much of a long pipeline is quoted before a mistake, in characters.
+const REACH: usize = 60;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct PipelineError {
+    /// It ends with an excerpt.
     pub message: String,
 }
 
-fn error<T>(message: String) -> Result<T, PipelineError> {
-    Err(PipelineError { message })
-}
+type Result<T> = std::result::Result<T, PipelineError>;
 
 /// What MLIR's pipelines nest their passes in. Each pass of ours takes the whole module.
 const ANCHORS: [&str; 3] = ["builtin.module", "func.func", "any"];
 
-pub(super) fn stages(pipeline: &str, registry: &[PassInfo]) -> Result<Vec<Stage>, PipelineError> {
-    let stage = |text: &str| match inside(text, "repeat") {
-        Some(inner) => {
-            let passes = flat_items(inner, &["repeat"])?.into_iter().map(|text| pass(text, registry));
-            passes.collect::<Result<_, _>>().map(Stage::Repeat)
-        }
-        None => pass(text, registry).map(Stage::Once),
-    };
-    flat_items(pipeline, &[])?.into_iter().map(stage).collect()
+pub(super) fn stages(text: &str, registry: &[PassInfo]) -> Result<Vec<Stage>> {
+    Resolver { text, registry, alias: None }.pipeline()
 }
 
-/// The items of `text`, with its own items in the place of each alias, anchor and `other_groups`.
-///
-/// The options of an alias tune upstream's pass, and are dropped.
-fn flat_items<'a>(text: &'a str, other_groups: &[&str]) -> Result<Vec<&'a str>, PipelineError> {
-    let (mut flat, mut pending) = (Vec::new(), items(text)?);
-    while let Some(item) = pending.pop() {
-        let alias = ALIASES.iter().find(|(name, _)| *name == name_and_options(item).0).map(|(_, meaning)| *meaning);
-        match alias.or_else(|| ANCHORS.iter().chain(other_groups).find_map(|group| inside(item, group))) {
-            Some(inner) => pending.extend(items(inner)?),
-            None => flat.push(item),
-        }
+struct Resolver<'a> {
+    text: &'a str,
+    registry: &'a [PassInfo],
+    /// The alias whose meaning `text` is, and the options that it was given.
+    alias: Option<(&'static Alias, Settings)>,
+}
+
+impl Resolver<'_> {
+    fn pipeline(&self) -> Result<Vec<Stage>> {
+        let items = grammar::pipeline(self.text).map_err(|rest| match rest.chars().next() {
+            None => self.error(rest, format!("the brackets of `{}` do not match", self.text)),
+            Some(found) => self.error(&rest[..found.len_utf8()], format!("`{found}` is out of place in this pipeline")),
+        })?;
+        self.stages(&items)
     }
-    flat.reverse();
-    Ok(flat)
-}
 
-/// What `text` has in the brackets of `group(...)`.
-fn inside<'a>(text: &'a str, group: &str) -> Option<&'a str> {
-    text.strip_prefix(group)?.trim_start().strip_prefix('(')?.strip_suffix(')')
-}
+    fn stages(&self, items: &[Item]) -> Result<Vec<Stage>> {
+        let mut stages = Vec::new();
+        for item in items {
+            match (&item.inner, ALIASES.iter().find(|alias| alias.name == item.name)) {
+                (Some(inner), _) if item.name == "repeat" || ANCHORS.contains(&item.name) => {
+                    let inner = self.settings(item, &[]).and_then(|_| self.stages(inner))?;
+                    if item.name == "repeat" {
+                        stages.push(Stage::Repeat(inner.into_iter().flat_map(Stage::into_passes).collect()));
+                    } else {
+                        stages.extend(inner);
+                    }
+                }
+                (Some(_), _) => {
+                    let hint = hint(item.name, ANCHORS.into_iter().chain(["repeat"]));
+                    return Err(self.error(item.name, format!("`{}` cannot hold passes; {hint}", item.name)));
+                }
+                (None, Some(alias)) => {
+                    let alias_and_settings = Some((alias, self.settings(item, alias.options)?));
+                    let meaning = Resolver { text: alias.meaning, registry: self.registry, alias: alias_and_settings };
+                    stages.push(Stage::Alias(alias.name, meaning.pipeline()?));
+                }
+                (None, None) => stages.push(Stage::Once(self.pass(item)?)),
+            }
+        }
+        Ok(stages)
+    }
 
-fn name_and_options(text: &str) -> (&str, &str) {
-    let (name, options) = text.strip_suffix('}').and_then(|rest| rest.split_once('{')).unwrap_or((text, ""));
-    (name.trim(), options)
-}
+    fn pass(&self, item: &Item) -> Result<NamedPass> {
+        let Some(info) = self.registry.iter().find(|info| info.name == item.name) else {
+            let known = self.registry.iter().map(|info| info.name).chain(ALIASES.iter().map(|alias| alias.name));
+            return Err(self.error(item.name, format!("there is no pass `{}`; {}", item.name, hint(item.name, known))));
+        };
+        Ok(NamedPass { name: info.name, pass: (info.build)(&self.settings(item, info.options)?) })
+    }
 
-/// The pieces between commas that no bracket encloses, without the empty ones.
-fn items(text: &str) -> Result<Vec<&str>, PipelineError> {
-    let mut depth = 0isize;
-    let ends_item = |c: char| {
-        depth += isize::from("({".contains(c)) - isize::from(")}".contains(c));
-        c == ',' && depth == 0
-    };
-    let items = text.split(ends_item).map(str::trim).filter(|item| !item.is_empty()).collect();
-    if depth == 0 { Ok(items) } else { error(format!("the brackets of `{text}` do not match")) }
-}
+    fn settings(&self, item: &Item, known: &[OptionInfo]) -> Result<Settings> {
+        let mut settings = Settings::default();
+        for word in &item.options {
+            let key = word.key.unwrap_or(word.value);
+            match (known.iter().find(|option| option.name == key), settings.0.last_mut()) {
+                (Some(option), _) => settings.0.push((option.name, self.value(item, option, word)?)),
+                (None, Some((_, OptionValue::Text(list)))) if word.key.is_none() => {
+                    *list = format!("{list},{key}").into()
+                }
+                (None, _) => {
+                    let hint = hint(key, known.iter().map(|option| option.name));
+                    return Err(self.error(key, format!("`{}` has no option `{key}`; {hint}", item.name)));
+                }
+            }
+        }
+        Ok(settings)
+    }
 
-fn pass(text: &str, registry: &[PassInfo]) -> Result<NamedPass, PipelineError> {
-    let (name, options) = name_and_options(text);
-    let Some(info) = registry.iter().find(|info| info.name == name) else {
-        let known = registry.iter().map(|info| info.name).chain(ALIASES.iter().map(|(alias, _)| *alias));
-        return error(format!("there is no pass `{name}`; {}", hint(name, known)));
-    };
-    let options = options.split([',', ' ']).filter(|option| !option.is_empty());
-    let settings = Settings(options.map(|option| setting(option, info)).collect::<Result<_, _>>()?);
-    Ok(NamedPass { name: info.name, pass: (info.build)(&settings) })
-}
+    fn value(&self, item: &Item, option: &OptionInfo, &Word { text, key, value }: &Word) -> Result<OptionValue> {
+        if let (Some((alias, settings)), Some(name)) = (&self.alias, value.strip_prefix('$'))
+            && let Some(given) = alias.options.iter().find(|option| option.name == name)
+        {
+            return Ok(settings.value(given).clone());
+        }
+        let (parsed, expected) = match (&option.default, value) {
+            (OptionValue::Flag(_), _) if key.is_none() => (Some(OptionValue::Flag(true)), ""),
+            (OptionValue::Flag(_), "true" | "1") => (Some(OptionValue::Flag(true)), ""),
+            (OptionValue::Flag(_), "false" | "0") => (Some(OptionValue::Flag(false)), ""),
+            (OptionValue::Flag(_), _) => (None, "`true` or `false`"),
+            (OptionValue::Count(_), _) => (value.parse().ok().map(OptionValue::Count), "a whole number"),
+            (OptionValue::Text(_), _) => (key.map(|_| OptionValue::Text(value.to_owned().into())), "a value"),
+        };
+        let (name, found) = (option.name, key.map_or("", |_| value));
+        parsed.ok_or_else(|| {
+            self.error(text, format!("the option `{name}` of `{}` expects {expected}, found `{found}`", item.name))
+        })
+    }
 
-fn setting(text: &str, pass: &PassInfo) -> Result<(&'static str, OptionValue), PipelineError> {
-    let (key, value) = text.split_once('=').unwrap_or((text, ""));
-    let Some(option) = pass.options.iter().find(|option| option.name == key) else {
-        let hint = hint(key, pass.options.iter().map(|option| option.name));
-        return error(format!("`{}` has no option `{key}`; {hint}", pass.name));
-    };
-    let (parsed, expected) = match option.default {
-        OptionValue::Flag(_) if key == text => (Some(OptionValue::Flag(true)), ""),
-        OptionValue::Flag(_) => (value.parse().ok().map(OptionValue::Flag), "`true` or `false`"),
-        OptionValue::Count(_) => (value.parse().ok().map(OptionValue::Count), "a whole number"),
-        OptionValue::Text(_) => (Some(OptionValue::Text(value.to_owned().into())), ""),
-    };
-    match parsed {
-        Some(value) => Ok((option.name, value)),
-        None => error(format!("the option `{key}` of `{}` expects {expected}, found `{value}`", pass.name)),
+    /// `blamed` is a slice of the text.
+    fn error(&self, blamed: &str, message: String) -> PipelineError {
+        let (before, after) = self.text.split_at(blamed.as_ptr().addr() - self.text.as_ptr().addr());
+        let shown = |c: char| if c.is_control() { ' ' } else { c };
+        let before = String::from_iter(before.chars().skip(before.chars().count().saturating_sub(REACH)).map(shown));
+        let (after, width) =
+            (String::from_iter(after.chars().take(REACH).map(shown)), blamed.chars().count().clamp(1, REACH));
+        let marks = " ".repeat(before.chars().count()) + &"^".repeat(width);
+        PipelineError { message: format!("{message}\n  {before}{after}\n  {marks}") }
     }
 }
 
@@ -102,11 +134,3 @@ fn hint<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
         None => format!("choose from {}", known.join(", ")),
     }
 }
-
-/// Upstream's names for its passes, each with the passes of ours that do that job. None changes a rounding.
-pub const ALIASES: &[(&str, &str)] = &[
-    ("canonicalize", "repeat(simplify{strict=true},dce)"),
-    ("stablehlo-aggressive-simplification", "repeat(simplify{strict=true},dce)"),
-    ("stablehlo-aggressive-folder", "fold{strict=true},dce"),
-    ("stablehlo-target-independent-optimization", "repeat(simplify{strict=true},dce)"),
-];

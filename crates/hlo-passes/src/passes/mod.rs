@@ -2,6 +2,7 @@
 
 mod annotate_ranges;
 mod bmm_alpha;
+mod composites;
 mod contract;
 mod cse;
 mod dce;
@@ -11,23 +12,31 @@ mod gemm_epilogue;
 mod inline;
 mod legalize;
 mod loops;
+mod mhlo;
+mod op_stats;
 mod physicalize;
+mod quantized_ops;
 mod refine_shapes;
 mod shardings;
+mod signless;
 mod simplify;
 mod strip_debuginfo;
 mod symbol_dce;
+mod symbol_privatize;
+mod vhlo;
 
 pub use self::legalize::{legalize, legalize_custom_calls};
+use self::refine_shapes::CheckAssertions;
 pub use self::refine_shapes::{refine_shapes, takes_sizes};
 use self::simplify::Rules;
 pub use self::symbol_dce::keep_reached_from;
+use self::symbol_privatize::SymbolPrivatize;
 use crate::PassInfo;
 use crate::costed::{CostedPass, CostedRewrite};
 
 /// What `-O` runs. It ends at a fixed point, so running it again changes nothing.
 pub const STANDARD_PIPELINE: &str =
-    "repeat(inline,dce,symbol-dce,dead-arguments,shardings,cse,simplify,cse,loops,demand,contract)";
+    "legalize-mhlo,repeat(inline,dce,symbol-dce,dead-arguments,shardings,cse,simplify,cse,loops,demand,contract)";
 
 /// The rewrites of the passes that decide by cost.
 pub fn all_costed_rewrites() -> Vec<CostedRewrite> {
@@ -36,7 +45,7 @@ pub fn all_costed_rewrites() -> Vec<CostedRewrite> {
 
 /// Every pass that needs no target.
 pub fn passes() -> Vec<PassInfo> {
-    vec![
+    let mut passes = vec![
         PassInfo::new("inline", "Replace calls with the bodies of their callees", inline::OPTIONS, inline::Inline::new),
         PassInfo::new("cse", "Merge pure ops that compute the same value", &[], |_| cse::Cse),
         PassInfo::new("dce", "Erase pure ops whose results are unused", &[], |_| dce::Dce),
@@ -57,7 +66,12 @@ pub fn passes() -> Vec<PassInfo> {
             simplify::OPTIONS,
             Rules::all,
         ),
-        PassInfo::new("apply-rules", "Apply only the rules of --rules", simplify::OPTIONS, Rules::users),
+        PassInfo::new(
+            "apply-rules",
+            "Apply only the rules of --rules",
+            simplify::OPTIONS_WITHOUT_FOLDING,
+            Rules::users,
+        ),
         CostedPass::info("loops", "Hoist work out of loops, and batch their rounds", loops::run),
         CostedPass::info("demand", "Compute only the part of a value that is used", demand::run),
         CostedPass::info("contract", "Compute networks of products and sums in their cheapest order", contract::run),
@@ -81,5 +95,25 @@ pub fn passes() -> Vec<PassInfo> {
         PassInfo::new("physicalize", "Rewrite quantized types to their integers and scales", &[], |_| {
             physicalize::Physicalize
         }),
-    ]
+        PassInfo::new("legalize-mhlo", "Rewrite the ops of mhlo as StableHLO", &[], |_| mhlo::LegalizeMhlo),
+        PassInfo::new("symbol-privatize", "Make functions private", symbol_privatize::OPTIONS, SymbolPrivatize::new),
+        PassInfo::new("print-op-stats", "Count the ops of each name", op_stats::OPTIONS, op_stats::OpStats::new),
+        PassInfo::new(
+            "stablehlo-check-shape-assertions",
+            "Check and erase the assertions on sizes",
+            CheckAssertions::OPTIONS,
+            CheckAssertions::new,
+        ),
+        PassInfo::new("stablehlo-convert-to-signless", "Give unsigned integers signless types", &[], |_| {
+            signless::Signless
+        }),
+    ];
+    passes.extend(
+        legalize::expanders()
+            .into_iter()
+            .chain(composites::passes())
+            .chain(quantized_ops::passes())
+            .chain(vhlo::passes()),
+    );
+    passes
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use hlo_ir::{FpMode, Module};
 
 use crate::rules::{all_rules, all_shape_rules, fold_rules, sign_rules, sign_shape_rules};
-use crate::{Author, OptionInfo, OptionValue, Options, Pass, PassError, Rule, RuleSet, Settings};
+use crate::{Author, FoldLimits, OptionInfo, OptionValue, Options, Pass, PassError, Rule, RuleSet, Settings};
 
 // Indexing the rules takes longer than optimizing a small module, so a process does it once.
 pub static SIGN_SIMPLIFY: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(sign_rules(), sign_shape_rules()));
@@ -17,7 +17,18 @@ const STRICT: OptionInfo = OptionInfo {
     description: "Rewrite as --fp=strict does, whatever the mode",
     default: OptionValue::Flag(false),
 };
-pub const OPTIONS: &[OptionInfo] = &[STRICT];
+const MAX_GROWTH: OptionInfo = OptionInfo {
+    name: "max-growth",
+    description: "The most bytes of constants that one fold may add",
+    default: OptionValue::Count(FoldLimits::DEFAULT.growth),
+};
+const MAX_ELEMENTS: OptionInfo = OptionInfo {
+    name: "max-elements",
+    description: "The most elements in a constant that one fold may make, splats aside",
+    default: OptionValue::Count(FoldLimits::DEFAULT.elements),
+};
+pub const OPTIONS: &[OptionInfo] = &[STRICT, MAX_GROWTH, MAX_ELEMENTS];
+pub const OPTIONS_WITHOUT_FOLDING: &[OptionInfo] = &[STRICT];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Table {
@@ -29,11 +40,13 @@ enum Table {
 pub struct Rules {
     table: Table,
     is_strict: bool,
+    fold_limits: FoldLimits,
 }
 
 impl Rules {
     pub fn fold(settings: &Settings) -> Self {
-        Self { table: Table::Fold, is_strict: settings.flag(&STRICT) }
+        let fold_limits = FoldLimits { elements: settings.count(&MAX_ELEMENTS), growth: settings.count(&MAX_GROWTH) };
+        Self { table: Table::Fold, is_strict: settings.flag(&STRICT), fold_limits }
     }
 
     pub fn all(settings: &Settings) -> Self {
@@ -51,7 +64,8 @@ impl Pass for Rules {
     }
 
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
-        let options = &Options { fp: if self.is_strict { FpMode::Strict } else { options.fp }, ..options.clone() };
+        let fp = if self.is_strict { FpMode::Strict } else { options.fp };
+        let options = &Options { fp, fold_limits: self.fold_limits, ..options.clone() };
         let looping = options.journal.entries().looping_rules.clone();
         let is_usable = |rule: &&Rule| {
             matches!(rule.author, Author::User(needs) if needs <= options.fp) && !looping.contains(rule.name)

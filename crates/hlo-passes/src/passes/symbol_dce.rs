@@ -14,14 +14,14 @@ impl Pass for SymbolDce {
     }
 
     fn run(&self, module: &mut Module, _: &Options) -> Result<(), PassError> {
-        erase_unreached(module, None);
+        erase_unreached(module, &[]);
         Ok(())
     }
 }
 
-/// `entry` counts as reached, even if it is private.
-pub(super) fn erase_unreached(module: &mut Module, entry: Option<&str>) {
-    let mut roots = Vec::from_iter(entry.and_then(|name| module.function(name)));
+/// `entries` count as reached, even if they are private.
+pub(super) fn erase_unreached(module: &mut Module, entries: &[Symbol]) {
+    let mut roots = Vec::from_iter(entries.iter().filter_map(|name| module.function(name)));
     for_each_root(module, &mut |root| roots.push(root));
     let mut reached = named_from(module, roots.clone());
     reached.extend(roots.iter().map(|root| root.name().clone()));

@@ -9,6 +9,8 @@ use hlo_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::FoldLimits;
+
 /// What is known of a module as a pass starts.
 pub(crate) struct Analyses {
     fp: FpMode,
@@ -38,6 +40,7 @@ pub struct Rewriter<'a> {
     pub(crate) remarks: Vec<(Op, String)>,
     /// If it is kept: the cost of the ops that the current rewrite has erased, and of those that it has added.
     pub(crate) ledger: Option<[Cost; 2]>,
+    pub(crate) fold_limits: FoldLimits,
 }
 
 impl<'a> Rewriter<'a> {
@@ -54,6 +57,7 @@ impl<'a> Rewriter<'a> {
             worklist: Worklist::default(),
             remarks: Vec::new(),
             ledger: None,
+            fold_limits: FoldLimits::DEFAULT,
         }
     }
 

@@ -6,6 +6,7 @@ use hlo_ir::{Attribute, Type};
 use nom::Parser as _;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till};
+use nom::combinator::verify;
 use nom::error::context;
 use nom::sequence::terminated;
 
@@ -72,10 +73,16 @@ impl<'a> Parser<'a> {
 
     /// `text` with definitions in the place of aliases and without comments, for what the IR keeps as text.
     pub(super) fn spelt_out(&self, text: &str) -> Result<Arc<str>> {
-        let (mut spelt, mut rest) = (String::new(), text);
+        // What is left of `text` after the last item of a foreign dialect that has been met.
+        let (mut spelt, mut rest, mut after_foreign) = (String::new(), text, text.len());
         while let Some(at) = rest.find(['"', '#', '!', '/']) {
             let (before, from) = rest.split_at(at);
-            let comment = (tag("//"), take_till(|c| c == '\n' || c == '\r')).map(|_| "");
+            let is_in_foreign = from.len() > after_foreign;
+            if !is_in_foreign && let Ok((after, _)) = token::foreign_item(from) {
+                after_foreign = after.len();
+            }
+            let comment =
+                (verify(tag("//"), |_: &str| !is_in_foreign), take_till(|c| c == '\n' || c == '\r')).map(|_| "");
             let (after, token) = alt((raw_string, alias_name, comment)).parse(from).unwrap_or((&from[1..], &from[..1]));
             let location = self.location_alias(token).map(spell_location);
             let meaning = location.as_deref().or(self.aliases.get(token).map(|alias| &*alias.text));

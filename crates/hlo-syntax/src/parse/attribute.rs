@@ -12,6 +12,7 @@ use nom::sequence::{preceded, terminated};
 use super::token::{self, NumberForm, Parsed, identifier, number, parametric, punctuation};
 use super::types::is_foreign_type;
 use super::{Parser, Result};
+use crate::lexical::MESH_RECORDS;
 use crate::print::{spell_array, spell_location};
 
 /// The kinds of `#stablehlo.kind<field = value, ...>` whose fields we read.
@@ -19,7 +20,7 @@ const RECORDS: [&str; 8] =
     ["channel_handle", "conv", "dot", "dot_algorithm", "gather", "output_operand_alias", "result_accuracy", "scatter"];
 
 /// MLIR's own attributes that mean nothing to us.
-const FOREIGN: [&str; 3] = ["affine_map<", "affine_set<", "strided<"];
+const FOREIGN: [&str; 3] = ["affine_map", "affine_set", "strided"];
 
 impl<'a> Parser<'a> {
     pub(super) fn attribute(&mut self) -> Result<Attribute> {
@@ -148,6 +149,14 @@ impl<'a> Parser<'a> {
     /// An attribute that starts with `#`.
     fn dialect_attribute(&mut self) -> Result<Attribute> {
         let name = self.read(context("an attribute", peek(token::prefixed('#'))))?;
+        if name == "#vhlo" || name.starts_with("#vhlo.") {
+            let text = self.read(parametric)?;
+            return self.translated(text, |parser| parser.attribute());
+        }
+        if let Some(kind) = name.strip_prefix("#stablehlo.").filter(|kind| MESH_RECORDS.contains(kind)) {
+            self.read(token::token(token::prefixed('#')))?;
+            return self.mesh_record(kind);
+        }
         let kind = name.strip_prefix("#stablehlo.").filter(|kind| RECORDS.contains(kind));
         if let Some(kind) = kind.or((name == "#chlo.ragged_dot").then_some(&name[1..])) {
             self.read(token::token(token::prefixed('#')))?;
@@ -176,7 +185,7 @@ impl<'a> Parser<'a> {
             "unit" => self.read(identifier).map(|_| Attribute::Unit),
             "true" | "false" => self.read(identifier).map(|word| Attribute::Scalar((word == "true").into())),
             "loc" => Ok(Attribute::Opaque(spell_location(&self.whole_location()?).into())),
-            _ if FOREIGN.iter().any(|opening| self.at(opening)) => self.opaque_attribute(),
+            word if FOREIGN.contains(&word) => self.opaque_attribute(),
             word if matches!(word, "tensor" | "tuple") || is_foreign_type(word) || self.at("!") => {
                 self.ty().map(Attribute::Type)
             }

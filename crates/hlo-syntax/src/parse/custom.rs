@@ -10,7 +10,7 @@ use nom::sequence::{preceded, separated_pair, terminated};
 use super::op::{Draft, find_spec};
 use super::scope::{Argument, Operand};
 use super::token::{self, Grammar, Parsed, identifier, integer, integer_list, keyword, list, punctuation};
-use super::{Parser, Result};
+use super::{Parser, Result, mhlo};
 
 impl<'a> Parser<'a> {
     pub(super) fn special_form(&mut self, name: &str, spec: &OpSpec, draft: &mut Draft<'a>) -> Result<()> {
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
 
     /// The region that `applies name` stands for.
     fn combiner_body(&mut self, name: &str, input: Operand) -> Result<Region> {
-        let spec = find_spec(name).ok_or_else(|| self.unknown_op(name))?;
+        let spec = find_spec(name).or_else(|| mhlo::twin(name)).ok_or_else(|| self.unknown_op(name))?;
         let is_binary = spec.operands == (2..=2) && spec.traits.contains(&Trait::Commutative);
         let kind = (spec.build)(&mut Dictionary::default()).ok().filter(|_| is_binary);
         let kind = kind.ok_or_else(|| self.error(name, "expected a commutative op of two operands"))?;

@@ -27,8 +27,11 @@ impl<'a> Parser<'a> {
         self.expect("(")?;
         draft.operands.push(self.operand()?);
         draft.attributes.put("k", &self.read(preceded(clause("k"), integer))?);
-        if self.read(opt(clause("is_stable")))?.is_some() {
-            draft.attributes.insert("is_stable", self.attribute()?);
+        // The first is mhlo's.
+        for name in ["largest", "is_stable"] {
+            if self.read(opt(clause(name)))?.is_some() {
+                draft.attributes.insert(name, self.attribute()?);
+            }
         }
         self.expect(")")?;
         self.optional_entries_into(&mut draft.attributes)?;

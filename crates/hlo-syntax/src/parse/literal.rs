@@ -61,7 +61,11 @@ impl<'a> Parser<'a> {
             "sparse" => self.sparse_elements(ty)?,
             _ => return self.elements(ty).map(Some),
         };
-        let spelling = self.spelt_out(spelling)?.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        let spelling = self.spelt_out(spelling)?.split_ascii_whitespace().collect::<Vec<_>>().join(" ").replacen(
+            &format!("{form} <"),
+            &format!("{form}<"),
+            1,
+        );
         Ok(literal.map(|literal| literal.spelt(spelling)))
     }
 

@@ -13,9 +13,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::token::{self, Parsed, keyword, prefixed, punctuation};
 use super::{Parser, Result};
 
-/// Each line of aliases can double the one before.
-const MAX_SIZE: u32 = 1 << 20;
-
 #[derive(Default)]
 pub(super) struct LocationAliases<'a> {
     defined: FxHashMap<&'a str, Location>,
@@ -102,7 +99,7 @@ impl<'a> Parser<'a> {
         let start = self.rest;
         let location = self.nested(Self::location_of_any_kind)?;
         self.reach(location.depth() as usize, start)?;
-        if location.size() > MAX_SIZE {
+        if location.size() > Location::MAX_SIZE {
             return Err(self.error(&start[..1], "the aliases here stand for too much text"));
         }
         Ok(location)

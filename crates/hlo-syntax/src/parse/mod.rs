@@ -10,6 +10,8 @@ mod custom;
 mod extensions;
 mod literal;
 mod location;
+mod mesh;
+mod mhlo;
 mod module;
 mod numeric;
 mod op;
@@ -22,6 +24,7 @@ mod structured_control;
 mod token;
 mod types;
 mod unknown;
+mod vhlo;
 
 use hlo_ir::{Attribute, Function, Literal, Module, Span, Type};
 use nom::combinator::opt;
@@ -37,7 +40,7 @@ pub use self::unknown::unknown_op_warnings;
 use crate::lexical::continues_word;
 
 /// Every reader of the IR recurses over regions, attributes and tuples, so their depth has a limit.
-const MAX_NESTING: usize = 1000;
+pub const MAX_NESTING: usize = 1000;
 const STACK_RED_ZONE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 
@@ -71,6 +74,14 @@ pub fn parse_literal(text: &str) -> Result<Literal> {
     if parser.rest.is_empty() { Ok(literal) } else { Err(parser.expected("the end of the literal")) }
 }
 
+pub fn parse_attribute(text: &str) -> Result<Attribute> {
+    Parser::new(text)?.whole(Parser::attribute)
+}
+
+pub fn parse_type(text: &str) -> Result<Type> {
+    Parser::new(text)?.whole(Parser::ty)
+}
+
 struct Parser<'a> {
     source: &'a str,
     /// The unread part of `source`, from the start of a token.
@@ -90,6 +101,7 @@ struct Parser<'a> {
     depth: usize,
     /// The greatest `depth` since the last alias began.
     deepest: usize,
+    has_vhlo: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -110,7 +122,13 @@ impl<'a> Parser<'a> {
             scope: Scope::default(),
             depth: 0,
             deepest: 0,
+            has_vhlo: false,
         })
+    }
+
+    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let output = read(&mut self)?;
+        if self.rest.is_empty() { Ok(output) } else { Err(self.expected("nothing more")) }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use hlo_ir::{Attribute, Dictionary, Function, Module, OpKind, Type, Visibility};
+use hlo_ir::{Dictionary, Function, Module, OpKind, Type, Visibility, unless_all_empty};
 use nom::Parser as _;
 use nom::combinator::opt;
 use nom::sequence::terminated;
@@ -10,9 +10,6 @@ use nom::sequence::terminated;
 use super::scope::Argument;
 use super::token::{self, identifier, keyword, prefixed, punctuation};
 use super::{Parser, Result, SyntaxError, next_token};
-
-/// Every reader of the IR recurses over modules.
-const MAX_MODULE_NESTING: usize = 64;
 
 impl<'a> Parser<'a> {
     pub(super) fn file(mut self) -> Result<Module> {
@@ -30,6 +27,9 @@ impl<'a> Parser<'a> {
             module.resources = resources;
         }
         self.resolve_locations(&mut module)?;
+        if self.has_vhlo {
+            hlo_vhlo::finish_upgrade(&mut module);
+        }
         Ok(module)
     }
 
@@ -73,8 +73,10 @@ impl<'a> Parser<'a> {
     }
 
     fn items(&mut self, module: &mut Module, level: usize) -> Result<()> {
-        if level > MAX_MODULE_NESTING {
-            return Err(self.error(next_token(self.rest), format!("modules nest more than {MAX_MODULE_NESTING} deep")));
+        if level > Module::MAX_NESTING {
+            return Err(
+                self.error(next_token(self.rest), format!("modules nest more than {} deep", Module::MAX_NESTING))
+            );
         }
         let outer = (mem::replace(&mut self.function, Function::new("".into())), mem::take(&mut self.scope));
         self.expect("{")?;
@@ -96,6 +98,10 @@ impl<'a> Parser<'a> {
             self.in_new_function(Self::custom_function)?
         } else if self.eat("\"func.func\"") {
             self.in_new_function(|parser| parser.generic_function(&start[1..="func.func".len()]))?
+        } else if self.eat_keyword("vhlo.func_v1") {
+            self.in_new_function(|parser| parser.vhlo_function(&start[.."vhlo.func_v1".len()]))?
+        } else if self.eat("\"vhlo.func_v1\"") {
+            self.in_new_function(|parser| parser.generic_function(&start[1..="vhlo.func_v1".len()]))?
         } else if let Some(inner) = self.module(level + 1)? {
             module.nested.push(inner);
             return Ok(());
@@ -134,7 +140,7 @@ impl<'a> Parser<'a> {
 
     /// `private @name(%a: T {attributes}) -> (U {attributes}) attributes {...} { ops }`
     fn custom_function(&mut self) -> Result<()> {
-        let visibility = self.read(opt(identifier.map_opt(visibility_from_name)))?;
+        let visibility = self.read(opt(identifier.map_opt(Visibility::from_name)))?;
         let start = self.rest;
         self.function = Function::new(self.read(token::symbol)?.into());
         self.function.visibility = visibility;
@@ -180,7 +186,7 @@ impl<'a> Parser<'a> {
             return Err(self.error(unnamed.name, "the arguments of a function with a body need names"));
         }
         self.block(body, arguments)?;
-        if self.function.is_declaration() {
+        if self.function.is_declaration() && !self.at("{") {
             return Err(self.error(&start[..1], "this body does not end with a return"));
         }
         Ok(())
@@ -188,57 +194,23 @@ impl<'a> Parser<'a> {
 
     fn generic_function(&mut self, op_name: &str) -> Result<()> {
         let attributes = self.generic_wrapper(|parser| parser.block(parser.function.body(), &[]))?;
+        self.set_header(op_name, attributes)
+    }
+
+    /// A custom function, and then the rest of its header as attributes.
+    fn vhlo_function(&mut self, op_name: &str) -> Result<()> {
+        self.custom_function()?;
+        let mut attributes = self.function.header();
+        self.entries_into(&mut attributes)?;
+        self.set_header(op_name, attributes)
+    }
+
+    fn set_header(&mut self, op_name: &str, mut attributes: Dictionary) -> Result<()> {
+        self.upgrade(op_name, &mut attributes)?;
         let body = mem::replace(&mut self.function, Function::new("".into()));
         self.function =
-            with_header(body, attributes).map_err(|why| self.error(op_name, format!("`func.func` {why}")))?;
+            body.with_header(attributes).map_err(|why| self.error(op_name, format!("`{op_name}` {why}")))?;
         self.function.location = self.span(op_name).into();
         Ok(())
-    }
-}
-
-/// Gives `function` the name and signature that the generic form spells as attributes.
-fn with_header(function: Function, mut attributes: Dictionary) -> Result<Function, Box<dyn std::error::Error>> {
-    let mut function = function.renamed(attributes.take::<String>("sym_name")?.into());
-    let Attribute::FunctionType(ty) = attributes.take("function_type")? else {
-        return Err("expects the attribute `function_type` to be a function type".into());
-    };
-    if let Some(name) = attributes.take::<Option<String>>("sym_visibility")? {
-        function.visibility = Some(visibility_from_name(&name).ok_or("must be public, private or nested")?);
-    }
-    let body = function.body();
-    if function.is_declaration() && function.arguments(body).is_empty() {
-        ty.inputs.iter().for_each(|input| _ = function.add_argument(body, input.clone()));
-    }
-    let taken = function.types(function.arguments(body));
-    if taken != ty.inputs {
-        let (declared, taken) = (Type::display_list(&ty.inputs), Type::display_list(&taken));
-        return Err(format!("is declared to take {declared}, but its body takes {taken}").into());
-    }
-    function.argument_attributes = dictionaries(&mut attributes, "arg_attrs", ty.inputs.len())?;
-    function.result_attributes = dictionaries(&mut attributes, "res_attrs", ty.results.len())?;
-    (function.result_types, function.attributes) = (ty.results.clone(), attributes);
-    Ok(function)
-}
-
-fn dictionaries(attributes: &mut Dictionary, name: &str, count: usize) -> Result<Vec<Dictionary>, String> {
-    let as_dictionary = |item| if let Attribute::Dictionary(entries) = item { Some(entries) } else { None };
-    let dictionaries = match attributes.remove(name) {
-        None => Some(Vec::new()),
-        Some(Attribute::List(items)) if items.len() == count => items.into_iter().map(as_dictionary).collect(),
-        Some(_) => None,
-    };
-    dictionaries.map(unless_all_empty).ok_or_else(|| format!("expects `{name}` to be a list of {count} dictionaries"))
-}
-
-fn unless_all_empty(dictionaries: Vec<Dictionary>) -> Vec<Dictionary> {
-    if dictionaries.iter().all(Dictionary::is_empty) { Vec::new() } else { dictionaries }
-}
-
-fn visibility_from_name(name: &str) -> Option<Visibility> {
-    match name {
-        "public" => Some(Visibility::Public),
-        "private" => Some(Visibility::Private),
-        "nested" => Some(Visibility::Nested),
-        _ => None,
     }
 }

@@ -1,7 +1,5 @@
 //! Ops and regions: what every op shares, the generic form, and the custom forms that the op table describes.
 
-use std::sync::LazyLock;
-
 use hlo_ir::ops::{OpSpec, Syntax, TypeSyntax, Types, Unknown};
 use hlo_ir::{Dictionary, Location, NewOp, OpKind, Position, Region, Type};
 use nom::Parser as _;
@@ -10,21 +8,16 @@ use nom::character::complete::char;
 use nom::combinator::opt;
 use nom::error::context;
 use nom::sequence::delimited;
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::scope::{Argument, Operand};
 use super::token::{self, Parsed, identifier, keyword, punctuation};
-use super::{Parser, Result, SyntaxError, counted, suggestion};
-use crate::lexical::is_unread_literal;
-
-static SPECS: LazyLock<FxHashMap<&str, &OpSpec>> =
-    LazyLock::new(|| OpSpec::all().map(|spec| (spec.name, spec)).collect());
+use super::{Parser, Result, SyntaxError, counted, mhlo, suggestion};
 
 /// The ops of `func` and `builtin` may be written without that prefix.
 pub(super) fn find_spec(name: &str) -> Option<&'static OpSpec> {
-    let prefixed = || ["func", "builtin"].into_iter().find_map(|dialect| SPECS.get(&*format!("{dialect}.{name}")));
-    SPECS.get(name).or_else(prefixed).copied()
+    let prefixed = || ["func", "builtin"].into_iter().find_map(|dialect| OpSpec::named(&format!("{dialect}.{name}")));
+    OpSpec::named(name).or_else(prefixed)
 }
 
 /// The parts of an op that have been read so far.
@@ -98,11 +91,7 @@ impl<'a> Parser<'a> {
     }
 
     fn build(&self, name: &str, spec: &OpSpec, draft: &mut Draft) -> Result<OpKind> {
-        if spec.name == "stablehlo.constant" && draft.attributes.get("value").is_some_and(is_unread_literal) {
-            let properties = draft.attributes.remove("value").into_iter().map(|value| ("value", value)).collect();
-            return Ok(Unknown { name: spec.name.into(), properties, custom: None }.into());
-        }
-        (spec.build)(&mut draft.attributes).map_err(|error| self.error(name, format!("`{}` {error}", spec.name)))
+        spec.read(&mut draft.attributes).map_err(|error| self.error(name, format!("`{}` {error}", spec.name)))
     }
 
     /// `"name"(operands) <{properties}> (regions) {attributes} : type`
@@ -113,14 +102,14 @@ impl<'a> Parser<'a> {
         if self.at("(") {
             draft.regions = self.list("(", |parser| parser.region(&[]), ")")?;
         }
-        let spec = SPECS.get(name);
-        if spec.is_some() {
+        if OpSpec::named(name).is_some() || name.starts_with("vhlo.") {
             draft.attributes = std::mem::take(&mut properties);
         }
         self.attributes_and_types(draft, TypeSyntax::Functional)?;
-        match spec {
+        let current = self.upgrade(name, &mut draft.attributes)?;
+        match OpSpec::named(&current) {
             Some(spec) => Ok((name, self.build(name, spec, draft)?)),
-            None => Ok((name, Unknown { name: name.into(), properties, custom: None }.into())),
+            None => Ok((name, Unknown { name: current.into(), properties, custom: None }.into())),
         }
     }
 
@@ -136,13 +125,16 @@ impl<'a> Parser<'a> {
 
     fn custom_op(&mut self, has_results: bool, draft: &mut Draft<'a>) -> Result<(&'a str, OpKind)> {
         let name = self.read(context("an op", identifier))?;
-        let Some(spec) = find_spec(name) else { return Ok((name, self.unknown_custom_op(name, has_results, draft)?)) };
+        let Some(spec) = find_spec(name).or_else(|| mhlo::spec_with_form_of(name)) else {
+            return Ok((name, self.unknown_custom_op(name, has_results, draft)?));
+        };
         match spec.syntax {
             Syntax::Keywords(keywords, types) => self.keyword_form(draft, keywords, types)?,
             Syntax::Special => self.special_form(name, spec, draft)?,
             Syntax::Generic => return Err(self.only_generic(name)),
         }
-        Ok((name, self.build(name, spec, draft)?))
+        let kind = self.build(name, spec, draft)?;
+        Ok((name, if name.starts_with("mhlo.") { self.as_mhlo(name, &kind, draft) } else { kind }))
     }
 
     pub(super) fn unknown_op(&self, name: &str) -> SyntaxError {
@@ -217,7 +209,7 @@ impl<'a> Parser<'a> {
 
     /// The types of the operands and of the results.
     fn op_types(&mut self, syntax: TypeSyntax, operand_count: usize) -> Result<(Types, Types)> {
-        if syntax == TypeSyntax::Functional || self.at("(") {
+        if syntax == TypeSyntax::Functional || self.at("(") && syntax != TypeSyntax::Operands {
             return self.function_type();
         }
         if matches!(syntax, TypeSyntax::Operands | TypeSyntax::Pairwise) {

@@ -1,6 +1,6 @@
 //! `{-# ... #-}`, which holds the data of each `dense_resource<name>` and usually ends the file.
 
-use hlo_ir::{Literal, Resource, TensorType};
+use hlo_ir::{Literal, Resource, ResourceValue, TensorType};
 use nom::branch::alt;
 use nom::error::context;
 use nom::sequence::{delimited, terminated};
@@ -25,7 +25,7 @@ impl<'a> Parser<'a> {
             section: section.into(),
             group: group.into(),
             key: key.into(),
-            value: value.into(),
+            value: ResourceValue::Written(value.into()),
         };
         Ok(self.resource_entries()?.into_iter().map(owned).collect())
     }

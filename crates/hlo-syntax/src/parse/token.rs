@@ -6,11 +6,16 @@ use crate::lexical::{continues_word, starts_word};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while_m_n};
 use nom::character::complete::{self as character, char, digit0, digit1, hex_digit1, one_of};
-use nom::combinator::{cut, opt, value, verify};
+use nom::combinator::{cut, opt, peek, value, verify};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
 use nom::multi::{fold_many0, many0_count, separated_list1};
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
+
+const DIALECTS_WITH_COMMENTS: [&str; 7] = ["stablehlo", "chlo", "mhlo", "vhlo", "sdy", "quant", "arith"];
+/// These may have a space before their `<`, and a dialect's names may not.
+const BUILTIN_WITH_PARAMETERS: [&str; 8] =
+    ["tensor", "tuple", "complex", "memref", "vector", "affine_map", "affine_set", "strided"];
 
 pub(super) type Parsed<'a, T> = IResult<&'a str, T, Mismatch<'a>>;
 
@@ -151,7 +156,10 @@ fn count(input: &str) -> Parsed<'_, usize> {
 }
 
 pub(super) fn integer(input: &str) -> Parsed<'_, i64> {
-    context("a 64-bit integer", token(character::i64)).parse(input)
+    let hex = (opt(char('-')), tag("0x"), hex_digit1).map_opt(|(minus, _, digits)| {
+        i64::try_from(i128::from_str_radix(digits, 16).ok()? * if minus.is_some() { -1 } else { 1 }).ok()
+    });
+    context("a 64-bit integer", token(alt((hex, character::i64)))).parse(input)
 }
 
 pub(super) fn integer_list(input: &str) -> Parsed<'_, Vec<i64>> {
@@ -239,6 +247,25 @@ fn unclosed<'a, T>(at: &'a str, closer: &'static str) -> Parsed<'a, T> {
 
 /// Everything from an opening bracket to its partner, unread.
 pub(super) fn bracketed(input: &str) -> Parsed<'_, &str> {
+    balanced(input, Slashes::StartComments)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Slashes {
+    StartComments,
+    AreText,
+}
+
+/// `#dialect.name<...>` or `!dialect.name<...>` of a dialect that we do not know, whose own grammar decides what `//` is.
+pub(super) fn foreign_item(input: &str) -> Parsed<'_, &str> {
+    let is_foreign = |name: &str| !DIALECTS_WITH_COMMENTS.contains(&name[1..].split('.').next().unwrap_or_default());
+    let (rest, _) =
+        terminated(verify(alt((prefixed('#'), prefixed('!'))), is_foreign), peek(char('<'))).parse(input)?;
+    let (rest, _) = balanced(rest, Slashes::AreText)?;
+    Ok((rest, &input[..input.len() - rest.len()]))
+}
+
+fn balanced(input: &str, slashes: Slashes) -> Parsed<'_, &str> {
     if !input.starts_with(['<', '(', '[', '{']) {
         return mismatch(input, Expected::Described("an opening bracket"));
     }
@@ -246,11 +273,19 @@ pub(super) fn bracketed(input: &str) -> Parsed<'_, &str> {
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         match byte {
+            // The comparisons of an affine set.
+            b'<' | b'>' if bytes.get(at) == Some(&b'=') && closers.last() == Some(&")") => {}
             b'<' => closers.push(">"),
             b'(' => closers.push(")"),
             b'[' => closers.push("]"),
             b'{' => closers.push("}"),
             b'-' if bytes.get(at) == Some(&b'>') => at += 1,
+            b'/' | b'#' | b'!' if slashes == Slashes::AreText => {}
+            b'#' | b'!' => match foreign_item(&input[at - 1..]) {
+                Ok((rest, _)) => at = input.len() - rest.len(),
+                Err(nom::Err::Failure(mismatch)) => return Err(nom::Err::Failure(mismatch)),
+                Err(_) => {}
+            },
             b'/' if bytes.get(at) == Some(&b'/') => at = input.len() - skip_trivia(&input[at - 1..]).len(),
             b'"' => at = input.len() - raw_string(&input[at - 1..])?.0.len(),
             b'>' | b')' | b']' | b'}' => match closers.pop() {
@@ -266,7 +301,13 @@ pub(super) fn bracketed(input: &str) -> Parsed<'_, &str> {
 
 /// A name, with or without a sigil, and the `<...>` that follows it: the extent of most types and attributes.
 pub(super) fn parametric(input: &str) -> Parsed<'_, &str> {
-    let (rest, _) = alt((word, prefixed('!'), prefixed('#'))).parse(input)?;
-    let (rest, _) = if rest.starts_with('<') { bracketed(rest)? } else { (rest, "") };
+    if let (rest, Some(whole)) = opt(foreign_item).parse(input)? {
+        return Ok((skip_trivia(rest), whole));
+    }
+    let (rest, name) = alt((word, prefixed('!'), prefixed('#'))).parse(input)?;
+    let is_spaced =
+        !rest.starts_with('<') && BUILTIN_WITH_PARAMETERS.contains(&name) && skip_trivia(rest).starts_with('<');
+    let opening = if is_spaced { skip_trivia(rest) } else { rest };
+    let (rest, _) = if opening.starts_with('<') { bracketed(opening)? } else { (rest, "") };
     Ok((skip_trivia(rest), &input[..input.len() - rest.len()]))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hlo_ir::ops::Types;
-use hlo_ir::{AnnotatedTensor, DYNAMIC, ElementType, Quantization, TensorType, Type};
+use hlo_ir::{AnnotatedTensor, Attribute, DYNAMIC, ElementType, FunctionType, Quantization, TensorType, Type};
 use nom::Parser as _;
 use nom::branch::alt;
 use nom::character::complete::{self as character, char};
@@ -12,11 +12,17 @@ use nom::error::context;
 use nom::multi::many0;
 use nom::sequence::{preceded, terminated};
 
-use super::token::{Parsed, parametric, punctuation, token};
+use super::token::{Parsed, parametric, punctuation, token, word};
 use super::{Parser, Result, suggestion};
+use crate::print::spell_attribute;
 
 impl<'a> Parser<'a> {
     pub(super) fn ty(&mut self) -> Result<Type> {
+        if self.at("(") {
+            let (inputs, results) = self.nested(Self::function_type)?;
+            let ty = FunctionType { inputs: inputs.into_vec(), results: results.into_vec() };
+            return Ok(Type::Opaque(spell_attribute(&Attribute::FunctionType(ty.into())).into()));
+        }
         let start = self.rest;
         let text = self.read(context("a type", parametric))?;
         if let Some(known) = self.types.get(text) {
@@ -44,9 +50,12 @@ impl<'a> Parser<'a> {
 
     fn new_type(&mut self, text: &'a str) -> Result<Type> {
         let opaque = |parser: &Self| parser.spelt_out(text).map(Type::Opaque);
-        if text.starts_with("tensor<") {
+        let name = word(text).map_or("", |(_, name)| name);
+        if let Some(element) = element_type(text) {
+            Ok(Type::scalar(element))
+        } else if name == "tensor" {
             self.tensor_type(text)?.map_or_else(|| opaque(self), Ok)
-        } else if text.starts_with("tuple<") {
+        } else if name == "tuple" {
             self.expect("tuple")?;
             self.members().map(Type::Tuple)
         } else if text.starts_with("!stablehlo.future<") {
@@ -54,6 +63,8 @@ impl<'a> Parser<'a> {
             self.members().map(Type::Future)
         } else if text == "!stablehlo.token" {
             Ok(Type::Token)
+        } else if text.starts_with("!vhlo.") {
+            self.translated(text, |parser| parser.ty())
         } else if is_foreign_type(text) {
             opaque(self)
         } else if text.starts_with('!') {
@@ -69,7 +80,7 @@ impl<'a> Parser<'a> {
 
     /// `None` for a tensor that the IR keeps as text: unranked, or of other elements.
     fn tensor_type(&mut self, text: &str) -> Result<Option<Type>> {
-        self.expect("tensor<")?;
+        self.read((punctuation("tensor"), punctuation("<")))?;
         if self.at("*") {
             return Ok(None);
         }
@@ -94,7 +105,7 @@ impl<'a> Parser<'a> {
             return Ok(self.quantized_element()?.map(|(expressed, quantization)| (expressed, Some(quantization))));
         }
         let name = self.read(context("a size or an element type", parametric))?;
-        match ElementType::from_name(name) {
+        match element_type(name) {
             Some(element) => Ok(Some((element, None))),
             None if is_foreign_type(name) => Ok(None),
             None if name.starts_with('!') => match self.aliased_type(name)? {
@@ -113,6 +124,13 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// That of a complex number may have spaces in it.
+fn element_type(text: &str) -> Option<ElementType> {
+    let spaced =
+        || text.starts_with("complex").then(|| ElementType::from_name(&text.replace(char::is_whitespace, "")))?;
+    ElementType::from_name(text).or_else(spaced)
+}
+
 /// `4x` or `?x`
 fn size(input: &str) -> Parsed<'_, i64> {
     let fixed = preceded(peek(character::digit1), cut(context("a size below 2^63", character::i64)));
@@ -121,7 +139,7 @@ fn size(input: &str) -> Parsed<'_, i64> {
 
 /// Whether `text` is a type of MLIR's own or of some dialect, and not a slip of the pen.
 pub(super) fn is_foreign_type(text: &str) -> bool {
-    let name = text.split('<').next().unwrap_or(text);
+    let name = text.split('<').next().unwrap_or(text).trim_ascii_end();
     let is_integer = |prefix| name.strip_prefix(prefix).is_some_and(|width: &str| width.parse::<u32>().is_ok());
     name.starts_with('!') && text.contains(['.', '<'])
         || ElementType::from_name(name).is_some()

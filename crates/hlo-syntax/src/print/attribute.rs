@@ -7,6 +7,7 @@ use hlo_ir::{Attribute, AttributeValue, Dictionary, ElementType, Scalar};
 
 use super::layouts::layouts;
 use super::text::{Text, commas, function_type, integer_list, name, put, quoted, written};
+use crate::lexical::MESH_RECORDS;
 
 impl Text for &Attribute {
     fn append_to(self, out: &mut String) {
@@ -27,6 +28,9 @@ impl Text for &Attribute {
             Attribute::Record { kind, fields } if &**kind == "conv" => {
                 put!(out, "#stablehlo.conv", conv_dimensions(self, fields))
             }
+            Attribute::Record { kind, fields } if MESH_RECORDS.contains(&&**kind) => {
+                put!(out, "#stablehlo.", &**kind, mesh_fields(kind, fields));
+            }
             Attribute::Enum { kind, case } => {
                 let (dialect, kind) = kind.split_once('.').unwrap_or(("stablehlo", kind));
                 put!(out, "#", dialect, "<", kind, " ", &**case, ">");
@@ -45,7 +49,7 @@ fn array(ty: ElementType, values: impl ExactSizeIterator<Item = Scalar>) -> impl
     }
 }
 
-pub(crate) fn spell_array(ty: ElementType, values: Vec<Scalar>) -> String {
+pub fn spell_array(ty: ElementType, values: Vec<Scalar>) -> String {
     written(array(ty, values.into_iter()))
 }
 
@@ -109,4 +113,20 @@ fn conv_dimensions(attribute: &Attribute, fields: &[(Arc<str>, Attribute)]) -> i
             out.insert_str(start + 1, "raw ");
         }
     }
+}
+
+/// `<field = value, ...>`, with the short forms that the records of a mesh have.
+fn mesh_fields(kind: &str, fields: &[(Arc<str>, Attribute)]) -> impl Text {
+    let field = move |(name, value): &(Arc<str>, Attribute)| match (kind, value) {
+        ("axis_ref", Attribute::Record { fields, .. }) if fields.len() == 2 => {
+            format!("{name} = ({}){}", written(field_value(&fields[0].1)), written(field_value(&fields[1].1)))
+        }
+        ("mesh", Attribute::List(axes)) => {
+            let axes = axes.iter().map(|axis| written(axis).trim_start_matches("#stablehlo.mesh_axis").to_owned());
+            format!("{name}=[{}]", Vec::from_iter(axes).join(", "))
+        }
+        ("mesh", _) => format!("{name}={}", written(value)),
+        _ => format!("{name} = {}", written(field_value(value))),
+    };
+    move |out: &mut String| put!(out, "<", Vec::from_iter(fields.iter().map(field)).join(", ").as_str(), ">")
 }

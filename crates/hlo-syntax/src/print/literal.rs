@@ -25,14 +25,16 @@ impl Text for &Literal {
         }
         put!(out, "dense<");
         if self.as_splat().is_none() && self.len() > MOST_DECIMAL_ELEMENTS {
-            put!(out, "\"0x");
-            self.stored_bytes().chunks(BYTES_AT_ONCE).for_each(|chunk| out.push_str(&const_hex::encode_upper(chunk)));
-            put!(out, "\"");
+            put!(out, "\"0x", hex(self.stored_bytes()), "\"");
         } else {
             put!(out, elements(self, usize::MAX));
         }
         put!(out, "> : ", self.ty());
     }
+}
+
+pub(super) fn hex(bytes: &[u8]) -> impl Text {
+    |out: &mut String| bytes.chunks(BYTES_AT_ONCE).for_each(|chunk| out.push_str(&const_hex::encode_upper(chunk)))
 }
 
 fn elements(literal: &Literal, most: usize) -> impl Text {

@@ -22,7 +22,7 @@ pub struct DebugInfo<'a> {
 
 pub(super) struct Locations<'a> {
     info: DebugInfo<'a>,
-    line_starts: Vec<usize>,
+    line_starts: LineStarts<'a>,
     table: Mutex<Table>,
 }
 
@@ -47,8 +47,7 @@ struct Node {
 
 impl<'a> Locations<'a> {
     pub fn new(info: DebugInfo<'a>) -> Self {
-        let line_starts = [0].into_iter().chain(info.source.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { info, line_starts, table: Mutex::default() }
+        Self { info, line_starts: LineStarts::of(info.source), table: Mutex::default() }
     }
 
     /// ` loc(#alias)`. The location counts as met now, though the text is for the end of the op.
@@ -142,14 +141,29 @@ impl<'a> Locations<'a> {
     }
 
     fn place_in_source(&self, span: Span) -> String {
-        let Some(before) = self.info.source.get(..span.start as usize).filter(|_| span != Span::default()) else {
-            return "unknown".into();
-        };
+        let place = self.line_starts.line_and_column(span);
+        place.map_or_else(|| "unknown".into(), |place| file_range(self.info.file.as_bytes(), place, place))
+    }
+}
+
+/// Places spans in the text that a module was read from.
+pub struct LineStarts<'a> {
+    source: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> LineStarts<'a> {
+    pub fn of(source: &'a str) -> Self {
+        let after_breaks = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at + 1);
+        Self { source, starts: [0].into_iter().chain(after_breaks).collect() }
+    }
+
+    pub fn line_and_column(&self, span: Span) -> Option<(u32, u32)> {
+        let before = self.source.get(..span.start as usize).filter(|_| span != Span::default())?;
         // The span of a generic op leaves out its quotes.
         let start = before.strip_suffix('"').unwrap_or(before).len();
-        let line = self.line_starts.partition_point(|line_start| *line_start <= start);
-        let place = (line as u32, (start - self.line_starts[line - 1] + 1) as u32);
-        file_range(self.info.file.as_bytes(), place, place)
+        let line = self.starts.partition_point(|line_start| *line_start <= start);
+        Some((line as u32, (start - self.starts[line - 1] + 1) as u32))
     }
 }
 
@@ -161,7 +175,7 @@ impl Table {
 }
 
 /// `loc(...)` with no alias in it.
-pub(crate) fn spell_location(location: &Location) -> String {
+pub fn spell_location(location: &Location) -> String {
     Locations::new(DebugInfo { file: "", source: "", is_inline: true }).trailing(location).trim_start().to_owned()
 }
 

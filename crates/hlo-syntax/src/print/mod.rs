@@ -17,15 +17,16 @@ mod structure;
 mod structured_control;
 mod text;
 mod unknown;
+mod vhlo;
 
-use hlo_ir::{Attribute, Dictionary, Function, Location, Module, SideTable, Type, Value, Visibility};
+use hlo_ir::{Attribute, Dictionary, Function, Location, Module, SideTable, Type, Value, Version};
 
-pub(crate) use self::attribute::spell_array;
+pub use self::attribute::spell_array;
 use self::attribute::unless_empty;
 pub use self::literal::print_literal;
 pub use self::location::DebugInfo;
 use self::location::Locations;
-pub(crate) use self::location::spell_location;
+pub use self::location::{LineStarts, spell_location};
 use self::names::{Counters, Name};
 use self::text::{Text, commas, name, new_line, put};
 
@@ -40,6 +41,8 @@ pub struct PrintOptions<'a> {
     pub debug_info: Option<DebugInfo<'a>>,
     /// A literal with more elements than this, unless it is a splat, is printed without them.
     pub most_elements: Option<usize>,
+    /// A resource whose text is longer than this is left out.
+    pub longest_resource: Option<usize>,
 }
 
 /// Writes `module` as upstream MLIR does, with a line break at the end.
@@ -50,21 +53,33 @@ pub fn print(module: &Module) -> String {
 pub fn print_with(module: &Module, options: PrintOptions) -> String {
     let elided = options.most_elements.map(|most| resource::elided(module, most));
     let module = elided.as_ref().unwrap_or(module);
+    let lowered = module.vhlo.and_then(|version| hlo_vhlo::lower(module, version).ok());
+    let (module, vhlo) = (lowered.as_ref().unwrap_or(module), lowered.as_ref().and(module.vhlo));
     let locations = options.debug_info.map(Locations::new);
-    let style = Style { is_generic: options.is_generic, locations: locations.as_ref() };
+    let style = Style { is_generic: options.is_generic, locations: locations.as_ref(), vhlo };
     let mut text = style.file(module);
     if let Some(locations) = &locations {
         let [before, after] = locations.define_aliases();
         text = before + &style.file(module) + &after;
     }
-    let resources = resource::resource_section(&module.resources, &text);
+    let resources = resource::resource_section(&module.resources, &text, options.longest_resource);
     text + &resources
+}
+
+pub fn spell_attribute(attribute: &Attribute) -> String {
+    text::written(attribute)
+}
+
+pub fn spell_type(ty: &Type) -> String {
+    text::written(ty)
 }
 
 #[derive(Clone, Copy)]
 struct Style<'a> {
     is_generic: bool,
     locations: Option<&'a Locations<'a>>,
+    /// The version that the module has been lowered to.
+    vhlo: Option<Version>,
 }
 
 impl<'a> Style<'a> {
@@ -79,16 +94,11 @@ impl<'a> Style<'a> {
     /// Names the values of all that `module` holds.
     fn named(self, module: &'a Module, counters: &mut Counters) -> NamedModule<'a> {
         let globals = self.printer(&module.globals, counters);
-        let mut nested = module.nested.iter().rev().peekable();
         // Upstream numbers the values of the last function first.
-        let mut items = Vec::new();
-        for function in module.functions().rev() {
-            while let Some(later) = nested.next_if(|inner| inner.location.span.start > function.location.span.start) {
-                items.push(Item::Module(self.named(later, counters)));
-            }
-            items.push(Item::Function(self.printer(function, counters)));
-        }
-        items.extend(nested.map(|inner| Item::Module(self.named(inner, counters))));
+        let mut items = Vec::from_iter(module.items().into_iter().rev().map(|item| match item {
+            hlo_ir::Item::Function(function) => Item::Function(self.printer(function, counters)),
+            hlo_ir::Item::Module(inner) => Item::Module(self.named(inner, counters)),
+        }));
         items.reverse();
         NamedModule { module, globals, items }
     }
@@ -161,7 +171,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn function(&self, depth: usize, out: &mut String) {
         let location = self.style.trailing(&self.function.location);
-        if self.style.is_generic {
+        if self.style.is_generic || self.style.vhlo.is_some() {
             self.generic_function(depth, out)
         } else {
             self.custom_function(depth, out)
@@ -173,7 +183,7 @@ impl Printer<'_> {
         let function = self.function;
         put!(out, "func.func ");
         if let Some(visibility) = function.visibility {
-            put!(out, visibility_name(visibility), " ");
+            put!(out, visibility.name(), " ");
         }
         put!(out, "@", name(function.name()));
         self.signature(out);
@@ -184,16 +194,11 @@ impl Printer<'_> {
     }
 
     fn generic_function(&self, depth: usize, out: &mut String) {
-        let (function, mut properties) = (self.function, Dictionary::default());
-        properties.insert("sym_name", Attribute::string(function.name()));
-        properties.insert("function_type", Attribute::FunctionType(function.signature().into()));
-        properties.put("sym_visibility", &function.visibility.map(|it| Attribute::string(visibility_name(it))));
-        for (name, all) in [("arg_attrs", &function.argument_attributes), ("res_attrs", &function.result_attributes)] {
-            if !all.iter().all(Dictionary::is_empty) {
-                properties.insert(name, Attribute::List(all.iter().cloned().map(Attribute::Dictionary).collect()));
-            }
+        let function = self.function;
+        if let Some(version) = self.style.vhlo {
+            return self.vhlo_function(version, depth, out);
         }
-        put!(out, generic_opening("func.func", &properties));
+        put!(out, generic_opening("func.func", &function.header()));
         if function.is_declaration() {
             put!(out, "{", new_line(depth), "}");
         } else {
@@ -222,17 +227,11 @@ impl Printer<'_> {
             function.result_types.iter().enumerate().map(|(index, ty)| type_with_attributes(ty, attributes.get(index)));
         match &function.result_types[..] {
             [] => {}
-            [only] if attributes.iter().all(Dictionary::is_empty) => put!(out, " -> ", only),
+            [only] if attributes.iter().all(Dictionary::is_empty) && !text::is_function(only) => {
+                put!(out, " -> ", only)
+            }
             _ => put!(out, " -> (", commas(results), ")"),
         }
-    }
-}
-
-fn visibility_name(visibility: Visibility) -> &'static str {
-    match visibility {
-        Visibility::Public => "public",
-        Visibility::Private => "private",
-        Visibility::Nested => "nested",
     }
 }
 

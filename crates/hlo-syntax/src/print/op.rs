@@ -65,6 +65,9 @@ impl<'a> Printer<'a> {
 
     pub(super) fn op(&self, op: Op, depth: usize, out: &mut String) {
         let function = self.function;
+        if self.style.vhlo.is_some() && hlo_vhlo::has_vhlo_types(function, op) {
+            return self.vhlo_op(op, depth, out);
+        }
         // A module that has not been verified may hold an op that its custom form cannot spell.
         let spec = function.kind(op).spec().filter(|spec| {
             spec.operands.contains(&function.operands(op).len()) && spec.regions.contains(&function.regions(op).len())

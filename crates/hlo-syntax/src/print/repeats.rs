@@ -17,7 +17,9 @@ pub(super) type Repeats<'a> = FxHashMap<Likeness<'a>, SmallVec<[Box<str>; 4]>>;
 impl<'a> Printer<'a> {
     /// Writes what [`Self::op`] does.
     pub(super) fn op_or_repeat(&self, op: Op, depth: usize, repeats: &mut Repeats<'a>, out: &mut String) {
-        let Some(likeness) = self.function.likeness(op) else { return self.op(op, depth, out) };
+        let Some(likeness) = self.function.likeness(op).filter(|_| self.style.vhlo.is_none()) else {
+            return self.op(op, depth, out);
+        };
         if let Some(pieces) = repeats.get(&likeness) {
             put!(out, &*pieces[0]);
             for (operand, piece) in self.function.operands(op).iter().zip(&pieces[1..]) {

@@ -1,33 +1,46 @@
 //! `{-# ... #-}`, and leaving large literals out.
 
-use hlo_ir::{Attribute, Dictionary, Function, Module, OpKind, Resource};
+use hlo_ir::{Attribute, Dictionary, Function, Module, OpKind, Resource, ResourceValue};
 use rustc_hash::FxHashMap;
 
+use super::literal::hex;
 use super::text::{Text, name, new_line, put, written};
 
 const OPENING: &str = "dense_resource<";
 
 /// The section that follows `text`, which is the printed module. It has only the blobs that `text` uses.
-pub(super) fn resource_section(resources: &[Resource], text: &str) -> String {
+pub(super) fn resource_section(resources: &[Resource], text: &str, longest: Option<usize>) -> String {
     let (blobs, others): (Vec<_>, Vec<_>) =
         resources.iter().partition(|resource| Resource::holds_blobs(&resource.section, &resource.group));
     let mut unmet: FxHashMap<String, _> = blobs.into_iter().map(|blob| (written(name(&blob.key)), blob)).collect();
     let uses = if unmet.is_empty() { "" } else { text }.split(OPENING).skip(1);
     let mut kept: Vec<&Resource> = uses.filter_map(|rest| unmet.remove(rest.split_once('>')?.0)).collect();
     kept.extend(others);
+    kept.retain(|resource| longest.is_none_or(|longest| written(&resource.value).len() <= longest));
     if kept.is_empty() {
         return String::new();
     }
     kept.sort_by_key(|resource| &resource.section);
 
     let entry =
-        |entry: &&Resource| written(|out: &mut String| put!(out, new_line(3), name(&entry.key), ": ", &*entry.value));
+        |entry: &&Resource| written(|out: &mut String| put!(out, new_line(3), name(&entry.key), ": ", &entry.value));
     let group = |group: &[&Resource]| written(braced(2, &group[0].group, group.iter().map(entry)));
     let section = |section: &[&Resource]| {
         written(braced(1, &section[0].section, section.chunk_by(|a, b| a.group == b.group).map(group)))
     };
     let sections: Vec<String> = kept.chunk_by(|a, b| a.section == b.section).map(section).collect();
     format!("\n{{-#{}\n#-}}\n", sections.join(","))
+}
+
+impl Text for &ResourceValue {
+    fn append_to(self, out: &mut String) {
+        match self {
+            ResourceValue::Written(text) => put!(out, &**text),
+            ResourceValue::Elements { alignment, literal } => {
+                put!(out, "\"0x", hex(&alignment.to_le_bytes()), hex(&literal.to_bytes()), "\"");
+            }
+        }
+    }
 }
 
 fn braced(depth: usize, key: &str, items: impl Iterator<Item = String>) -> impl Text {

@@ -93,8 +93,18 @@ pub(super) fn function_type<'a>(
 ) -> impl Text {
     |out: &mut String| {
         put!(out, "(", commas(inputs), ") -> ");
-        if results.len() == 1 { put!(out, commas(results)) } else { put!(out, "(", commas(results), ")") }
+        let mut results = results.peekable();
+        if results.len() == 1 && !results.peek().is_some_and(|only| is_function(only)) {
+            put!(out, commas(results))
+        } else {
+            put!(out, "(", commas(results), ")")
+        }
     }
+}
+
+/// As a lone result, such a type needs brackets.
+pub(super) fn is_function(ty: &Type) -> bool {
+    matches!(ty, Type::Opaque(text) if text.starts_with('('))
 }
 
 /// A line break, and the indentation of `depth` levels.

@@ -4,7 +4,6 @@ use hlo_ir::{Attribute, Function, Op, OpKind};
 
 use super::Printer;
 use super::text::{commas, put};
-use crate::lexical::is_unread_literal;
 
 impl Printer<'_> {
     pub(super) fn unknown_form(&self, op: Op, depth: usize, out: &mut String) {
@@ -33,7 +32,7 @@ pub(super) fn unread_constant(function: &Function, op: Op) -> Option<&Attribute>
     let OpKind::Unknown(unknown) = function.kind(op) else { return None };
     let is_constant = &*unknown.name == "stablehlo.constant" && function.results(op).len() == 1;
     let is_bare = function.operands(op).is_empty() && function.regions(op).is_empty();
-    let value = unknown.properties.get("value").filter(|value| is_constant && is_bare && is_unread_literal(value))?;
+    let value = unknown.properties.get("value").filter(|value| is_constant && is_bare && value.is_unread_literal())?;
     (!hides_type(function, op, value)).then_some(value)
 }
 

@@ -29,7 +29,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// What is not text stays whole, for the parser to say what it is.
 pub fn split(bytes: Vec<u8>, marker: &str) -> Vec<Chunk> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed {
+    if is_malformed || hlo::JaxArtifact::is_one(&bytes) {
         return vec![Chunk { lines_before: 0, bytes }];
     }
     let (mut chunks, mut current) = (Vec::new(), Chunk { lines_before: 0, bytes: Vec::new() });

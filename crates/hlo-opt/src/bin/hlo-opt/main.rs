@@ -2,6 +2,8 @@
 
 mod chunks;
 mod cost;
+mod dumps;
+mod emit;
 mod expectations;
 mod inspect;
 mod mlir_flags;
@@ -11,11 +13,13 @@ mod timing;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser, ValueEnum};
-use hlo::{ErrorKind, Form, LineCost, LocationStyle, Module, Options, Pipeline, PrintOptions, Target};
+use clap::{ArgAction, Parser};
+use hlo::{ErrorKind, JaxArtifact, LocationStyle, Module, Options, Pipeline, PrintOptions, Target, Version};
 use hlo_cli::{CommonArgs, FileUses, note, note_error, note_warnings, one_of, write_output};
 use miette::{Result, bail};
 
+use self::dumps::DumpArgs;
+use self::emit::Emit;
 use self::inspect::InspectArgs;
 use self::mlir_flags::MlirArgs;
 use self::timing::Timing;
@@ -40,9 +44,13 @@ struct Args {
     #[arg(long)]
     list_passes: bool,
 
-    /// What to print
-    #[arg(long, value_name = "FORM", value_enum, default_value_t = Emit::Mlir)]
-    emit: Emit,
+    /// What to print [default: mlir]
+    #[arg(long, value_name = "FORM", value_enum)]
+    emit: Option<Emit>,
+
+    /// The oldest StableHLO that is to read a portable artifact [default: current]
+    #[arg(long, value_name = "VERSION")]
+    portable_version: Option<Version>,
 
     /// The machine to make kernels for
     #[arg(long, default_value_t, value_parser = one_of(Target::ALL, Target::name))]
@@ -68,42 +76,55 @@ struct Args {
 
     #[command(flatten)]
     mlir: MlirArgs,
-}
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Emit {
-    /// The module, as StableHLO text
-    Mlir,
-    /// FLOPs and bytes by source line, before and after the passes
-    Cost,
-    /// Its graph, for Graphviz
-    Dot,
-    /// The tile IR of each fusion
-    Tile,
-    /// Each kernel, in the kernel IR
-    Kernel,
-    /// Each kernel, as optimized LLVM IR
-    Llvm,
-    /// One PTX file with every kernel
-    Ptx,
-    /// The launches and their memory, as JSON
-    Plan,
+    #[command(flatten)]
+    dumps: DumpArgs,
 }
 
 impl Args {
     fn files(&self) -> FileUses {
-        let is_module = matches!(self.emit, Emit::Mlir) && !self.list_passes && !self.inspect.list_rules;
-        let is_whole = self.mlir.verify_diagnostics.is_none() && self.mlir.printing().most_elements.is_none();
+        let is_module = self.emit.is_none_or(|emit| emit == Emit::Mlir || emit.is_binary());
+        let is_module = is_module && !self.list_passes && !self.inspect.list_rules;
+        let PrintOptions { most_elements, longest_resource, .. } = self.mlir.printing();
+        let is_whole = self.mlir.verify_diagnostics.is_none() && most_elements.or(longest_resource).is_none();
         let outputs = vec![self.output.clone().unwrap_or("-".into())];
         let inputs = self.inspect.rules.iter().chain(&self.inspect.equivalent_to).cloned().collect();
         FileUses { inputs, outputs, may_rewrite_module: is_module && is_whole && self.inspect.reduce.is_none() }
     }
 
+    fn is_rewrite(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| self.common.is_input(output))
+    }
+
+    /// The form of the output for this input. An artifact of JAX stays one in a file, unless that is named as text.
+    fn form(&self, name: &str, input: &[u8]) -> Result<Emit> {
+        let is_artifact = JaxArtifact::is_one(input);
+        let is_file =
+            |path: &PathBuf| path != "-" && !path.starts_with("/dev") && path.extension().is_none_or(|it| it != "mlir");
+        let stays_artifact = is_artifact && (self.is_rewrite() || self.output.as_ref().is_some_and(is_file));
+        let emit = self.emit.unwrap_or(if stays_artifact { Emit::Exported } else { Emit::Mlir });
+        match emit {
+            Emit::Exported if !is_artifact => {
+                bail!("--emit=exported needs an artifact of jax.export, and {name} is none")
+            }
+            Emit::Exported if self.inspect.reduce.is_some() => bail!("--reduce cannot write an artifact of jax.export"),
+            _ if emit != Emit::Exported && is_artifact && self.is_rewrite() => {
+                bail!("{name} has more than a module, which this output would replace")
+            }
+            _ if self.portable_version.is_some() && !matches!(emit, Emit::Portable | Emit::Exported) => {
+                bail!("--portable-version needs --emit=portable")
+            }
+            _ if emit.is_binary() && emit::is_terminal(self.output.as_deref()) => {
+                bail!(help = "name a file with -o, or use a pipe", "bytecode is not written to a terminal")
+            }
+            _ => Ok(emit),
+        }
+    }
+
     /// A module that takes the place of its own file keeps its locations, since they would be gone for good.
     fn printing(&self, module: &Module) -> PrintOptions {
         let mut options = self.mlir.printing();
-        let is_rewrite = self.output.as_ref().is_some_and(|output| self.common.is_input(output));
-        if options.locations == LocationStyle::Omitted && is_rewrite && module.has_locations() {
+        if options.locations == LocationStyle::Omitted && self.is_rewrite() && module.has_locations() {
             options.locations = LocationStyle::Aliased;
         }
         options
@@ -122,11 +143,11 @@ fn main() -> ExitCode {
         if args.inspect.list_rules {
             return write_output(args.output.as_deref(), inspect::rule_list(&pipeline).as_bytes());
         }
-        let job = &Job { args: &args, options, pipeline, other: args.inspect.other_module()? };
-        let (name, bytes) = args.common.read_input()?;
+        let (other, (name, bytes)) = (args.inspect.other_module()?, args.common.read_input()?);
+        let job = &Job { args: &args, options, pipeline, other, emit: args.form(&name, &bytes)? };
         match &args.mlir.split_input_file {
-            Some(marker) => compile_chunks(job, &name, &chunks::split(bytes, marker)),
-            None => write_output(args.output.as_deref(), process(job, &name, bytes)?.as_bytes()),
+            Some(marker) if job.emit != Emit::Exported => compile_chunks(job, &name, &chunks::split(bytes, marker)),
+            _ => write_output(args.output.as_deref(), &process(job, &name, bytes)?),
         }
     })
 }
@@ -138,17 +159,21 @@ struct Job<'a> {
     pipeline: Pipeline,
     /// That of `--equivalent-to`.
     other: Option<Module>,
+    emit: Emit,
 }
 
 /// A chunk that fails does not stop the others, which are printed unless that would replace a file.
 fn compile_chunks(job: &Job, name: &str, chunks: &[chunks::Chunk]) -> Result<()> {
     let args = job.args;
+    if job.emit.is_binary() && chunks.len() > 1 {
+        bail!("a file of bytecode holds one module, and {name} has {} chunks", chunks.len());
+    }
     let results = chunks.iter().map(|chunk| process(job, name, chunk.in_place()).inspect_err(note_error).ok());
-    let results: Vec<Option<String>> = results.collect();
+    let results: Vec<Option<Vec<u8>>> = results.collect();
     let failures = results.iter().filter(|result| result.is_none()).count();
     if failures == 0 || args.output.as_ref().is_none_or(|path| path == "-") {
-        let texts: Vec<String> = results.into_iter().map(Option::unwrap_or_default).collect();
-        write_output(args.output.as_deref(), texts.join(chunks::OUTPUT_SEPARATOR).as_bytes())?;
+        let texts: Vec<Vec<u8>> = results.into_iter().map(Option::unwrap_or_default).collect();
+        write_output(args.output.as_deref(), &texts.join(chunks::OUTPUT_SEPARATOR.as_bytes()))?;
     }
     if failures > 0 {
         bail!("{failures} of the {} chunks of {name} failed", chunks.len());
@@ -157,7 +182,7 @@ fn compile_chunks(job: &Job, name: &str, chunks: &[chunks::Chunk]) -> Result<()>
 }
 
 /// The output for one module.
-fn process(job: &Job, name: &str, bytes: Vec<u8>) -> Result<String> {
+fn process(job: &Job, name: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
     let Some(strictness) = job.args.mlir.verify_diagnostics else {
         return compile(job, name, bytes, note_warnings);
     };
@@ -173,54 +198,58 @@ fn process(job: &Job, name: &str, bytes: Vec<u8>) -> Result<String> {
     Ok(result.unwrap_or_default())
 }
 
-fn compile(job: &Job, name: &str, bytes: impl AsRef<[u8]>, on_read: impl FnOnce(&Module)) -> Result<String> {
-    let (Job { args, pipeline, other, .. }, mut options) = (job, job.options.clone());
+fn compile(job: &Job, name: &str, bytes: impl AsRef<[u8]>, on_read: impl FnOnce(&Module)) -> Result<Vec<u8>> {
+    let (Job { args, other, emit, .. }, mut options) = (job, job.options.clone());
     (options.target, options.verify_each) = (args.target, args.mlir.verify_each);
-    options.validate = args.inspect.validate;
-    options.remarks = args.inspect.remarks;
-
     let mut timing = Timing::default();
-    let mut module = timing.measure("parse", || Module::parse(name, bytes))?;
-    on_read(&module);
-    let ops_before = args.inspect.count_ops(&module);
-    let has_passes = args.optimize || !args.passes.is_empty() || !args.inspect.rules.is_empty();
-    let cost_before = (matches!(args.emit, Emit::Cost) && has_passes).then(|| module.cost());
-    let report = if args.mlir.mlir_print_ir_after_all {
-        pipeline.run_observed(&mut module, &options, |pass, module| {
-            note(format_args!("// -----// IR Dump After {pass} //----- //\n{}", module.print(&args.mlir.printing())));
-        })
+    let output = if *emit == Emit::Exported {
+        let mut artifact = timing.measure("parse", || JaxArtifact::parse(name, bytes.as_ref()))?;
+        on_read(&artifact.modules()[0]);
+        artifact.modules_mut().iter_mut().try_for_each(|module| run_passes(job, module, &options, &mut timing))?;
+        other.iter().try_for_each(|other| artifact.modules()[0].check_equivalent(other, options.fp))?;
+        timing.measure("emit", || artifact.to_bytes(args.portable_version))?
     } else {
-        pipeline.run(&mut module, &options)
-    }?;
-    timing.add_passes(&report);
-    args.inspect.show(&report, ops_before, &module);
-    other.iter().try_for_each(|other| timing.measure("equivalence", || module.check_equivalent(other, options.fp)))?;
-    if let Some(command) = &args.inspect.reduce {
-        module = timing.measure("reduce", || reduce::run(&module, command, &args.mlir.printing()))?;
-    }
-    // The passes that emitting runs on its own copy are not the user's to check.
-    (options.validate, options.remarks) = (false, false);
-    let text = timing.measure("emit", || emit(args, &module, cost_before.as_deref(), &options))?;
+        let mut module = timing.measure("parse", || Module::parse(name, bytes))?;
+        on_read(&module);
+        let has_passes = args.optimize || !args.passes.is_empty() || !args.inspect.rules.is_empty();
+        let cost_before = (*emit == Emit::Cost && has_passes).then(|| module.cost());
+        run_passes(job, &mut module, &options, &mut timing)?;
+        other
+            .iter()
+            .try_for_each(|other| timing.measure("equivalence", || module.check_equivalent(other, options.fp)))?;
+        if let Some(command) = &args.inspect.reduce {
+            module = timing.measure("reduce", || reduce::run(&module, command, &args.mlir.printing()))?;
+        }
+        let (printing, version, cost_before) = (args.printing(&module), args.portable_version, cost_before.as_deref());
+        let context = emit::Context { printing, version, cost_before, options: &options };
+        let output = timing.measure("emit", || emit.module(&module, &context))?;
+        // Freeing a large module takes a while, and the program may end without it.
+        rayon::spawn(|| drop(module));
+        output
+    };
     if args.timing {
         note(timing);
     }
-    // Freeing a large module takes a while, and the program may end without it.
-    rayon::spawn(|| drop(module));
-    Ok(text)
+    Ok(output)
 }
 
-fn emit(args: &Args, module: &Module, cost_before: Option<&[LineCost]>, options: &Options) -> hlo::Result<String> {
-    let form = match args.emit {
-        Emit::Mlir => return Ok(module.print(&args.printing(module))),
-        Emit::Cost => return Ok(cost::table(cost_before, &module.cost())),
-        Emit::Dot => return Ok(module.to_dot()),
-        Emit::Tile => Form::Tile,
-        Emit::Kernel => Form::Kernel,
-        Emit::Llvm => Form::Llvm,
-        Emit::Ptx => Form::Ptx,
-        Emit::Plan => Form::Plan,
-    };
-    module.emit(form, options)
+/// Only these are the user's to check, and not the passes that emitting runs on its own copy.
+fn run_passes(
+    Job { args, pipeline, .. }: &Job,
+    module: &mut Module,
+    options: &Options,
+    timing: &mut Timing,
+) -> Result<()> {
+    let mut options = options.clone();
+    (options.validate, options.remarks) = (args.inspect.validate, args.inspect.remarks);
+    let ops_before = args.inspect.count_ops(module);
+    let report = match args.dumps.watcher(args.mlir.printing()) {
+        Some(watch) => pipeline.run_watched(module, &options, watch),
+        None => pipeline.run(module, &options),
+    }?;
+    timing.add_passes(&report);
+    args.inspect.show(&report, ops_before, module);
+    Ok(())
 }
 
 fn pass_list() -> String {

@@ -10,7 +10,8 @@ use crate::chunks::DEFAULT_MARKER;
 use crate::expectations::Strictness;
 
 /// What these ask for always holds, or makes no difference to the output.
-const WITHOUT_EFFECT: [&str; 2] = ["allow-unregistered-dialect", "mlir-disable-threading"];
+const WITHOUT_EFFECT: [&str; 3] =
+    ["allow-unregistered-dialect", "mlir-disable-threading", "mlir-print-ir-module-scope"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "As in mlir-opt, with one dash or two")]
@@ -29,10 +30,6 @@ pub struct MlirArgs {
     #[arg(hide_default_value = true, hide_possible_values = true)]
     pub verify_each: bool,
 
-    /// Print the module on standard error after each pass
-    #[arg(long)]
-    pub mlir_print_ir_after_all: bool,
-
     /// Print every op in generic form
     #[arg(long)]
     mlir_print_op_generic: bool,
@@ -48,6 +45,10 @@ pub struct MlirArgs {
     /// Leave out the data of literals with more than N elements
     #[arg(long, value_name = "N")]
     mlir_elide_elementsattrs_if_larger: Option<usize>,
+
+    /// Leave out the resources that take more than N characters
+    #[arg(long, value_name = "N")]
+    mlir_elide_resource_strings_if_larger: Option<usize>,
 }
 
 impl MlirArgs {
@@ -55,6 +56,7 @@ impl MlirArgs {
         let mut options = PrintOptions::default();
         options.generic = self.mlir_print_op_generic;
         options.most_elements = self.mlir_elide_elementsattrs_if_larger;
+        options.longest_resource = self.mlir_elide_resource_strings_if_larger;
         options.locations = match (self.mlir_print_debuginfo, self.mlir_print_local_scope) {
             (false, _) => LocationStyle::Omitted,
             (true, false) => LocationStyle::Aliased,
@@ -88,6 +90,9 @@ fn respelt(word: &str, passes: &[&str], command: &Command) -> Option<String> {
     let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
     if passes.contains(&name) {
         return Some(format!("--passes={name}{{{value}}}"));
+    }
+    if flag == "emit-bytecode" {
+        return Some("--emit=bytecode".to_owned());
     }
     let is_long = command.get_arguments().any(|arg| arg.get_long() == Some(name));
     let starts_short = command.get_arguments().filter_map(Arg::get_short).any(|short| flag.starts_with(short));

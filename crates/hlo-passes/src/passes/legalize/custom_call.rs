@@ -1,9 +1,7 @@
 //! The custom calls that are other spellings of ops that compile. Those whose attributes are operands wait for
 //! `refine-shapes`.
 
-use hlo_ir::ops::{
-    Compare, CompareType, CustomCall, Direction, DynamicIota, Iota, RealDynamicSlice, Return, Site, Slice, Sort, TopK,
-};
+use hlo_ir::ops::{Compare, CompareType, CustomCall, Direction, RealDynamicSlice, Return, Site, Slice, Sort, TopK};
 use hlo_ir::{
     AttributeValue, DYNAMIC, Dictionary, ElementType, Elementwise, Function, Literal, Module, NewOp, Op, OpKind,
     Region, Scalar, Value,
@@ -87,23 +85,23 @@ fn top_k(writer: &mut Replacement, _: &Module, call: &CustomCall, operands: &[Va
     }
     // The smallest have the same constraints.
     op.infer(&Site { operands: writer.function.types(operands).into(), ..Site::default() })?;
-    let ty = writer.ty(operands[0])?;
-    let (axis, places) = (ty.rank() - 1, ty.with_element(ElementType::I32));
-    let places = if ty.is_static() {
-        writer.write(Iota { iota_dimension: axis }, &[], Some(places))?
-    } else {
-        let shape = writer.sizes_of(operands[0]).and_then(|sizes| writer.vector(&sizes))?;
-        writer.write(DynamicIota { iota_dimension: axis }, &[shape], Some(places))?
-    };
+    first_by(writer, Direction::Lt, operands[0], k)
+}
+
+/// The first `k` elements along the last axis in this direction of total order, and their places.
+pub(super) fn first_by(writer: &mut Replacement, direction: Direction, operand: Value, k: usize) -> Result<Vec<Value>> {
+    let ty = writer.ty(operand)?;
+    let (axis, sizes) = (ty.rank() - 1, if ty.is_static() { Vec::new() } else { writer.sizes_of(operand)? });
+    let places = writer.iota(axis, &sizes, ty.with_element(ElementType::I32))?;
     let comparator = writer.function.new_region();
     let elements = [ty.element(), ty.element(), ElementType::I32, ElementType::I32];
     let pairs = elements.map(|it| writer.function.add_argument(comparator, ty.with_shape([]).with_element(it).into()));
     let compare_type = ty.element().is_float().then_some(CompareType::TotalOrder);
     let inner = &mut writer.inside(comparator);
-    let is_less = inner.write(Compare { comparison_direction: Direction::Lt, compare_type }, &pairs[..2], None)?;
-    inner.insert(NewOp::new(Return {}, &[is_less], []))?;
+    let is_first = inner.write(Compare { comparison_direction: direction, compare_type }, &pairs[..2], None)?;
+    inner.insert(NewOp::new(Return {}, &[is_first], []))?;
     let count = writer.size(k as i64)?;
-    first_in_order(writer, &[operands[0], places], comparator, axis, count)
+    first_in_order(writer, &[operand, places], comparator, axis, count)
 }
 
 /// Operands: the inputs, an initial value for each, and then `k` if it is dynamic. As in XLA on a CPU, it is exact.

@@ -1,7 +1,11 @@
 //! Rewriting the ops of MLIR's core dialects, and the custom calls that spell a known op, as StableHLO.
 
 mod arith;
+mod chlo;
 mod custom_call;
+mod expanders;
+mod formulas;
+mod older;
 mod replacement;
 mod scf;
 mod shape;
@@ -11,7 +15,9 @@ mod types;
 use hlo_ir::ops::{Core, TypeError};
 use hlo_ir::{Function, Module, Op, OpKind, Trait};
 
+pub use self::expanders::{TARGET, expanders, parse_target};
 use self::replacement::Replacement;
+use crate::pass::replace_if_valid;
 use crate::{Options, Pass, PassError};
 
 type Result<T, E = TypeError> = std::result::Result<T, E>;
@@ -58,12 +64,7 @@ fn rewrite(module: &mut Module, changes_types: bool) -> Result<(), PassError> {
     }
     let mut legal = module.clone();
     functions.into_iter().chain(outlined.functions).for_each(|function| _ = legal.insert(function));
-    // The types of these dialects say too little for the verifier to have refused all that is wrong with the input.
-    if let Err(errors) = hlo_ir::verify(&legal) {
-        return Err(PassError::new(&errors[0].location, format!("as StableHLO, {}", errors[0])));
-    }
-    *module = legal;
-    Ok(())
+    replace_if_valid(module, legal)
 }
 
 fn lower_core_ops(module: &Module, function: &mut Function, outlined: &mut scf::Outlined) -> Result<(), PassError> {

@@ -3,11 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use hlo_ir::ops::{
-    Concatenate, ConstantLike, Direction, DynamicReshape, DynamicSlice, GetDimensionSize, Slice, TensorCast,
+    Concatenate, Direction, DynamicBroadcastInDim, DynamicIota, DynamicReshape, DynamicSlice, GetDimensionSize, Iota,
+    Slice, TensorCast,
 };
 use hlo_ir::{
-    Attribute, Builder, DYNAMIC, ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Region, Scalar,
-    TensorType, Type, Value,
+    Builder, DYNAMIC, ElementType, Elementwise, Function, Literal, NewOp, Op, OpKind, Region, Scalar, TensorType, Type,
+    Value,
 };
 
 use super::Result;
@@ -83,12 +84,50 @@ impl<'a> Replacement<'a> {
 
     /// `number` in each place of `model`.
     pub fn like(&mut self, model: Value, number: i128) -> Result<Value> {
+        self.filled_like(model, Scalar::from_int(self.ty(model)?.element(), number))
+    }
+
+    pub fn filled_like(&mut self, model: Value, number: Scalar) -> Result<Value> {
         let ty = self.ty(model)?;
-        let number = Scalar::from_int(ty.element(), number);
-        match Literal::splat(ty.shape(), number) {
-            Some(splat) => self.constant(splat),
-            None => self.write(ConstantLike { value: Attribute::Scalar(number) }, &[model], Some(ty)),
+        if ty.is_static() {
+            return self.splat(ty.shape(), number);
         }
+        let (number, shape) = (self.constant(number)?, self.shape_of(model)?);
+        self.broadcast_to(number, &[], shape, ty.shape())
+    }
+
+    /// Like [`Builder::broadcast`], to the sizes in the vector `shape`, of which `known` has the static ones.
+    pub fn broadcast_to(&mut self, value: Value, axes: &[usize], shape: Value, known: &[i64]) -> Result<Value> {
+        let broadcast_dimensions = axes.to_vec();
+        let kind = DynamicBroadcastInDim {
+            broadcast_dimensions,
+            known_expanding_dimensions: None,
+            known_nonexpanding_dimensions: None,
+        };
+        let ty = self.ty(value)?.with_shape(known.iter().copied());
+        self.write(kind, &[value, shape], Some(ty))
+    }
+
+    /// `sizes` are read only if `ty` is dynamic.
+    pub fn iota(&mut self, iota_dimension: usize, sizes: &[Value], ty: TensorType) -> Result<Value> {
+        if ty.is_static() {
+            return self.write(Iota { iota_dimension }, &[], Some(ty));
+        }
+        self.vector(sizes).and_then(|shape| self.write(DynamicIota { iota_dimension }, &[shape], Some(ty)))
+    }
+
+    pub fn shape_of(&mut self, tensor: Value) -> Result<Value> {
+        self.sizes_of(tensor).and_then(|sizes| self.vector(&sizes))
+    }
+
+    /// Replaces the op with one that has its result types, regions and other attributes.
+    pub fn become_op(&mut self, kind: OpKind, operands: &[Value]) -> Result<()> {
+        let (function, op) = (&mut *self.builder.function, self.op);
+        let mut new = NewOp::new(kind, operands, function.types(&Vec::from_iter(function.results(op))))
+            .at(function.op_location(op));
+        (new.regions, new.attributes) = (function.take_regions(op), function.op_attributes(op).clone());
+        let new = function.insert(self.builder.position, new);
+        self.replace(&Vec::from_iter(self.function.results(new)))
     }
 
     /// `values` joined by `op`, or `identity` if there are none.

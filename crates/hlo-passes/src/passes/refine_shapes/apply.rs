@@ -2,7 +2,7 @@
 
 use hlo_analysis::Effects;
 use hlo_ir::ops::{Constant, CustomCall, Reshape, Slice};
-use hlo_ir::{Function, Module, NewOp, Op, OpKind, Position, Value};
+use hlo_ir::{Function, Module, NewOp, Op, OpKind, Position, Use, Value};
 
 use super::infer::{Change, Findings};
 use crate::rewrite::erase_unused;
@@ -28,6 +28,12 @@ pub(super) fn apply(function: &mut Function, findings: &Findings, module: &Modul
         let operands = function.operands(op).to_vec();
         match (&findings.changes[op], function.kind(op)) {
             (Some(Change::Erase), _) => function.erase(op),
+            (Some(Change::ConstantOperands), _) => {
+                for (index, operand) in (0..).zip(&operands) {
+                    let known = constant_for(function, *operand, op, findings);
+                    known.into_iter().for_each(|constant| function.set_operand(Use { op, index }, constant));
+                }
+            }
             (Some(Change::Take(region)), _) => function.replace_with_region(op, *region),
             (Some(Change::SliceAtStarts(slice)), _) => {
                 let operands = [&operands[..1], &scalars_of(function, operands[1], op)].concat();
@@ -74,10 +80,15 @@ fn scalars_of(function: &mut Function, vector: Value, before: Op) -> Vec<Value> 
     (0..ty.dim(0)).map(scalar).collect()
 }
 
+fn constant_for(function: &mut Function, value: Value, before: Op, findings: &Findings) -> Option<Value> {
+    let literal = findings.known[value].as_ref()?.value.clone()?;
+    let new =
+        NewOp::new(Constant { value: literal }, &[], [function.ty(value).clone()]).at(function.value_location(value));
+    Some(function.insert_value(Position::Before(before), new))
+}
+
 fn make_constant(function: &mut Function, value: Value, before: Op, findings: &Findings) {
-    if let Some(literal) = findings.known[value].as_ref().and_then(|known| known.value.clone()) {
-        let new = NewOp::new(Constant { value: literal }, &[], [function.ty(value).clone()]);
-        let constant = function.insert_value(Position::Before(before), new.at(function.value_location(value)));
+    if let Some(constant) = constant_for(function, value, before, findings) {
         function.replace_all_uses(value, constant);
     }
 }

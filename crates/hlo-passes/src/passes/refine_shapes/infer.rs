@@ -1,12 +1,13 @@
 //! Finding the types and sizes of one function, without changing it.
 
-use hlo_ir::ops::{Call, Composite, CustomCall, DynamicSlice, Site};
+use hlo_ir::ops::{Call, ChannelHandle, Composite, CustomCall, DynamicSlice, Site};
 use hlo_ir::{
-    DYNAMIC, ElementType, Elementwise, Function, FunctionType, Literal, Op, OpKind, Region, Scalar, SideTable,
-    StaticCall, Trait, Type, Value,
+    Attribute, DYNAMIC, ElementType, Elementwise, Flag, Function, FunctionType, Literal, Op, OpKind, Region, Scalar,
+    SideTable, StaticCall, Trait, Type, Value,
 };
 
-use super::{Known, Specialiser, is_shape_assertion};
+use super::assertions::{self, is_assertion};
+use super::{Assertions, Known, Specialiser};
 use crate::PassError;
 
 /// A tensor of sizes has one for each axis. A larger one is data.
@@ -30,6 +31,7 @@ pub(super) enum Change {
     SliceAtStarts(DynamicSlice),
     /// A branch becomes this one of its regions.
     Take(Region),
+    ConstantOperands,
     Erase,
 }
 
@@ -120,7 +122,7 @@ impl Inference<'_, '_> {
                 self.findings.changes[op] = Some(Change::SliceAtStarts(slice));
                 Ok(Vec::from_iter(ty.map(|ty| Known { ty: ty.into(), value: None })))
             }
-            _ if is_shape_assertion(kind) && function.results(op).len() == 0 => self.assertion(op, &operands),
+            _ if is_assertion(function, op) => self.assertion(op, &operands),
             OpKind::CustomCall(call) if call.size_operands().is_some() => self.static_call(op, call, &operands),
             OpKind::CustomCall(call) if call.is_identity() && operands.len() == function.results(op).len() => {
                 Ok(operands)
@@ -203,6 +205,12 @@ impl Inference<'_, '_> {
             operands = &operands[..first];
             self.findings.changes[op] = Some(Change::Become(kind.clone(), first));
         }
+        if let Some(shapes) = shapes_beyond_types(&kind, operands) {
+            let shaped =
+                |(ty, shape): (&Type, Vec<i64>)| ty.as_tensor().map_or(ty.clone(), |ty| ty.with_shape(shape).into());
+            site.results = inferred.iter().zip(shapes).map(shaped).collect();
+            inferred = kind.infer(&site).map_err(|error| self.error(op, error))?;
+        }
         Ok(inferred.into_iter().map(|ty| Known { value: sizes_given_by(&kind, operands, &ty), ty }).collect())
     }
 
@@ -245,19 +253,53 @@ impl Inference<'_, '_> {
 
     fn assertion(&mut self, op: Op, operands: &[Known]) -> Result<Vec<Known>, PassError> {
         let function = self.function;
-        if let Some(inputs) = values(operands) {
-            let mut alone = function.outline(function.name().clone(), function.operands(op), &[op], &[]);
-            alone.location = function.op_location(op).clone();
-            hlo_eval::evaluate(self.specialiser.module, &alone, &inputs)
-                .map_err(|error| PassError::new(&error.location, error.message))?;
-            self.findings.changes[op] = Some(Change::Erase);
-        }
+        self.findings.changes[op] = match values(operands) {
+            Some(_) if self.specialiser.assertions == Assertions::Kept => Some(Change::ConstantOperands),
+            Some(inputs) => {
+                assertions::check(self.specialiser.module, function, op, &inputs).map(|()| Some(Change::Erase))?
+            }
+            None => None,
+        };
         Ok(Vec::new())
     }
 
     fn error(&self, op: Op, problem: impl std::fmt::Display) -> PassError {
         let name = self.function.kind(op).name();
         PassError::new(self.function.op_location(op), format!("with these shapes, `{name}` {problem}"))
+    }
+}
+
+/// The shapes of results that follow from the size of a group of devices, or from the values of an operand.
+fn shapes_beyond_types(kind: &OpKind, operands: &[Known]) -> Option<Vec<Vec<i64>>> {
+    let resized = |groups: &Attribute, axis: usize, size: fn(i64, i64) -> Option<i64>| {
+        let Attribute::Dense(groups) = groups else { return None };
+        let members = groups.ty().shape().last().copied().filter(|_| !groups.is_empty())?;
+        let shape = |operand: &Known| {
+            let mut shape = operand.ty.as_tensor()?.shape().to_vec();
+            shape[axis] = if shape[axis] == DYNAMIC { DYNAMIC } else { size(shape[axis], members)? };
+            Some(shape)
+        };
+        operands.iter().map(shape).collect()
+    };
+    // With a channel and no global ids, a group has every partition of its replicas, and no attribute counts those.
+    let is_counted =
+        |channel: Option<ChannelHandle>, Flag(are_global)| are_global || channel.is_none_or(|it| it.handle <= 0);
+    match kind {
+        OpKind::AllGather(op) if is_counted(op.channel_handle, op.use_global_device_ids) => {
+            resized(&op.replica_groups, op.all_gather_dim, i64::checked_mul)
+        }
+        OpKind::ReduceScatter(op) if is_counted(op.channel_handle, op.use_global_device_ids) => {
+            resized(&op.replica_groups, op.scatter_dimension, i64::checked_div)
+        }
+        OpKind::Rng(_) => {
+            let sizes = operands[2]
+                .value
+                .as_ref()?
+                .elements()
+                .map(|size| i64::try_from(size.to_int()).ok().filter(|it| *it >= 0));
+            Some(vec![sizes.collect::<Option<_>>()?])
+        }
+        _ => None,
     }
 }
 

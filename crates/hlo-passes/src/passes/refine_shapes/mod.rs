@@ -3,6 +3,7 @@
 //! Sizes flow forward, with the small integer tensors that hold them. A callee gets a copy for each way it is called.
 
 mod apply;
+mod assertions;
 mod infer;
 
 use hlo_analysis::{Effects, call_groups, expanded_sizes, for_each_reference};
@@ -10,6 +11,8 @@ use hlo_ir::{Function, Literal, Location, Module, OpKind, Symbol, TensorType, Ty
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::assertions::CheckAssertions;
+use self::assertions::is_assertion;
 use super::symbol_dce::erase_unreached;
 use crate::{OptionInfo, OptionValue, Options, Pass, PassError, Settings};
 
@@ -18,9 +21,22 @@ const SHAPES: OptionInfo = OptionInfo {
     description: "The shape of each dynamic argument, as in 5x4x8:5",
     default: OptionValue::text(""),
 };
-const ENTRY: OptionInfo =
-    OptionInfo { name: "entry", description: "The function that takes them", default: OptionValue::text("main") };
-pub const OPTIONS: &[OptionInfo] = &[SHAPES, ENTRY];
+const TYPES: OptionInfo = OptionInfo {
+    name: "types",
+    description: "Or the type of every argument, as in tensor<5xf32>,tensor<i32>",
+    default: OptionValue::text(""),
+};
+const ENTRY: OptionInfo = OptionInfo {
+    name: "entry",
+    description: "The function that takes them; without @main, each that nothing calls",
+    default: OptionValue::text("main"),
+};
+const KEEP_ASSERTIONS: OptionInfo = OptionInfo {
+    name: "keep-assertions",
+    description: "Leave shape assertions unchecked, with constants as their operands",
+    default: OptionValue::Flag(false),
+};
+pub const OPTIONS: &[OptionInfo] = &[SHAPES, TYPES, ENTRY, KEEP_ASSERTIONS];
 
 /// Specialising recurses along calls, so their depth has a limit.
 const MAX_CALL_DEPTH: usize = 100;
@@ -30,16 +46,29 @@ const SPARE_VISITS: usize = 1_000_000;
 
 pub struct RefineShapes {
     shapes: String,
+    types: String,
     entry: String,
+    assertions: Assertions,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Assertions {
+    Checked,
+    Kept,
 }
 
 impl RefineShapes {
     pub fn new(settings: &Settings) -> Self {
-        Self { shapes: settings.text(&SHAPES), entry: settings.text(&ENTRY) }
+        let assertions = if settings.flag(&KEEP_ASSERTIONS) { Assertions::Kept } else { Assertions::Checked };
+        Self { shapes: settings.text(&SHAPES), types: settings.text(&TYPES), entry: settings.text(&ENTRY), assertions }
     }
 
     fn argument_types(&self, entry: &Function) -> Result<Vec<Type>, String> {
-        let mut types = entry.signature().inputs;
+        let mut types = match hlo_syntax::parse_type(&format!("tuple<{}>", self.types)) {
+            _ if self.types.is_empty() => entry.signature().inputs,
+            Ok(Type::Tuple(types)) => types.to_vec(),
+            _ => return Err(format!("`{}` is not a list of types", self.types)),
+        };
         if self.shapes.is_empty() {
             return Ok(types);
         }
@@ -60,10 +89,43 @@ impl RefineShapes {
 
 impl Pass for RefineShapes {
     fn run(&self, module: &mut Module, _: &Options) -> Result<(), PassError> {
-        let entry = find_entry(module, &self.entry)?;
-        let types = self.argument_types(entry).map_err(|message| PassError::new(&entry.location, message))?;
-        refine_shapes(module, &self.entry, &types)
+        let entries = match module.function(&self.entry) {
+            None if self.entry == "main" => uncalled_functions(module),
+            _ => vec![self.entry.as_str().into()],
+        };
+        if entries.len() != 1 && !(self.shapes.is_empty() && self.types.is_empty()) {
+            return Err(PassError::new(
+                &Location::default(),
+                "there is no `@main`, so `entry` must say which function takes these",
+            ));
+        }
+        let mut refined = module.clone();
+        for name in &entries {
+            let entry = find_entry(&refined, name)?;
+            let types = self.argument_types(entry).map_err(|message| PassError::new(&entry.location, message))?;
+            specialise_entry(&mut refined, name, &types, self.assertions)?;
+        }
+        erase_unreached(&mut refined, &entries);
+        *module = refined;
+        Ok(())
     }
+}
+
+fn named_functions(module: &Module) -> FxHashSet<&Symbol> {
+    let mut named = FxHashSet::default();
+    module
+        .functions()
+        .for_each(|function| for_each_reference(module, function, &mut |it, _| _ = named.insert(it.name())));
+    named
+}
+
+fn uncalled_functions(module: &Module) -> Vec<Symbol> {
+    let named = named_functions(module);
+    module
+        .functions()
+        .filter(|it| !it.is_declaration() && !named.contains(it.name()))
+        .map(|it| it.name().clone())
+        .collect()
 }
 
 fn find_entry<'m>(module: &'m Module, name: &str) -> Result<&'m Function, PassError> {
@@ -75,16 +137,19 @@ fn find_entry<'m>(module: &'m Module, name: &str) -> Result<&'m Function, PassEr
 ///
 /// Shape assertions that hold are erased, and one that fails is an error. After an error the module is as it was.
 pub fn refine_shapes(module: &mut Module, entry: &str, types: &[Type]) -> Result<(), PassError> {
+    specialise_entry(module, entry, types, Assertions::Checked).map(|()| erase_unreached(module, &[entry.into()]))
+}
+
+fn specialise_entry(module: &mut Module, entry: &str, types: &[Type], assertions: Assertions) -> Result<(), PassError> {
     let function = find_entry(module, entry)?;
     check_arguments(module, function, types).map_err(|message| PassError::new(&function.location, message))?;
-    let mut specialiser = Specialiser::new(module);
+    let mut specialiser = Specialiser::new(module, assertions);
     let arguments: Vec<Known> = types.iter().map(|ty| Known { ty: ty.clone(), value: None }).collect();
     let (refined, _) = specialiser.specialise(function, &arguments)?;
     let copies = specialiser.copies.into_values().map(|(copy, _)| copy);
     for function in copies.chain([refined]).collect::<Vec<_>>() {
         module.insert(function);
     }
-    erase_unreached(module, Some(entry));
     Ok(())
 }
 
@@ -94,10 +159,7 @@ fn check_arguments(module: &Module, entry: &Function, types: &[Type]) -> Result<
     if !Type::all_compatible(&written, types) || types.iter().filter_map(Type::as_tensor).any(is_too_large) {
         return Err(format!("`@{name}` takes {}, not {}", Type::display_list(&written), Type::display_list(types)));
     }
-    let mut is_named = false;
-    for function in module.functions() {
-        for_each_reference(module, function, &mut |named, _| is_named |= named.name() == name);
-    }
+    let is_named = named_functions(module).contains(name);
     if is_named { Err(format!("`@{name}` has callers, so its signature cannot change")) } else { Ok(()) }
 }
 
@@ -110,6 +172,7 @@ struct Known {
 
 struct Specialiser<'m> {
     module: &'m Module,
+    assertions: Assertions,
     effects: Effects,
     /// The functions with a dynamic size, a size as an operand or a shape assertion, in them or in a callee.
     dynamic: FxHashSet<&'m Symbol>,
@@ -122,14 +185,14 @@ struct Specialiser<'m> {
 }
 
 impl<'m> Specialiser<'m> {
-    fn new(module: &'m Module) -> Self {
+    fn new(module: &'m Module, assertions: Assertions) -> Self {
         let mut dynamic = FxHashSet::default();
         for function in call_groups(module).into_iter().flat_map(|group| group.functions) {
             let is_dynamic = |value| function.ty(value).as_tensor().is_some_and(|ty| !ty.is_static());
             let needs_sizes = |op| {
                 let kind = function.kind(op);
                 function.results(op).any(is_dynamic)
-                    || is_shape_assertion(kind)
+                    || is_assertion(function, op)
                     || takes_sizes(kind)
                     || kind.callee().is_some_and(|callee| dynamic.contains(callee))
             };
@@ -143,6 +206,7 @@ impl<'m> Specialiser<'m> {
         let ops: usize = module.functions().map(|function| function.walk(function.body()).count()).sum();
         Self {
             module,
+            assertions,
             effects: Effects::of(module),
             dynamic,
             copies: IndexMap::new(),
@@ -186,8 +250,4 @@ impl<'m> Specialiser<'m> {
 /// Whether some of the op's operands stand for the attributes of a static op.
 pub fn takes_sizes(kind: &OpKind) -> bool {
     matches!(kind, OpKind::CustomCall(call) if call.size_operands().is_some()) || matches!(kind, OpKind::DynamicConv(_))
-}
-
-fn is_shape_assertion(kind: &OpKind) -> bool {
-    matches!(kind, OpKind::CustomCall(call) if call.is_shape_assertion())
 }

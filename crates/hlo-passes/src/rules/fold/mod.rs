@@ -4,13 +4,14 @@ mod bounds;
 
 use hlo_ir::{Function, Literal, Module, Op, OpKind, Trait, Value};
 
+use crate::FoldLimits;
 use crate::rewrite::{Rewriter, ShapeRule, shape_rules};
 
 pub fn fold_rules() -> Vec<ShapeRule> {
     shape_rules! {
         /// An op on constants is the constant that the interpreter gives.
         ///
-        /// A splat stays one element, an iota is no constant, and a fold adds at most 256 bytes of data to the module.
+        /// A splat stays one element, an iota is no constant, and a fold adds by default at most 256 bytes of data to the module.
         constant_operands on any, "
             func.func @main() -> tensor<3x2xi32> {
               %c = stablehlo.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>
@@ -44,7 +45,7 @@ fn constant_operands(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let operands: Vec<Literal> = literals().map(|literal| literal.cloned()).collect::<Option<_>>()?;
     let is_static = function.results(root).all(|result| function.ty(result).as_static_tensor().is_some());
     (is_static && only_computes(function.kind(root)) && has_simple_regions(function, root)).then_some(())?;
-    let results = match evaluate_in_bounds(function, root, &operands) {
+    let results = match evaluate_in_bounds(function, root, &operands, rewriter.fold_limits) {
         Ok(results) => results,
         Err(reason) => {
             return rewriter.refuse(root, format!("`{}` is not folded: {reason}", function.kind(root).name()));
@@ -68,8 +69,13 @@ fn has_simple_regions(function: &Function, op: Op) -> bool {
             && function.free_values(&[op]).iter().all(|free| function.operands(op).contains(free))
 }
 
-fn evaluate_in_bounds(function: &Function, op: Op, operands: &[Literal]) -> Result<Vec<Literal>, String> {
-    bounds::check_work(function, op, operands)?;
+fn evaluate_in_bounds(
+    function: &Function,
+    op: Op,
+    operands: &[Literal],
+    limits: FoldLimits,
+) -> Result<Vec<Literal>, String> {
+    bounds::check_work(function, op, operands, limits)?;
     let results: Vec<Value> = function.results(op).collect();
     let literals = match results[..] {
         [result] if function.regions(op).is_empty() => {
@@ -81,7 +87,7 @@ fn evaluate_in_bounds(function: &Function, op: Op, operands: &[Literal]) -> Resu
         }
     };
     let literals = literals.map_err(|error| error.message)?;
-    bounds::check_growth(function, op, operands, &literals).map(|()| literals)
+    bounds::check_growth(function, op, operands, &literals, limits).map(|()| literals)
 }
 
 fn known_value(rewriter: &mut Rewriter, root: Op) -> Option<()> {

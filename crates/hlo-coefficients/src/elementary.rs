@@ -1,7 +1,7 @@
-//! Written by `constants.py`. Polynomials are minimax, with the lowest power first.
+//! Written by `elementary.py`. Polynomials are minimax, with the lowest power first.
 #![allow(clippy::approx_constant)]
 
-use super::float::Numbers;
+use crate::Numbers;
 
 /// expm1(x) = x + x² P(x), for |x| up to 0.347. Relative error 1e-08 and 3e-19.
 pub const EXPM1: Numbers = Numbers {

@@ -1,7 +1,7 @@
-//! Written by `special_constants.py`. Each list is a centre, then a minimax polynomial in the distance from it.
+//! Written by `special.py`. Each list is a centre, then a minimax polynomial in the distance from it.
 #![allow(clippy::approx_constant)]
 
-use super::float::Numbers;
+use crate::Numbers;
 
 /// sinh(x) = x + x³ P(x²), for |x| up to 1. Relative error 3e-08 and 9e-20.
 pub const SINH: Numbers = Numbers {

@@ -1,6 +1,6 @@
-"""Derives constants.rs. Needs mpmath.
+"""Derives elementary.rs. Needs mpmath.
 
-python3 constants.py | rustfmt --edition 2024 > constants.rs
+python3 elementary.py | rustfmt --edition 2024 > elementary.rs
 """
 
 from collections.abc import Callable
@@ -127,8 +127,8 @@ def define(name: str, meaning: str, single: list[mpf], double: list[mpf]) -> Non
 
 
 def main() -> None:
-    print("//! Written by `constants.py`. Polynomials are minimax, with the lowest power first.")
-    print("#![allow(clippy::approx_constant)]\n\nuse super::float::Numbers;")
+    print("//! Written by `elementary.py`. Polynomials are minimax, with the lowest power first.")
+    print("#![allow(clippy::approx_constant)]\n\nuse crate::Numbers;")
     for fit in FITS:
         single, error = remez(fit, fit.single_terms)
         double = remez(fit, fit.double_terms) if fit.double_terms else ([], None)

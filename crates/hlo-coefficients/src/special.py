@@ -1,13 +1,13 @@
-"""Derives special_constants.rs. Needs mpmath.
+"""Derives special.rs. Needs mpmath.
 
-python3 special_constants.py | rustfmt --edition 2024 > special_constants.rs
+python3 special.py | rustfmt --edition 2024 > special.rs
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from constants import Fit, define, remez
+from elementary import Fit, define, remez
 from mpmath import mp, mpf
 
 
@@ -140,9 +140,9 @@ CURVES = [
 
 def main() -> None:
     print(
-        "//! Written by `special_constants.py`. Each list is a centre, then a minimax polynomial in the distance from it."
+        "//! Written by `special.py`. Each list is a centre, then a minimax polynomial in the distance from it."
     )
-    print("#![allow(clippy::approx_constant)]\n\nuse super::float::Numbers;")
+    print("#![allow(clippy::approx_constant)]\n\nuse crate::Numbers;")
     for curve in CURVES:
         single, double = curve.fitted(curve.single), curve.fitted(curve.double)
         errors = " and ".join(f"{float(e):.0e}" for _, e in (single, double) if e)
