@@ -44,7 +44,7 @@ dist: build
 	@.ci/install dist
 	.ci/dist
 
-FUZZ_TARGETS ?= parse pipeline optimize
+FUZZ_TARGETS ?= parse pipeline optimize bytecode
 FUZZ_SECONDS ?= 600
 # Instrumented code is slow to compile, and this level gives most of the speed. Coverage counters do not survive LTO.
 fuzz: export RUSTFLAGS += -Copt-level=1

@@ -2,6 +2,7 @@
 
 // The standard pipeline runs first, wherever `-O` stands, and lists of passes add up.
 // CHECK: {{[0-9.]+ ms +[0-9.]+%}} parse
+// CHECK-NEXT: legalize-mhlo
 // CHECK-NEXT: inline
 // CHECK: bmm-alpha
 // CHECK-NEXT: fuse

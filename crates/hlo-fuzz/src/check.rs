@@ -1,6 +1,6 @@
 //! What must hold for every input.
 
-use hlo::{Cache, ErrorKind, FpMode, LocationStyle, Module, Options, Pipeline, PrintOptions};
+use hlo::{Cache, ErrorKind, FpMode, JaxArtifact, LocationStyle, Module, Options, Pipeline, PrintOptions, Version};
 
 /// Has work for most passes, and something for each of their options to name.
 const SUBJECT: &str = "
@@ -29,6 +29,24 @@ pub fn parse(text: &[u8]) {
     }
 }
 
+/// Bytes are refused, or their module can be printed, and reads back from what we write of it.
+pub fn bytecode(bytes: &[u8]) {
+    let reread = |bytes: Vec<u8>| Module::parse("written.mlirbc", bytes).unwrap_or_else(|error| panic!("{error}"));
+    if let Some(artifact) = JaxArtifact::is_one(bytes).then(|| JaxArtifact::parse("fuzzed.jax", bytes).ok()).flatten() {
+        // Its offsets may point anywhere, so what is written need not read back.
+        drop(artifact.to_bytes(None));
+    }
+    let Ok(module) = Module::parse("fuzzed.mlirbc", bytes) else { return };
+    print(&module, true, LocationStyle::Aliased);
+    if let Ok(written) = module.to_bytecode() {
+        let again = reread(written);
+        assert_eq!(again.op_counts(), module.op_counts());
+    }
+    for version in [Version::OLDEST, Version::CURRENT] {
+        drop(module.to_portable(version));
+    }
+}
+
 /// A pipeline is refused, or runs.
 pub fn pipeline(text: &[u8]) {
     let Ok(pipeline) = Pipeline::parse(&String::from_utf8_lossy(text)) else { return };
@@ -45,6 +63,15 @@ pub fn optimize(text: &[u8]) {
         module.clone(),
         FpMode::Safe,
     );
+    let expanders =
+        "chlo-legalize-to-stablehlo,stablehlo-complex-math-expander,stablehlo-compatibility-expander{target=0.9.0}";
+    for upstream in [
+        expanders,
+        "stablehlo-convert-to-signless",
+        "stablehlo-legalize-quantized-op-to-qdq,stablehlo-legalize-qdq-to-quantized-op",
+    ] {
+        run(&passes(upstream), module.clone(), FpMode::Safe);
+    }
     run(&passes("inline{composites=true},sign-simplify").then(Pipeline::standard()), module, FpMode::Fast);
 }
 

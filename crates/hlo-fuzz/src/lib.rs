@@ -17,7 +17,7 @@ use std::path::Path;
 pub use mutator::Mutator;
 
 /// Adds `seeds` to the corpus of `target`, before libFuzzer reads it.
-pub fn prepare(target: &str, seeds: &[String]) {
+pub fn prepare(target: &str, seeds: &[impl AsRef<[u8]>]) {
     // Handing work to other threads costs more than a small input does, and makes coverage vary.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is no pool yet");
 

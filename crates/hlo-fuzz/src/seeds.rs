@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use hlo::Pipeline;
+use hlo::{Module, Pipeline, Version};
 
 /// The modules of `testdata/` and `lit-tests/`, valid or not, without their comments.
 ///
@@ -18,6 +18,14 @@ pub static PROGRAMS: LazyLock<Vec<String>> = LazyLock::new(|| {
         programs.push(module);
     }
     programs
+});
+
+/// The binary files of `testdata/`, and each valid program as bytecode and as portable artifacts.
+pub static BINARIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let modules = PROGRAMS.iter().filter_map(|program| Module::parse("seed", program).ok());
+    let forms =
+        modules.flat_map(|it| [it.to_bytecode(), it.to_portable(Version::OLDEST), it.to_portable(Version::CURRENT)]);
+    [files("mlirbc"), files("jax"), forms.flatten().collect()].concat()
 });
 
 /// Every pass with its options, every alias, and the pipelines that the tests run.
@@ -39,8 +47,12 @@ pub static PIPELINES: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 fn test_files() -> Vec<String> {
+    files("mlir").iter().map(|bytes| String::from_utf8_lossy(bytes).into_owned()).collect()
+}
+
+fn files(extension: &str) -> Vec<Vec<u8>> {
     let root = glob::Pattern::escape(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    let paths = ["testdata", "lit-tests"].map(|folder| glob::glob(&format!("{root}/{folder}/**/*.mlir")).unwrap());
-    let read = |path: glob::GlobResult| String::from_utf8_lossy(&fs::read(path.unwrap()).unwrap()).into_owned();
-    paths.into_iter().flatten().map(read).collect()
+    let paths =
+        ["testdata", "lit-tests"].map(|folder| glob::glob(&format!("{root}/{folder}/**/*.{extension}")).unwrap());
+    paths.into_iter().flatten().map(|path| fs::read(path.unwrap()).unwrap()).collect()
 }

@@ -66,7 +66,7 @@ proptest! {
     fn a_generated_module_reads_back_the_same(seed: u64, is_generic: bool, has_locations: bool) {
         let module = hlo_generate::program(seed).module;
         let debug_info = has_locations.then_some(DebugInfo { file: "", source: "", is_inline: false });
-        let options = PrintOptions { is_generic, debug_info, most_elements: None };
+        let options = PrintOptions { is_generic, debug_info, ..PrintOptions::default() };
         let printed = print_with(&module, options);
         let read = parse(&printed)?;
         prop_assert_eq!(print_with(&read, options), printed);

@@ -125,3 +125,16 @@ fn aliases_that_keep_doubling_are_refused() {
     let doublings: String = (0..64).map(|level| format!("#a{} = [#a{level}, #a{level}]\n", level + 1)).collect();
     assert_eq!(refusal(format!("#a0 = \"leaf\"\n{doublings}")).message(), "the aliases here stand for too much text");
 }
+
+#[test]
+fn an_artifact_of_jax_keeps_its_signature() {
+    let bytes = include_bytes!("../../../testdata/bytecode/layer.jax");
+    let mut artifact = hlo::JaxArtifact::parse("layer.jax", bytes).unwrap();
+    let again = hlo::JaxArtifact::parse("again.jax", &artifact.to_bytes(None).unwrap()).unwrap();
+    let [before, after] = [&artifact, &again].map(|it| Vec::from_iter(it.modules().iter().map(Module::to_string)));
+    assert_eq!((before.len(), &before), (2, &after));
+
+    let refine = Pipeline::parse("refine-shapes{shapes=5x3}").unwrap();
+    refine.run(&mut artifact.modules_mut()[0], &Options::default()).unwrap();
+    assert!(artifact.to_bytes(None).unwrap_err().message().contains("signature of `@main`"));
+}

@@ -40,7 +40,9 @@ impl Decoder<'_> {
         };
         let is_structure = matches!(&*name, "builtin.module" | "func.func");
         if !is_structure && entry.dialect != "vhlo" && OpSpec::named(&name).is_none() {
-            for Property { name, .. } in layout.into_iter().flatten() {
+            for Property { name, .. } in
+                layout.or_else(|| properties::of_op(&name.replacen("mhlo.", "stablehlo.", 1))).into_iter().flatten()
+            {
                 own.put(name, &attributes.remove(name));
             }
             return Ok(Header::Op(Unknown { name: name.into(), properties: own, custom: None }.into(), attributes));

@@ -29,12 +29,8 @@ pub(crate) fn groups(module: &Module, mesh: &Mesh, kind: &OpKind) -> Result<Vec<
                 .map(|row| row.iter().filter_map(|id| usize::try_from(id.to_int()).ok()).collect())
                 .collect())
         }
-        Some(Attribute::Opaque(text))
-            if text.starts_with("#stablehlo.replica_group_mesh_axes") && !text.contains("sub_axis") =>
-        {
-            let name = text.find('@').and_then(|start| text[start..].split([',', '>']).next());
-            let (mesh, axes) =
-                (Mesh::named(module, name.unwrap_or("").trim())?, Vec::from_iter(text.split('"').skip(1).step_by(2)));
+        Some(groups) if let Some((name, axes)) = mesh_axes(groups) => {
+            let mesh = Mesh::named(module, &format!("@{name}"))?;
             let lines: Vec<Vec<usize>> =
                 (0..mesh.ids.len()).map(|place| mesh.along(place, &axes)).collect::<Result<_>>()?;
             let distinct = lines.into_iter().enumerate().filter(|(place, line)| line[0] == *place);
@@ -42,6 +38,17 @@ pub(crate) fn groups(module: &Module, mesh: &Mesh, kind: &OpKind) -> Result<Vec<
         }
         _ => Err(EvalError::new("names its groups in a way that the interpreter cannot follow")),
     }
+}
+
+/// The name of the mesh, and the axes of it that `groups` lie along, unless one is only a part of an axis.
+fn mesh_axes(groups: &Attribute) -> Option<(&str, Vec<&str>)> {
+    let Attribute::Record { fields, .. } = groups else { return None };
+    let [(_, Attribute::Symbol(mesh)), (_, Attribute::List(axes))] = &fields[..] else { return None };
+    let names = axes.iter().map(|axis| match axis {
+        Attribute::Record { fields, .. } if fields.len() == 1 => fields[0].1.as_str(),
+        _ => None,
+    });
+    Some((mesh, names.collect::<Option<_>>()?))
 }
 
 /// What each member of a group receives, given what each `sent`. For a reduction, that is `total`'s share.

@@ -51,7 +51,7 @@ pub(super) fn formula(op: Elementwise) -> Option<Formula> {
         Atan2 => rounded(atan2),
 
         Exp2 => rounded(|z, _| base_two::exp2(z)),
-        Log2 => rounded(|z, _| base_two::log2(z, z.ln())),
+        Log2 => rounded(|z, _| base_two::log2(z, log(z))),
 
         Conj => rounded(|z, _| z.conj()),
         Acos => rounded(|z, _| acos(z)),

@@ -42,8 +42,9 @@ fn float_types(function: &Function, op: Op) -> Option<WorkingTypes> {
     let is_candidate =
         matches!(function.kind(op), OpKind::Annotated(_)) && function.regions(op).is_empty() && !is_conversion;
     let (working, site) = (WorkingTypes::of(function, op).ok().filter(|_| is_candidate)?, Site::of(function, op));
-    let mut pairs = site.operands.iter().zip(&working.operands).chain(site.results.iter().zip(&working.results));
-    pairs.all(|(written, own)| *own == written.expressed()).then_some(working)
+    let (written, own) = (site.operands.iter().chain(&site.results), working.operands.iter().chain(&working.results));
+    let is_quantized = written.clone().any(|ty| ty.quantization().is_some());
+    (is_quantized && written.map(Type::expressed).eq(own.cloned())).then_some(working)
 }
 
 fn insert_like(function: &mut Function, op: Op, operands: &[Value], results: Vec<Type>) -> Op {
