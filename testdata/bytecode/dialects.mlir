@@ -1,4 +1,4 @@
-module attributes {a.layouts = [affine_map<(d0, d1) -> (d1, d0)>, strided<[1, ?], offset: 3>, memref<2xf32, 3>, vector<[2]x3xf32>], a.others = [@a::@b, 1 : si8, array<f32: 1.0>, array<i1: true>, unit, (i32) -> ((f32) -> f32)]} {
+module attributes {a.bits = dense<"0x010001"> : tensor<3xui1>, a.layouts = [affine_set<(d0) : (d0 >= 0, d0 == 0)>, affine_map<(d0, d1) -> (d1, d0)>, strided<[1, ?], offset: 3>, memref<2xf32, 3>, vector<[2]x3xf32>], a.others = [@a::@b, 1 : si8, array<f32: 1.0>, array<i1: true>, unit, (i32) -> ((f32) -> f32)]} {
   sdy.mesh @mesh = <["x"=4, "y"=2]>
   func.func @main(%arg0: tensor<8x4xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x":(1)2, ?}p1, {}], replicated={"y"}>}) -> (tensor<8x2xf32>, tensor<2xi32>) {
     %c = stablehlo.constant dense_resource<weights> : tensor<2xi32>

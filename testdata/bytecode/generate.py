@@ -20,7 +20,7 @@ def parse(name: str) -> ir.Module:
 
 
 def layer(x: Any, weights: dict[str, Any]) -> Any:
-    return {"y": jnp.tanh(-(-x) @ weights["kernel"])}
+    return {"y": jnp.tanh(jnp.negative(-x) @ weights["kernel"])}
 
 
 for name, versions in [("portable", range(7)), ("dialects", [6])]:
@@ -28,7 +28,9 @@ for name, versions in [("portable", range(7)), ("dialects", [6])]:
         parse(name).operation.write_bytecode(written := io.BytesIO(), container)
         (FOLDER / f"{name}.v{container}.mlirbc").write_bytes(written.getvalue())
 for version in ["0.9.0", "0.14.0", "1.0.0", "1.25.0"]:
-    (FOLDER / f"portable.{version}.mlirbc").write_bytes(stablehlo.serialize_portable_artifact(parse("portable"), version))
+    (FOLDER / f"portable.{version}.mlirbc").write_bytes(
+        stablehlo.serialize_portable_artifact(parse("portable"), version)
+    )
 
 # Locations would name this machine's folders.
 jax.config.update("jax_traceback_in_locations_limit", 0)

@@ -12,6 +12,7 @@
 
 mod codes;
 mod exported;
+mod names;
 mod properties;
 mod read;
 mod records;

@@ -32,6 +32,7 @@ mod tensor;
 
 pub use custom_call::can_run;
 pub use datum::Datum;
+pub use devices::groups_along_axes;
 pub use error::EvalError;
 pub use interpreter::{Print, call, call_as_part, evaluate, evaluate_within};
 pub use perturb::{Leeway, Multiplier};

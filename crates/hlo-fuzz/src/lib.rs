@@ -13,11 +13,12 @@ pub mod seeds;
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 pub use mutator::Mutator;
 
-/// Adds `seeds` to the corpus of `target`, before libFuzzer reads it.
-pub fn prepare(target: &str, seeds: &[impl AsRef<[u8]>]) {
+/// Adds `seeds` to the corpus of `target`, before libFuzzer reads it. Making them may need the pool, so they come lazily.
+pub fn prepare(target: &str, seeds: &LazyLock<Vec<impl AsRef<[u8]>>>) {
     // Handing work to other threads costs more than a small input does, and makes coverage vary.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is no pool yet");
 

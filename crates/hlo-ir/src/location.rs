@@ -64,6 +64,19 @@ impl Location {
         self.origin.as_ref().map(|origin| &origin.kind)
     }
 
+    /// The file, line and column of the innermost frame, which made the op.
+    pub fn place_in_file(&self) -> Option<(String, usize, usize)> {
+        match self.kind()? {
+            OriginKind::File { name, start, .. } => {
+                Some((String::from_utf8_lossy(name).into_owned(), start.0 as usize, start.1 as usize))
+            }
+            OriginKind::Name { child, .. } => child.as_ref()?.place_in_file(),
+            OriginKind::CallSite { callee, .. } => callee.place_in_file(),
+            OriginKind::Fused { parts, .. } => parts.first()?.place_in_file(),
+            OriginKind::Unknown => None,
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         self.kind().map_or(self.span == Span::default(), |kind| matches!(kind, OriginKind::Unknown))
     }

@@ -30,12 +30,12 @@ pub use costed::CostedRewrite;
 pub use driver::RuleSet;
 pub use journal::{Journal, Remark, Step};
 pub use manager::{ALIASES, Alias, Moment, Outcome, PassManager, PipelineError};
-pub use pass::{FoldLimits, OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
+pub use pass::{OptionInfo, OptionValue, Options, Pass, PassError, PassInfo, Settings, for_each_function};
 pub use passes::{
     STANDARD_PIPELINE, all_costed_rewrites, keep_reached_from, legalize, legalize_custom_calls, passes, refine_shapes,
     takes_sizes,
 };
-pub use rewrite::{Author, Condition, Head, Pattern, Rewriter, Rule, ShapeOp, ShapeRule};
+pub use rewrite::{Author, Condition, FoldLimits, Head, Pattern, Rewriter, Rule, ShapeOp, ShapeRule};
 pub use rules::{RuleError, all_rules, all_shape_rules};
 pub use spelling::closest;
 pub use users_rules::{UsersRule, load_rules};

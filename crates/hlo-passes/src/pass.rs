@@ -8,6 +8,7 @@ use std::sync::Arc;
 use hlo_ir::{FpMode, Function, Location, Module};
 use rayon::prelude::*;
 
+use crate::FoldLimits;
 use crate::{Journal, Rule};
 
 /// What applies to every pass of a run.
@@ -27,25 +28,6 @@ pub struct Options {
     pub fold_limits: FoldLimits,
     /// Where a pass leaves its remarks. The manager gives each run its own.
     pub journal: Arc<Journal>,
-}
-
-/// How large the constants that one fold makes may be.
-#[derive(Clone, Copy, Debug)]
-pub struct FoldLimits {
-    /// The elements in each, unless it is a splat or another shape of the operand.
-    pub elements: usize,
-    /// The bytes that they add to the module.
-    pub growth: usize,
-}
-
-impl FoldLimits {
-    pub const DEFAULT: Self = Self { elements: 1 << 21, growth: 256 };
-}
-
-impl Default for FoldLimits {
-    fn default() -> Self {
-        Self::DEFAULT
-    }
 }
 
 pub trait Pass: Send + Sync {
@@ -163,6 +145,13 @@ pub struct OptionInfo {
     pub name: &'static str,
     pub description: &'static str,
     pub default: OptionValue,
+}
+
+impl OptionInfo {
+    /// One that tunes upstream's way of doing the same job.
+    pub const fn without_effect(name: &'static str, default: OptionValue) -> Self {
+        Self { name, description: "Has no effect", default }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -145,6 +145,8 @@ fn ops_that_round_nothing_give_the_same_bits() {
     for ty in [
         ElementType::F8E5M2,
         ElementType::F8E4M3FN,
+        ElementType::F8E5M2FNUZ,
+        ElementType::F8E8M0FNU,
         ElementType::BF16,
         ElementType::F16,
         ElementType::F32,

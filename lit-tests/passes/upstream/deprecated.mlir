@@ -16,3 +16,10 @@ func.func @main(%x: tensor<2x3xf32>, %y: tensor<3xf32>, %low: tensor<f32>, %shap
   %5 = "stablehlo.cross-replica-sum"(%4) {replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>} : (tensor<3xf32>) -> tensor<3xf32>
   return %1, %2, %3, %5 : tensor<4x2xf32>, tensor<3x2xf32>, !stablehlo.token, tensor<3xf32>
 }
+
+// CHECK-LABEL: @sharded
+// CHECK: stablehlo.dot_general {{.*}} {mhlo.sharding = "{replicated}"}
+func.func @sharded(%x: tensor<?x3xf32>, %y: tensor<3xf32>) -> tensor<?xf32> {
+  %0 = stablehlo.dot %x, %y {mhlo.sharding = "{replicated}"} : (tensor<?x3xf32>, tensor<3xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

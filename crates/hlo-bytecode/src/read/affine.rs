@@ -31,7 +31,7 @@ impl Decoder<'_> {
         let count = data.varint()?;
         let (dimensions, symbols) = (self.names('d', count, data)?, self.symbols(data)?);
         let constraint =
-            |data: &mut Cursor| Ok(self.expression(data)? + if data.varint()? == 0 { " >= 0" } else { " == 0" });
+            |data: &mut Cursor| Ok(self.expression(data)? + if data.byte()? == 0 { " >= 0" } else { " == 0" });
         Ok(format!("affine_set<({dimensions}){symbols} : ({})>", joined(data.list(constraint)?)))
     }
 

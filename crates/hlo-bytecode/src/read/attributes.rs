@@ -8,7 +8,7 @@ use hlo_syntax::{spell_array, spell_attribute, spell_location};
 use super::container::Value;
 use super::cursor::{Cursor, Result};
 use super::decoder::Decoder;
-use super::types::{joined, size};
+use super::types::{joined, size, unknown_code};
 use crate::codes::{builtin_attribute as builtin, stablehlo, vhlo_attribute as vhlo};
 use crate::records::{self, Body, Part};
 
@@ -144,15 +144,11 @@ impl<'a> Decoder<'a> {
         let (start, ty, bytes) = (*data, self.ty(data)?, data.blob()?);
         let Type::Tensor(tensor) = &ty else {
             let ty = self.spelt(&Attribute::Type(ty), &start)?;
-            return self.parsed(&format!("dense<\"0x{}\"> : {ty}", const_hex::encode_upper(bytes)), &start);
+            let elements = count_of_bits(&ty).map_or_else(|| bytes.to_vec(), |count| unpacked(bytes, count));
+            return self.parsed(&format!("dense<\"0x{}\"> : {ty}", const_hex::encode_upper(elements)), &start);
         };
-        let count = tensor.byte_size().unwrap_or_default();
-        let elements = match bytes {
-            _ if tensor.element() != ElementType::Bool || bytes.len() == count && count != 1 => bytes.to_vec(),
-            [splat] if count == 1 || count > 8 => vec![u8::from(*splat != 0)],
-            _ if bytes.len() == count.div_ceil(8) => {
-                (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()
-            }
+        let elements = match tensor.element() {
+            ElementType::Bool => unpacked(bytes, tensor.byte_size().unwrap_or_default()),
             _ => bytes.to_vec(),
         };
         let misfit = || start.error(format!("{} bytes are not the elements of {tensor}", bytes.len()));
@@ -238,6 +234,19 @@ fn foreign_width(name: &str) -> Option<u32> {
     }
 }
 
-pub fn unknown_code(at: &Cursor, dialect: &str, what: &str, code: u64) -> crate::ReadError {
-    at.error(format!("we cannot decode {what} {code} of the dialect `{dialect}`; text can hold any"))
+/// A byte for each of `count` bits, or one for a splat. Most releases of MLIR pack them.
+fn unpacked(bytes: &[u8], count: usize) -> Vec<u8> {
+    match bytes {
+        _ if bytes.len() == count && count != 1 => bytes.to_vec(),
+        [splat] if count == 1 || count > 8 => vec![u8::from(*splat != 0)],
+        _ if bytes.len() == count.div_ceil(8) => (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect(),
+        _ => bytes.to_vec(),
+    }
+}
+
+/// How many elements a type such as `vector<2x3xui1>` has, if each is one bit.
+fn count_of_bits(ty: &str) -> Option<usize> {
+    let mut parts = ty.split(['<', ',', '>']).nth(1)?.rsplit('x');
+    matches!(parts.next()?, "i1" | "si1" | "ui1").then_some(())?;
+    parts.try_fold(1usize, |count, size| count.checked_mul(size.parse().ok()?))
 }

@@ -4,9 +4,7 @@ use hlo_ir::Version;
 
 use super::cursor::{Cursor, Result};
 use crate::codes::{MAGIC, PORTABLE_PRODUCER, resource, section, since};
-
-/// Longer names would be copied too often.
-const LONGEST_OP_NAME: usize = 1 << 10;
+use crate::names::{is_dialect_name, is_op_name};
 
 /// An attribute or a type, not yet decoded.
 #[derive(Clone, Copy)]
@@ -117,10 +115,7 @@ impl<'a> Container<'a> {
     fn flagged_name(&self, data: &mut Cursor<'a>, first_version: u64) -> Result<(&'a str, bool)> {
         let (index, flag) = if self.version >= first_version { data.flagged()? } else { (data.varint()?, false) };
         let name = self.strings[data.within(index, self.strings.len(), "string")?];
-        if name.is_empty()
-            || name.len() > LONGEST_OP_NAME
-            || !name.iter().all(|it| it.is_ascii_graphic() && !b"\"\\".contains(it))
-        {
+        if !is_op_name(name) {
             return Err(data.error("this is no name for an op or a dialect"));
         }
         Ok((data.utf8(name)?, flag))
@@ -133,6 +128,9 @@ impl<'a> Container<'a> {
     fn read_dialects(&mut self, mut data: Cursor<'a>) -> Result<()> {
         self.dialects = data.list(|data| {
             let (name, has_version) = self.flagged_name(data, since::DIALECT_VERSIONS)?;
+            if !is_dialect_name(name) {
+                return Err(data.error(format!("the name of a dialect has no dot, found `{name}`")));
+            }
             if has_version { data.section().map(|_| name) } else { Ok(name) }
         })?;
         if self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS {

@@ -2,10 +2,9 @@
 
 use hlo_ir::Attribute;
 
-use super::attributes::unknown_code;
 use super::cursor::{Cursor, Result};
 use super::decoder::Decoder;
-use super::types::joined;
+use super::types::{joined, unknown_code};
 
 const MANUAL_AXES: u64 = 0;
 const MESH_AXIS: u64 = 1;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use hlo_ir::{Attribute, DYNAMIC, FunctionType, TensorType, Type};
 use hlo_vhlo::ScalarType;
 
-use super::attributes::unknown_code;
 use super::container::Entry;
 use super::cursor::{Cursor, Result};
 use super::decoder::Decoder;
@@ -130,4 +129,8 @@ fn sizes(shape: &[i64]) -> String {
 
 pub fn joined(items: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(items).join(", ")
+}
+
+pub fn unknown_code(at: &Cursor, dialect: &str, what: &str, code: u64) -> crate::ReadError {
+    at.error(format!("we cannot decode {what} {code} of the dialect `{dialect}`; text can hold any"))
 }

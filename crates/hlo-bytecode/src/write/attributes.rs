@@ -6,6 +6,7 @@ use hlo_syntax::spell_attribute;
 use super::buffer::Buffer;
 use super::{Flavor, Writer};
 use crate::codes::{builtin_attribute as builtin, vhlo_attribute as vhlo};
+use crate::names::is_dialect_name;
 use crate::records::{self, Body, Part};
 
 impl Writer<'_> {
@@ -33,7 +34,7 @@ impl Writer<'_> {
         let dialect = text.strip_prefix(['#', '!']).and_then(|rest| rest.split(['.', '<']).next());
         let mut entry = Buffer::default();
         entry.bytes(text.as_bytes()).byte(0);
-        (self.tables.dialect(dialect.unwrap_or("builtin")), entry)
+        (self.tables.dialect(dialect.filter(|name| is_dialect_name(name)).unwrap_or("builtin")), entry)
     }
 
     pub fn string_attribute(&mut self, bytes: impl AsRef<[u8]>, flavor: Flavor) -> usize {

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use self::buffer::Buffer;
 use self::tables::Tables;
 use crate::codes::{PORTABLE_PRODUCER, has, section, since};
+use crate::names::{is_dialect_name, is_op_name};
 use crate::properties::is_usual_dialect;
 
 /// The first release of StableHLO to use each version of the container, from the latest back.
@@ -204,7 +205,10 @@ impl<'a> Writer<'a> {
         if matches!(kind, OpKind::Unknown(it) if it.custom.as_ref().is_some_and(|form| !form.clauses.is_empty())) {
             return Err(refusal("is unknown, so bytecode can hold it only if it is given in the generic form"));
         }
-        let (dialect, own) = kind.name().split_once('.').ok_or_else(|| refusal("needs a dialect in bytecode"))?;
+        let (dialect, own) = kind.name().split_once('.').unwrap_or_default();
+        if !is_dialect_name(dialect) || !is_op_name(own.as_bytes()) {
+            return Err(refusal("needs a dialect and a plain name in bytecode"));
+        }
         let header = self.header(dialect, own, kind.properties(), others);
         self.headers.insert((kind, others), header);
         Ok(header)

@@ -29,15 +29,20 @@ pub(crate) fn groups(module: &Module, mesh: &Mesh, kind: &OpKind) -> Result<Vec<
                 .map(|row| row.iter().filter_map(|id| usize::try_from(id.to_int()).ok()).collect())
                 .collect())
         }
-        Some(groups) if let Some((name, axes)) = mesh_axes(groups) => {
-            let mesh = Mesh::named(module, &format!("@{name}"))?;
-            let lines: Vec<Vec<usize>> =
-                (0..mesh.ids.len()).map(|place| mesh.along(place, &axes)).collect::<Result<_>>()?;
-            let distinct = lines.into_iter().enumerate().filter(|(place, line)| line[0] == *place);
-            Ok(distinct.map(|(_, line)| line.into_iter().map(|place| mesh.ids[place]).collect()).collect())
-        }
+        Some(groups) if let Some(listed) = groups_along_axes(module, groups) => listed,
         _ => Err(EvalError::new("names its groups in a way that the interpreter cannot follow")),
     }
+}
+
+/// The partition ids of each group, if `groups` names whole axes of one of the module's meshes.
+pub fn groups_along_axes(module: &Module, groups: &Attribute) -> Option<Result<Vec<Vec<usize>>>> {
+    let (name, axes) = mesh_axes(groups)?;
+    Some(Mesh::named(module, &format!("@{name}")).and_then(|mesh| {
+        let lines: Vec<Vec<usize>> =
+            (0..mesh.ids.len()).map(|place| mesh.along(place, &axes)).collect::<Result<_>>()?;
+        let distinct = lines.into_iter().enumerate().filter(|(place, line)| line[0] == *place);
+        Ok(distinct.map(|(_, line)| line.into_iter().map(|place| mesh.ids[place]).collect()).collect())
+    }))
 }
 
 /// The name of the mesh, and the axes of it that `groups` lie along, unless one is only a part of an axis.

@@ -9,20 +9,15 @@ pub struct Alias {
     pub options: &'static [OptionInfo],
 }
 
-/// It tunes upstream's way of doing the job.
-const fn without_effect(name: &'static str, default: OptionValue) -> OptionInfo {
-    OptionInfo { name, description: "Has no effect", default }
-}
-
 const CANONICALIZER: &[OptionInfo] = &[
-    without_effect("top-down", OptionValue::Flag(true)),
-    without_effect("region-simplify", OptionValue::text("normal")),
-    without_effect("max-iterations", OptionValue::text("10")),
-    without_effect("max-num-rewrites", OptionValue::text("-1")),
-    without_effect("test-convergence", OptionValue::Flag(false)),
-    without_effect("cse-between-iterations", OptionValue::Flag(false)),
-    without_effect("disable-patterns", OptionValue::text("")),
-    without_effect("enable-patterns", OptionValue::text("")),
+    OptionInfo::without_effect("top-down", OptionValue::Flag(true)),
+    OptionInfo::without_effect("region-simplify", OptionValue::text("normal")),
+    OptionInfo::without_effect("max-iterations", OptionValue::text("10")),
+    OptionInfo::without_effect("max-num-rewrites", OptionValue::text("-1")),
+    OptionInfo::without_effect("test-convergence", OptionValue::Flag(false)),
+    OptionInfo::without_effect("cse-between-iterations", OptionValue::Flag(false)),
+    OptionInfo::without_effect("disable-patterns", OptionValue::text("")),
+    OptionInfo::without_effect("enable-patterns", OptionValue::text("")),
 ];
 
 const OPTIMIZER: &[OptionInfo] = &[
@@ -31,8 +26,8 @@ const OPTIMIZER: &[OptionInfo] = &[
         description: "The most elements in a constant that folding makes",
         default: OptionValue::Count(FoldLimits::DEFAULT.elements),
     },
-    without_effect("optimize-float", OptionValue::Flag(true)),
-    without_effect("assume-no-undeclared-side-effects", OptionValue::Flag(false)),
+    OptionInfo::without_effect("optimize-float", OptionValue::Flag(true)),
+    OptionInfo::without_effect("assume-no-undeclared-side-effects", OptionValue::Flag(false)),
 ];
 
 const TYPES: &[OptionInfo] =
@@ -47,6 +42,7 @@ const fn alias(name: &'static str, meaning: &'static str, options: &'static [Opt
 
 pub const ALIASES: &[Alias] = &[
     alias("canonicalize", "repeat(simplify{strict=true},dce)", CANONICALIZER),
+    alias("sccp", "fold{strict=true},dce", &[]),
     alias("stablehlo-aggressive-simplification", SIMPLIFY, OPTIMIZER),
     alias("stablehlo-aggressive-folder", "fold{strict=true,max-elements=$fold-op-element-limit},dce", OPTIMIZER),
     alias("stablehlo-target-independent-optimization", SIMPLIFY, OPTIMIZER),

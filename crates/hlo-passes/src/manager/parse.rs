@@ -20,6 +20,9 @@ type Result<T> = std::result::Result<T, PipelineError>;
 /// What MLIR's pipelines nest their passes in. Each pass of ours takes the whole module.
 const ANCHORS: [&str; 3] = ["builtin.module", "func.func", "any"];
 
+/// As in MLIR, naming one of these options again adds to it.
+const LISTS: [&str; 4] = ["types", "op-names", "except", "exclude"];
+
 pub(super) fn stages(text: &str, registry: &[PassInfo]) -> Result<Vec<Stage>> {
     Resolver { text, registry, alias: None }.pipeline()
 }
@@ -80,6 +83,11 @@ impl Resolver<'_> {
         for word in &item.options {
             let key = word.key.unwrap_or(word.value);
             match (known.iter().find(|option| option.name == key), settings.0.last_mut()) {
+                (Some(option), Some((last, OptionValue::Text(list))))
+                    if *last == option.name && LISTS.contains(last) =>
+                {
+                    *list = format!("{list},{}", word.value).into()
+                }
                 (Some(option), _) => settings.0.push((option.name, self.value(item, option, word)?)),
                 (None, Some((_, OptionValue::Text(list)))) if word.key.is_none() => {
                     *list = format!("{list},{key}").into()

@@ -29,7 +29,14 @@ const MAX_GROWTH: OptionInfo = OptionInfo {
     description: "If inlining would add more ops than this, inline only what is called once",
     default: OptionValue::Count(1_000_000),
 };
-pub const OPTIONS: &[OptionInfo] = &[COMPOSITES, PROVISIONAL, DROP_ATTRIBUTES, MAX_GROWTH];
+pub const OPTIONS: &[OptionInfo] = &[
+    COMPOSITES,
+    PROVISIONAL,
+    DROP_ATTRIBUTES,
+    MAX_GROWTH,
+    OptionInfo::without_effect("default-pipeline", OptionValue::text("")),
+    OptionInfo::without_effect("max-iterations", OptionValue::text("4")),
+];
 
 /// Calls inside regions would otherwise nest them deeper than the parser reads back, or than any stack holds.
 const MAX_NESTING: usize = 64;

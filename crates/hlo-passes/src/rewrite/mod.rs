@@ -10,7 +10,7 @@ mod shape_rule;
 pub use self::pattern::{Head, Pattern};
 pub(crate) use self::regions::{erase_unused, kept, retain_returned};
 pub(crate) use self::rewriter::Analyses;
-pub use self::rewriter::{Rewriter, erase_if_dead};
+pub use self::rewriter::{FoldLimits, Rewriter, erase_if_dead};
 pub(crate) use self::rule::Predicate;
 pub use self::rule::{Author, Condition, Rule};
 pub use self::shape_op::ShapeOp;

@@ -9,7 +9,24 @@ use hlo_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::FoldLimits;
+/// How large the constants that one fold makes may be.
+#[derive(Clone, Copy, Debug)]
+pub struct FoldLimits {
+    /// The elements in each, unless it is a splat or another shape of the operand.
+    pub elements: usize,
+    /// The bytes that they add to the module.
+    pub growth: usize,
+}
+
+impl FoldLimits {
+    pub const DEFAULT: Self = Self { elements: 1 << 21, growth: 256 };
+}
+
+impl Default for FoldLimits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
 
 /// What is known of a module as a pass starts.
 pub(crate) struct Analyses {

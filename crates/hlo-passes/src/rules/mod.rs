@@ -13,7 +13,7 @@ pub use self::fold::fold_rules;
 pub use self::notation::RuleError;
 pub(crate) use self::notation::{ParsedRule, intern, parse_pattern, parse_rules};
 use self::shape::shape_rules;
-pub(crate) use self::shape::{Movement, Node, Run, Shape, count, place, shape_of};
+pub(crate) use self::shape::{Movement, Node, Run, Shape, count, general_kind, place, shape_of};
 pub use self::sign::{sign_rules, sign_shape_rules};
 use crate::{Rule, ShapeRule};
 

@@ -1,10 +1,9 @@
 //! The custom forms of `mhlo`, which are StableHLO's. Each op is kept as an unknown one, with `mhlo`'s attributes.
 
 use hlo_ir::ops::{OpSpec, Syntax, TypeSyntax, Unknown};
-use hlo_ir::{Attribute, Literal, OpKind, Scalar, TensorType};
+use hlo_ir::{Attribute, Literal, OpKind, Region, Scalar, TensorType};
 
 use super::Parser;
-use super::op::Draft;
 use crate::print::spell_attribute;
 
 /// The op of StableHLO that has the form of `name`, unless any unknown op may have that form.
@@ -24,9 +23,9 @@ pub(super) fn twin(name: &str) -> Option<&'static OpSpec> {
 
 impl Parser<'_> {
     /// `kind`, which was read in the place of an op of `mhlo`, as that op. So too a body that one word stood for.
-    pub(super) fn as_mhlo(&mut self, name: &str, kind: &OpKind, draft: &Draft) -> OpKind {
+    pub(super) fn as_mhlo(&mut self, name: &str, kind: &OpKind, regions: &[Region]) -> OpKind {
         let function = &mut self.function;
-        for region in &draft.regions {
+        for region in regions {
             let ops = Vec::from_iter(function.ops(*region));
             if matches!(ops[..], [first, last] if function.op_location(first).span == function.op_location(last).span) {
                 for op in ops {

@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
             Syntax::Generic => return Err(self.only_generic(name)),
         }
         let kind = self.build(name, spec, draft)?;
-        Ok((name, if name.starts_with("mhlo.") { self.as_mhlo(name, &kind, draft) } else { kind }))
+        Ok((name, if name.starts_with("mhlo.") { self.as_mhlo(name, &kind, &draft.regions) } else { kind }))
     }
 
     pub(super) fn unknown_op(&self, name: &str) -> SyntaxError {

@@ -62,15 +62,13 @@ impl Pass for Expander {
             Self::ComplexMaths => expand(module, complex_maths),
             Self::Compatibility(target) => {
                 let target = parse_target(target)?;
-                expand(module, |writer, kind| older::expand_for(writer, kind, target))
+                let meshes = module.clone();
+                expand(module, |writer, kind| older::expand_for(&meshes, writer, kind, target))
             }
             Self::Deprecated { fails_on_unused } => {
                 static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-                    let is_wanted = |name| ["general_form", "einsum_as_dot"].contains(&name);
-                    RuleSet::new(
-                        Vec::new(),
-                        all_shape_rules().into_iter().filter(|rule| is_wanted(rule.name)).collect(),
-                    )
+                    let rules = all_shape_rules().into_iter().filter(|rule| rule.name == "einsum_as_dot");
+                    RuleSet::new(Vec::new(), rules.collect())
                 });
                 expand(module, |writer, kind| match kind {
                     OpKind::Map(_) | OpKind::Rng(_) if *fails_on_unused => {

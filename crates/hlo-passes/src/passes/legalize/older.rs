@@ -4,18 +4,27 @@ use hlo_ir::ops::{
     AfterAll, AllReduce, Concatenate, DynamicGather, Einsum, Gather, GatherDimensions, Return, Scatter,
     ScatterDimensions,
 };
-use hlo_ir::{ElementType, Elementwise, Flag, NewOp, OpKind, Scalar, Value, Version};
+use hlo_ir::{
+    Attribute, ElementType, Elementwise, Flag, Literal, Module, NewOp, OpKind, Scalar, TensorType, Value, Version,
+};
 
 use super::{Replacement, Result, formulas};
+use crate::rules::general_kind;
 
 const BATCHING_AXES: Version = Version::new(1, 1);
+const MESH_AXES: Version = Version::new(1, 16);
 
 /// Replaces the op if `target` lacks it and can say it in another way.
-pub(super) fn expand_for(writer: &mut Replacement, kind: &OpKind, target: Version) -> Result<()> {
+pub(super) fn expand_for(module: &Module, writer: &mut Replacement, kind: &OpKind, target: Version) -> Result<()> {
     let mut operands = writer.function.operands(writer.op).to_vec();
     let kind: OpKind = match kind {
         OpKind::Elementwise(op) if hlo_vhlo::first_with_op(kind.name()).is_some_and(|first| first > target) => {
             return formulas::expand(writer, *op, &operands)?.map_or(Ok(()), |value| writer.replace(&[value]));
+        }
+        _ if target < MESH_AXES
+            && let Some(listed) = with_listed_groups(module, kind) =>
+        {
+            listed
         }
         _ if target >= BATCHING_AXES => return Ok(()),
         OpKind::Gather(op) if !op.dimension_numbers.operand_batching_dims.is_empty() => {
@@ -52,6 +61,16 @@ pub(super) fn expand_for(writer: &mut Replacement, kind: &OpKind, target: Versio
     writer.become_op(kind, &operands)
 }
 
+/// The same collective with the ids of its groups, if it names them by the axes of a mesh.
+fn with_listed_groups(module: &Module, kind: &OpKind) -> Option<OpKind> {
+    let mut properties = kind.properties();
+    let groups = hlo_eval::groups_along_axes(module, properties.get("replica_groups")?)?.ok()?;
+    let ty = TensorType::new([groups.len() as i64, groups.first()?.len() as i64], ElementType::I64);
+    let ids = groups.iter().flatten().map(|id| Scalar::from_bits(ElementType::I64, *id as u128));
+    properties.insert("replica_groups", Attribute::Dense(Literal::from_elements(ty, ids)?));
+    kind.spec()?.read(&mut properties).ok()
+}
+
 /// Puts the position along each batching axis in front of each of the `indices`.
 fn unbatched(writer: &mut Replacement, axes: &GatherDimensions, indices: &mut Value) -> Result<GatherDimensions> {
     let (ty, vector_axis) = (writer.ty(*indices)?, axes.index_vector_dim);
@@ -82,9 +101,13 @@ fn unbatched(writer: &mut Replacement, axes: &GatherDimensions, indices: &mut Va
     })
 }
 
-/// The deprecated ops that no rule replaces.
+/// The deprecated ops, other than `einsum`. Each keeps its attributes.
 pub(super) fn lower_deprecated(writer: &mut Replacement, kind: &OpKind) -> Result<()> {
     let operands = writer.function.operands(writer.op).to_vec();
+    let tensors = Option::<Vec<_>>::from_iter(operands.iter().map(|it| writer.function.ty(*it).as_tensor()));
+    if let Some(general) = tensors.and_then(|tensors| general_kind(kind, &tensors)) {
+        return writer.become_op(general, &operands);
+    }
     match kind {
         OpKind::CreateToken(_) => writer.become_op(AfterAll {}.into(), &[]),
         OpKind::UnaryEinsum(op) => {

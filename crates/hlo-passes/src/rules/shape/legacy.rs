@@ -1,7 +1,7 @@
 //! Ops that are other spellings of the ones that the rules and the code generator know.
 
 use hlo_ir::ops::{BroadcastInDim, Constant, Dot, DotDimensions, DotGeneral};
-use hlo_ir::{Literal, Op, OpKind, Value};
+use hlo_ir::{Literal, Op, OpKind, TensorType, Value};
 
 use super::movement::Movement;
 use super::node::{Node, shape_of};
@@ -53,19 +53,26 @@ fn foreign_constant(rewriter: &mut Rewriter, root: Op) -> Option<()> {
 
 fn general_form(rewriter: &mut Rewriter, root: Op) -> Option<()> {
     let node = Node::of(rewriter.function(), root)?;
-    let operand = |index: usize| rewriter.function().tensor_type(node.operands[index]);
-    let kind: OpKind = match &node.kind {
-        OpKind::Broadcast(op) => {
-            BroadcastInDim { broadcast_dimensions: (op.broadcast_sizes.len()..node.ty.rank()).collect() }.into()
+    let operands = Vec::from_iter(node.operands.iter().map(|operand| rewriter.function().tensor_type(*operand)));
+    let kind = general_kind(&node.kind, &operands)?;
+    node.rewrite_to(rewriter, kind, &node.operands)
+}
+
+/// The op of which `kind` is a special case, on the same operands.
+pub fn general_kind(kind: &OpKind, operands: &[&TensorType]) -> Option<OpKind> {
+    let is_static = operands.iter().all(|operand| operand.is_static());
+    Some(match kind {
+        OpKind::Broadcast(op) if is_static => {
+            let first = op.broadcast_sizes.len();
+            BroadcastInDim { broadcast_dimensions: (first..first + operands[0].rank()).collect() }.into()
         }
         OpKind::Dot(op) => {
-            let (dot_dimension_numbers, precision_config) = (Dot::dimensions(operand(0)), op.precision_config.clone());
+            let (dot_dimension_numbers, precision_config) = (Dot::dimensions(operands[0]), op.precision_config.clone());
             DotGeneral { dot_dimension_numbers, precision_config, algorithm: None }.into()
         }
-        OpKind::TorchIndexSelect(op) => op.as_gather(operand(0), operand(1)).ok()?.into(),
+        OpKind::TorchIndexSelect(op) if is_static => op.as_gather(operands[0], operands[1]).ok()?.into(),
         _ => return None,
-    };
-    node.rewrite_to(rewriter, kind, &node.operands)
+    })
 }
 
 fn einsum_as_dot(rewriter: &mut Rewriter, root: Op) -> Option<()> {

@@ -21,6 +21,7 @@ mod slice;
 mod unused;
 mod update;
 
+pub use self::legacy::general_kind;
 pub use self::movement::{Movement, Shape, count, place};
 pub use self::node::{Node, shape_of};
 pub use self::slice::Run;

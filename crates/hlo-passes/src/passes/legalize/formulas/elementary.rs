@@ -95,11 +95,19 @@ pub(super) fn cosh(x: Val<'_>) -> Val<'_> {
 
 fn next_after<'s>(from: Val<'s>, to: Val<'s>) -> Val<'s> {
     let (bits, is_nan) = (from.bits(), from.ne(from) | to.ne(to));
+    if from.element() == ElementType::F8E8M0FNU {
+        // The bits are an exponent alone, which a signed comparison orders once the highest is flipped.
+        let [own, other] = [bits, to.bits()].map(|it| it.with(Xor, -128.0));
+        let next = own.eq(other).select(bits, own.gt(other).select(bits - 1.0, bits + 1.0));
+        return is_nan.select(f64::NAN, next.bitcast(from.element()));
+    }
     // The bits are a sign and a magnitude. Comparing floats could take a subnormal for zero.
     let magnitudes = !(bits.like(1.0).with(ShiftLeft, f64::from(from.element().bits() - 1)));
     let (own, other) = (bits & magnitudes, to.bits() & magnitudes);
     let shrinks = own.gt(other) | bits.with(Xor, to.bits()).lt(0.0);
-    let stepped = own.eq(0.0).select(to.bits() & !magnitudes | 1.0, shrinks.select(bits - 1.0, bits + 1.0));
+    let has_negative_zero = from.element().float_format().is_some_and(|format| format.encode(-0.0) != 0);
+    let smaller = if has_negative_zero { bits - 1.0 } else { own.eq(1.0).select(0.0, bits - 1.0) };
+    let stepped = own.eq(0.0).select(to.bits() & !magnitudes | 1.0, shrinks.select(smaller, bits + 1.0));
     let is_there = bits.eq(to.bits()) | (own | other).eq(0.0);
     is_nan.select(f64::NAN, is_there.select(to.bits(), stepped).bitcast(from.element()))
 }
