@@ -3,14 +3,15 @@ export PATH := $(TARGET)/tools/bin:$(PATH):/usr/lib/llvm-22/bin
 # Nothing here touches the user's own kernel cache.
 export HLO_CACHE_DIR := $(TARGET)/kernel-cache
 
-PYTHON_FILES := $(shell find .ci crates docs lit-tests testdata -name '*.py')
+PYTHON_FILES := $(shell find .ci crates docs lit-tests testdata -name '*.py' -o -name '*.pyi')
+PYTHON_TESTS := crates/hlo-python/tests
 # A Python that has JAX and IREE. Where there is none, `make bench` installs them in target/peers.
 PEERS ?= ../shared/tools/py
 DEMO := testdata/models/fourier_feature_grad.mlir
 
 # The builds with and without LLVM put their programs in the same place.
 .NOTPARALLEL:
-.PHONY: bench build demo dist fuzz gpu-bundle test lint no-llvm-test unit-test lit-test test-tools
+.PHONY: bench build demo dist fuzz gpu-bundle test lint no-llvm-test unit-test lit-test python-test test-tools wheel
 
 # hlo-opt and hlo-run in target/release, and the stand-in CUDA driver in target/sim.
 build:
@@ -44,6 +45,15 @@ dist: build
 	@.ci/install dist
 	.ci/dist
 
+# The Python package, with both programs and the plugin for JAX, in target/wheels.
+wheel: LICENSES := crates/hlo-python/python/hlo/licenses
+wheel:
+	@.ci/install wheel
+	install -D -m 644 /usr/share/doc/llvm-22-dev/copyright $(LICENSES)/LLVM
+	python3 .ci/licenses.py $(LICENSES) hlo-python
+	maturin build --release --manifest-path crates/hlo-python/Cargo.toml --out $(TARGET)/wheels
+	rm -r $(LICENSES)
+
 FUZZ_TARGETS ?= parse pipeline optimize bytecode
 FUZZ_SECONDS ?= 600
 # Instrumented code is slow to compile, and this level gives most of the speed. Coverage counters do not survive LTO.
@@ -61,7 +71,7 @@ gpu-bundle: build
 	@.ci/install gpu-bundle
 	.ci/gpu-bundle
 
-test: lint no-llvm-test unit-test lit-test
+test: lint no-llvm-test unit-test lit-test python-test
 
 lint: test-tools
 	cargo fmt --all --check
@@ -69,7 +79,7 @@ lint: test-tools
 	.ci/module_cycles.py
 	ruff format --no-cache --line-length 120 --check $(PYTHON_FILES)
 	ruff check --no-cache $(PYTHON_FILES)
-	mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy $(PYTHON_FILES)
+	mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy $(filter-out $(PYTHON_TESTS)/%,$(PYTHON_FILES))
 
 # With `--workspace`, only our own three crates that have the feature compile again.
 no-llvm-test: test-tools
@@ -85,6 +95,10 @@ unit-test: test-tools
 lit-test: test-tools
 	cargo build --workspace --all-targets
 	lit --succinct --verbose lit-tests
+
+python-test: test-tools
+	cargo build --workspace --all-targets
+	$(TARGET)/jax/bin/python -B -m pytest --quiet -p no:cacheprovider $(PYTHON_TESTS)
 
 test-tools:
 	@.ci/install test

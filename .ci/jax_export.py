@@ -33,7 +33,7 @@ def optimized(exported: export.Exported, order: int, flags: list[str]) -> export
         return export.deserialize(bytearray(after.read_bytes()))
 
 
-def gradient(function: Callable[..., Any]) -> Callable[..., Any]:
+def gradient(function: Callable[..., Any]) -> Any:
     return jax.grad(lambda *arguments: sum(jnp.sum(leaf**2) for leaf in jax.tree.leaves(function(*arguments))))
 
 
@@ -74,7 +74,9 @@ def sharded_layer() -> None:
 
     def layer(x: Any, w: Any) -> Any:
         y = jax.lax.with_sharding_constraint(jnp.tanh(x @ w) * 0.5, NamedSharding(mesh, P("data", "model")))
-        total = jax.shard_map(lambda y: jax.lax.psum(y, "model"), mesh=mesh, in_specs=P("data", "model"), out_specs=P("data"))
+        total = jax.shard_map(
+            lambda y: jax.lax.psum(y, "model"), mesh=mesh, in_specs=P("data", "model"), out_specs=P("data")
+        )
         return total(y)
 
     x, w = jax.random.normal(jax.random.key(1), (8, 16)), jax.random.normal(jax.random.key(2), (16, 12))

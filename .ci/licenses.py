@@ -1,6 +1,6 @@
 """Copies the licence files of each crate that is linked into the programs, and lists the crates in INDEX.txt.
 
-Usage: licenses.py FOLDER
+Usage: licenses.py FOLDER PACKAGE
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 LICENSE_FILE = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 
-PREFACE = """hlo-opt and hlo-run are under ../LICENSE, and have the following linked in.
+PREFACE = """hlo-opt is under the Apache License 2.0, and has the following linked in.
 A crate's own licence files, if it was published with any, are in the folder of its name and version.
 
 LLVM
@@ -31,7 +31,7 @@ def cargo(*arguments: str) -> str:
 
 
 def linked_crates() -> list[dict[str, Any]]:
-    tree = cargo("tree", "--package=hlo-opt", "--edges=normal,no-proc-macro", "--prefix=none")
+    tree = cargo("tree", f"--package={sys.argv[2]}", "--edges=normal,no-proc-macro", "--prefix=none")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     packages = json.loads(cargo("metadata", "--format-version=1", "--filter-platform=host-tuple"))["packages"]
     # The crates of this workspace have no source.

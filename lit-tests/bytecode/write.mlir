@@ -25,8 +25,13 @@
 // RUN: %exits 1 script -qec 'hlo-opt %s --emit=bytecode' /dev/null | FileCheck %s --check-prefix=TERMINAL
 // TERMINAL: not written to a terminal
 
+// A file that is rewritten keeps its form and its version.
+// RUN: hlo-opt %s --emit=portable --portable-version=1.4.0 -o %t.bc && hlo-opt %t.bc -O -o %t.bc && grep -a StableHLO_v1.4.0 %t.bc
+// RUN: hlo-opt %s --emit=bytecode -o %t.bc && hlo-opt %t.bc -O -o %t.bc && not grep -a func.func %t.bc
+
 // Upstream's passes choose the same forms.
 // RUN: hlo-opt %s --stablehlo-legalize-to-vhlo --vhlo-to-version=target=1.4.0 --emit-bytecode | grep -a StableHLO_v1.4.0
+// RUN: hlo-opt %s --stablehlo-legalize-to-vhlo --vhlo-to-version=target=1.4.0 --emit=portable | grep -a StableHLO_v1.4.0
 // RUN: hlo-opt %s --stablehlo-legalize-to-vhlo | FileCheck %s --check-prefix=VHLO
 // VHLO: "vhlo.func_v1"() <{arg_attrs = #vhlo.array_v1<[]>, function_type = #vhlo.type_v1<!vhlo.func_v1<(!vhlo.tensor_v1<2x!vhlo.f32_v1>) ->
 // VHLO: "vhlo.tan_v2"(%arg0) <{result_accuracy = #vhlo.result_accuracy_v1<{{.*}}mode = #vhlo<result_accuracy_mode_v1 DEFAULT>>}>

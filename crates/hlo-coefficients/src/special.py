@@ -139,9 +139,7 @@ CURVES = [
 
 
 def main() -> None:
-    print(
-        "//! Written by `special.py`. Each list is a centre, then a minimax polynomial in the distance from it."
-    )
+    print("//! Written by `special.py`. Each list is a centre, then a minimax polynomial in the distance from it.")
     print("#![allow(clippy::approx_constant)]\n\nuse crate::Numbers;")
     for curve in CURVES:
         single, double = curve.fitted(curve.single), curve.fitted(curve.double)

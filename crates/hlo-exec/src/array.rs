@@ -1,5 +1,6 @@
 //! Device memory that outlives a run, and comes back to its program when nobody needs it.
 
+use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use hlo_ir::{Literal, TensorType};
@@ -24,11 +25,31 @@ pub(crate) struct Spare(Mutex<Option<Buffer>>);
 
 impl Array {
     pub fn upload(device: &Device, literal: &Literal) -> Result<Self> {
-        let bytes = literal.ty().byte_size().unwrap_or(usize::MAX);
-        check_room(device, bytes as u64)?;
-        let mut buffer = device.allocate(bytes)?;
-        device.upload(&mut buffer, &literal.to_bytes())?;
+        check_room(device, literal.ty().byte_size().unwrap_or(usize::MAX) as u64)?;
+        Self::from_bytes(device, &literal.to_bytes())
+    }
+
+    pub fn from_bytes(device: &Device, bytes: &[u8]) -> Result<Self> {
+        let mut buffer = device.allocate(bytes.len())?;
+        device.upload(&mut buffer, bytes)?;
         Ok(Self::new(buffer, Weak::new()))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Device::adopt`].
+    pub unsafe fn lent(
+        device: &Device,
+        start: *const u8,
+        bytes: usize,
+        owner: Box<dyn Any + Send + Sync>,
+    ) -> Option<Self> {
+        // SAFETY: the caller's contract.
+        unsafe { device.adopt(start, bytes, owner) }.map(|buffer| Self::new(buffer, Weak::new()))
+    }
+
+    pub fn span(&self) -> Span<'_> {
+        self.buffer().into()
     }
 
     /// It holds a `ty`.
@@ -44,8 +65,9 @@ impl Array {
         self.0.buffer.as_ref().expect("it has not been dropped")
     }
 
-    pub(crate) fn has_no_clone(&mut self) -> bool {
-        Arc::get_mut(&mut self.0).is_some()
+    /// Whether nobody else can read it.
+    pub(crate) fn is_exclusive(&mut self) -> bool {
+        Arc::get_mut(&mut self.0).is_some() && !self.buffer().is_lent()
     }
 }
 

@@ -1,4 +1,4 @@
-//! What `hlo-opt` and `hlo-run` share. It is no API: programs use the `hlo` crate.
+//! The programs `hlo-opt` and `hlo-run`, which the wheel holds too. It is no API: programs use the `hlo` crate.
 //!
 //! # Invariants
 //!
@@ -15,16 +15,19 @@ mod destination;
 mod file_uses;
 mod files;
 mod generate;
+pub mod opt;
 mod reproducer;
+pub mod run;
 mod signals;
 mod trace;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::process::{self, ExitCode};
+use std::process;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -92,13 +95,13 @@ pub struct CommonArgs {
 }
 
 /// The arguments in `matches`, which a reproducer will repeat. Like `--help`, `--generate` ends the program here.
-pub fn take_arguments<Args: Parser>(matches: ArgMatches) -> Args {
+pub fn take_arguments<Args: Parser>(program: Option<OsString>, matches: ArgMatches) -> Args {
     if let Some(kind) = matches.get_one::<Generated>("generate") {
         let outcome = write_output(None, &kind.text(Args::command())).inspect_err(note_error);
         process::exit(outcome.is_err().into());
     }
     let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    reproducer::arm(Args::command, matches);
+    reproducer::arm(program, Args::command, matches);
     args
 }
 
@@ -108,11 +111,11 @@ impl CommonArgs {
         &self,
         files: impl FnOnce() -> Result<FileUses>,
         program: impl FnOnce(&Options) -> Result<()> + Send,
-    ) -> ExitCode {
+    ) -> u8 {
         // Unwrapped, a message stays whole for `grep`. Only a second hook is refused, and this is the first.
         let _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
         let succeeded = self.run_traced(files, program).inspect_err(note_error).unwrap_or(false);
-        ExitCode::from(if reproducer::was_needed() { INTERNAL_ERROR } else { u8::from(!succeeded) })
+        if reproducer::was_needed() { INTERNAL_ERROR } else { u8::from(!succeeded) }
     }
 
     /// Tells whether `program` succeeded. An error is one of the threads, the files or the trace.

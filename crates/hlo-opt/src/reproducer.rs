@@ -24,6 +24,7 @@ const MOST_IN_MEMORY: usize = 16 << 20;
 
 /// The definition of the program's arguments, and those that it was given.
 static ARGUMENTS: OnceLock<(fn() -> Command, ArgMatches)> = OnceLock::new();
+static PROGRAM: OnceLock<Option<OsString>> = OnceLock::new();
 static INPUT: OnceLock<io::Result<Input>> = OnceLock::new();
 static REPORTED: Once = Once::new();
 static SAVED: Once = Once::new();
@@ -35,7 +36,8 @@ enum Input {
 }
 
 /// From here on, a panic on any thread leaves a reproducer.
-pub fn arm(command: fn() -> Command, matches: ArgMatches) {
+pub fn arm(program: Option<OsString>, command: fn() -> Command, matches: ArgMatches) {
+    let _ = PROGRAM.set(program);
     let _ = ARGUMENTS.set((command, matches));
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" (at {place})")).unwrap_or_default();
@@ -88,7 +90,7 @@ fn save(error: &str) -> io::Result<(PathBuf, Vec<u8>)> {
         Some(Err(error)) => return Err(error.kind().into()),
         None => fs::write(&input, "")?,
     }
-    let words = Vec::from_iter(env::args_os().take(1).chain(flags()).chain([input.into()]));
+    let words = Vec::from_iter(PROGRAM.get().cloned().flatten().into_iter().chain(flags()).chain([input.into()]));
     let replay = shell_words(&words)?;
     // Paths in the command may be relative, and the driver may be the simulator.
     let mut script = vec![shell_words(&["cd".into(), env::current_dir()?.into()])?];

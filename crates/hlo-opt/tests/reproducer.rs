@@ -1,7 +1,7 @@
 //! A panic in a program that is built as `hlo-opt` is, and what it leaves.
 
 use std::io::Write;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
 use clap::{CommandFactory, Parser};
@@ -32,7 +32,7 @@ struct Args {
 /// `hlo-opt` replay the reproducer.
 fn panic_and_replay(file: &str) {
     if let Ok(words) = env::var(ARGUMENTS) {
-        let args: Args = take_arguments(Args::command().get_matches_from(words.lines()));
+        let args: Args = take_arguments(None, Args::command().get_matches_from(words.lines()));
         let status = args.common.run(
             || Ok(hlo_cli::FileUses::default()),
             |_| {
@@ -40,7 +40,7 @@ fn panic_and_replay(file: &str) {
                 rayon::join(|| Ok(()), || panic!("planted")).0
             },
         );
-        return assert_eq!(status, ExitCode::from(101));
+        return assert_eq!(status, 101);
     }
     let folder = tempfile::Builder::new().prefix("it's here ").tempdir().unwrap();
     fs::write(folder.path().join("in.mlir"), TEXT).unwrap();

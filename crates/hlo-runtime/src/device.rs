@@ -66,12 +66,22 @@ impl Device {
 
     /// A buffer with unspecified contents. It may be empty.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let memory = match self {
             Self::Host => Memory::Host(HostMemory::allocate(bytes)?),
             Self::Cuda(cuda) => Memory::Cuda(CudaMemory::allocate(cuda, bytes)?),
         };
-        Ok(Buffer { memory, bytes, serial: SERIAL.fetch_add(1, Ordering::Relaxed) })
+        Ok(Buffer::new(memory, bytes))
+    }
+
+    /// Another library's memory as a buffer that must not be written, if this is the host and it is aligned.
+    ///
+    /// # Safety
+    ///
+    /// `owner` keeps `bytes` from `start` readable.
+    pub unsafe fn adopt(&self, start: *const u8, bytes: usize, owner: Box<dyn Any + Send + Sync>) -> Option<Buffer> {
+        matches!(self, Self::Host)
+            .then(|| HostMemory::lent(start, owner))?
+            .map(|memory| Buffer::new(Memory::Host(memory), bytes))
     }
 
     /// Overwrites the start of `to` with `data`, and waits for that.
@@ -174,6 +184,16 @@ impl Device {
 }
 
 impl Buffer {
+    fn new(memory: Memory, bytes: usize) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        Self { memory, bytes, serial: SERIAL.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// Whether it came from [`Device::adopt`].
+    pub fn is_lent(&self) -> bool {
+        matches!(&self.memory, Memory::Host(memory) if memory.is_lent())
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use hlo_ir::FunctionType;
 
+use crate::source::{is_jax_artifact, unreadable};
 use crate::{Error, ErrorKind, Module, Result};
 
 /// A release of StableHLO, which a portable artifact is written for.
@@ -22,6 +23,16 @@ impl Version {
     pub const OLDEST: Self = Self(hlo_ir::Version::OLDEST);
     /// The latest that this build knows.
     pub const CURRENT: Self = Self(hlo_ir::Version::CURRENT);
+
+    /// The one that a portable artifact was written for, or the nearest that this build knows.
+    pub fn of_artifact(bytes: &[u8]) -> Option<Self> {
+        hlo_bytecode::portable_version(bytes).map(|version| Self(version).clamp(Self::OLDEST, Self::CURRENT))
+    }
+
+    /// The major, the minor and the patch number.
+    pub const fn numbers(self) -> [i64; 3] {
+        [self.0.major as i64, self.0.minor as i64, self.0.patch as i64]
+    }
 }
 
 impl FromStr for Version {
@@ -39,6 +50,11 @@ impl fmt::Display for Version {
 }
 
 impl Module {
+    /// Whether `bytes` start as MLIR bytecode does, which a portable artifact is too.
+    pub fn is_bytecode(bytes: &[u8]) -> bool {
+        hlo_bytecode::is_bytecode(bytes)
+    }
+
     /// MLIR bytecode, with the locations. After `stablehlo-legalize-to-vhlo` it is a portable artifact.
     ///
     /// ```
@@ -48,6 +64,11 @@ impl Module {
     /// ```
     pub fn to_bytecode(&self) -> Result<Vec<u8>> {
         self.encode(self.ir.vhlo)
+    }
+
+    /// The version that `stablehlo-legalize-to-vhlo` or `vhlo-to-version` chose for it, if one has run.
+    pub fn vhlo_version(&self) -> Option<Version> {
+        self.ir.vhlo.map(Version)
     }
 
     /// A portable artifact that StableHLO reads from `version` on. An op that is newer than that is an error.
@@ -78,7 +99,7 @@ pub struct JaxArtifact {
 impl JaxArtifact {
     /// Whether `bytes` start as one does.
     pub fn is_one(bytes: &[u8]) -> bool {
-        !hlo_bytecode::is_bytecode(bytes) && hlo_bytecode::Exported::is_one(bytes)
+        is_jax_artifact(bytes)
     }
 
     /// Reads and verifies each of its modules. Errors call it `name`.
@@ -87,11 +108,11 @@ impl JaxArtifact {
         let (mut modules, mut originals) = (Vec::new(), Vec::new());
         for (order, place) in places.into_iter().enumerate() {
             let name = if order == 0 { format!("the module of {name}") } else { format!("gradient {order} of {name}") };
-            let version = hlo_bytecode::portable_version(&bytes[place.clone()]);
+            let version = Version::of_artifact(&bytes[place.clone()]);
             let version =
                 version.ok_or_else(|| Error::new(ErrorKind::Syntax, format!("{name} is no portable artifact")))?;
             let module = Module::parse(&name, &bytes[place])?;
-            originals.push((Version(version).clamp(Version::OLDEST, Version::CURRENT), module.main_signature()));
+            originals.push((version, module.main_signature()));
             modules.push(module);
         }
         Ok(Self { container, modules, originals })
@@ -117,17 +138,9 @@ impl JaxArtifact {
                     format!("the signature of `@main` in {} has changed, so JAX could not call it", module.name());
                 return Err(Error::new(ErrorKind::Compile, message));
             }
-            module.to_portable(version.or(module.ir.vhlo.map(Version)).unwrap_or(*original))
+            module.to_portable(version.or(module.vhlo_version()).unwrap_or(*original))
         };
         let modules = self.modules.iter().zip(&self.originals).map(encode).collect::<Result<Vec<_>>>()?;
         self.container.write(&modules).map_err(|why| Error::new(ErrorKind::Compile, why))
     }
-
-    pub(crate) fn into_function(mut self) -> Module {
-        self.modules.swap_remove(0)
-    }
-}
-
-pub(crate) fn unreadable(name: &str, error: &hlo_bytecode::ReadError) -> Error {
-    Error::new(ErrorKind::Syntax, format!("cannot read {name} {error}"))
 }

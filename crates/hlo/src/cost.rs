@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hlo_analysis::{Cost, call_groups, region_runs};
-use hlo_ir::{Function, Location, OriginKind, Region, Symbol, Trait};
+use hlo_ir::{Function, Location, Region, Symbol, Trait};
 use rustc_hash::FxHashMap;
 
 use crate::Module;
@@ -89,26 +89,13 @@ impl<'a> Tally<'a> {
     }
 
     fn place(&self, location: &Location) -> (String, usize) {
-        let last = std::iter::successors(Some(location), |it| innermost(it)).last().unwrap_or(location);
-        match last.kind() {
-            Some(OriginKind::File { name, start: (line, _), .. }) => {
-                (String::from_utf8_lossy(name).into_owned(), *line as usize)
-            }
+        match location.place_in_file() {
+            Some((file, line, _)) => (file, line),
             _ if location.span == Default::default() => (self.module.name().to_owned(), 0),
             _ => (
                 self.module.name().to_owned(),
                 1 + self.line_starts.partition_point(|start| *start <= location.span.start as usize),
             ),
         }
-    }
-}
-
-/// One step toward the frame that made the op.
-fn innermost(location: &Location) -> Option<&Location> {
-    match location.kind()? {
-        OriginKind::Name { child, .. } => child.as_ref(),
-        OriginKind::CallSite { callee, .. } => Some(callee),
-        OriginKind::Fused { parts, .. } => parts.first(),
-        OriginKind::File { .. } | OriginKind::Unknown => None,
     }
 }

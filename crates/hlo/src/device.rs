@@ -75,7 +75,7 @@ pub(crate) fn run_error(error: hlo_exec::Error, source: Option<&Source>) -> Erro
     match (error, source) {
         (hlo_exec::Error::Device(message), _) => Error::new(ErrorKind::Device, message),
         (hlo_exec::Error::Run { location, message }, Some(source)) => {
-            source.error(ErrorKind::Run, location.span, message)
+            source.error_at(ErrorKind::Run, &location, message)
         }
         (hlo_exec::Error::Run { message, .. }, None) => Error::new(ErrorKind::Run, message),
     }

@@ -13,7 +13,6 @@ mod profile;
 mod results;
 mod signature;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -24,6 +23,7 @@ use self::compiler::Compiler;
 pub use self::debug_print::DebugPrint;
 use self::dynamic::Dynamic;
 pub(crate) use self::entry::Entry;
+pub use self::entry::EntryRoles;
 use self::interpreter::Interpreter;
 pub use self::profile::{KernelProfile, ProfileKind};
 pub(crate) use self::signature::Origin;
@@ -156,6 +156,19 @@ impl Executable {
     /// Like [`Executable::run_on_device`], and gives up `inputs`. An argument that JAX marks as donated is updated in
     /// its own memory if no clone of its tensor is left. So no tensor that a caller can still read ever changes.
     pub fn run_donating(&self, inputs: Vec<DeviceTensor>) -> Result<Vec<DeviceTensor>> {
+        self.run_printing(inputs, &mut |_, _| {})
+    }
+
+    /// Like [`Executable::run_donating`], and gives `observe` each `jax.debug.print` as it is reached.
+    pub fn run_donating_observed(
+        &self,
+        inputs: Vec<DeviceTensor>,
+        observe: impl FnMut(DebugPrint),
+    ) -> Result<Vec<DeviceTensor>> {
+        self.run_printing(inputs, &mut debug_print::placed(&self.source, observe))
+    }
+
+    fn run_printing(&self, inputs: Vec<DeviceTensor>, print: hlo_eval::Print) -> Result<Vec<DeviceTensor>> {
         let types = Vec::from_iter(inputs.iter().map(DeviceTensor::ty));
         self.signature.check(&types)?;
         let is_elsewhere = |input: &DeviceTensor| discriminant(&input.device) != discriminant(&self.device);
@@ -168,7 +181,7 @@ impl Executable {
             .iter()
             .enumerate()
             .try_for_each(|(index, input)| self.signature.check_range(index, || input.to_host()))?;
-        Arc::clone(&self.backend).specialize(&types)?.run_on(&self.device, inputs)
+        Arc::clone(&self.backend).specialize(&types)?.run_on(&self.device, inputs, print)
     }
 
     /// Puts `inputs` on the device, to be run on any number of times. One outside its argument's `hlo.range` is an
@@ -261,15 +274,9 @@ impl Bound<'_> {
     }
 
     /// Like [`Bound::run`], and gives `observe` each `jax.debug.print` as it is reached.
-    pub fn run_observed(&mut self, mut observe: impl FnMut(DebugPrint)) -> Result<()> {
+    pub fn run_observed(&mut self, observe: impl FnMut(DebugPrint)) -> Result<()> {
         let _span = tracing::info_span!("run").entered();
-        // Finding a position takes a pass over the text, and a loop may print often.
-        let (source, mut positions) = (&self.executable.source, HashMap::new());
-        let outcome = self.binding.run_printing(&mut |location, values| {
-            let find = || source.error(ErrorKind::Run, location.span, "").position().cloned();
-            let position = positions.entry(location.span.start).or_insert_with(find).clone();
-            observe(DebugPrint { position, values: values.iter().cloned().map(Tensor).collect() });
-        });
+        let outcome = self.binding.run_printing(&mut debug_print::placed(&self.executable.source, observe));
         self.has_results = outcome.is_ok();
         outcome
     }

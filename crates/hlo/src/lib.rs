@@ -73,13 +73,13 @@ pub use definition::{DataType, FusionDefinition, Number, Operand, Value};
 pub use device::Device;
 pub use dump::Dump;
 pub use error::{Error, ErrorKind, Position, Result};
-pub use executable::{Bound, DebugPrint, Executable, KernelProfile, ProfileKind};
+pub use executable::{Bound, DebugPrint, EntryRoles, Executable, KernelProfile, ProfileKind};
 pub use module::{LocationStyle, Module, PrintOptions};
 pub use options::{CpuFeatures, FpMode, Options, Target};
 pub use pipeline::{Moment, PassDescription, PassOption, Pipeline};
 pub use report::{Remark, Report};
 pub use rules::{RuleDescription, Rules};
-pub use tensor::{Archive, DeviceTensor, Element, Tensor, TensorType};
+pub use tensor::{Archive, DeviceTensor, Element, ForeignArray, Tensor, TensorType};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

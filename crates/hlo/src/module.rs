@@ -9,7 +9,7 @@ use hlo_ir::{Location, Trait, VerifyError};
 
 use crate::error::MAX_SHOWN;
 use crate::source::Source;
-use crate::{Error, ErrorKind, JaxArtifact, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Placing an error or a warning takes a pass over the text, so their number has a limit.
 const MAX_KEPT: usize = 100;
@@ -51,7 +51,7 @@ pub enum LocationStyle {
 }
 
 impl Module {
-    /// Reads and verifies StableHLO text, MLIR bytecode, a portable artifact, or the function in a [`JaxArtifact`].
+    /// Reads and verifies StableHLO text, MLIR bytecode, a portable artifact, or the function in a [`JaxArtifact`](crate::JaxArtifact).
     /// Errors call it `name`. Text is UTF-8, or UTF-16 with a byte order mark, and must have a module or a function.
     ///
     /// ```
@@ -61,9 +61,6 @@ impl Module {
     /// ```
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self> {
         let _span = tracing::info_span!("parse", file = %name).entered();
-        if JaxArtifact::is_one(text.as_ref()) {
-            return JaxArtifact::parse(name, text.as_ref()).map(JaxArtifact::into_function);
-        }
         let (source, ir) = Source::parse(name, text.as_ref())?;
         let module = Self { ir, source: Arc::new(source) };
         let errors = tracing::info_span!("verify").in_scope(|| hlo_ir::verify(&module.ir)).err().unwrap_or_default();
@@ -156,7 +153,7 @@ impl Module {
 
     /// An error that quotes the text at `location`.
     pub(crate) fn error_at(&self, kind: ErrorKind, location: &Location, message: impl Into<String>) -> Error {
-        self.source.error(kind, location.span, message)
+        self.source.error_at(kind, location, message)
     }
 
     fn summarize(&self, errors: &[VerifyError]) -> Option<Error> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use hlo_passes::Outcome;
 
+use crate::Position;
 use crate::source::Source;
-use crate::{ErrorKind, Position};
 
 /// What a run of a [`Pipeline`](crate::Pipeline) did.
 #[derive(Clone)]
@@ -42,11 +42,7 @@ impl Report {
     }
 
     fn placed(&self, remark: &hlo_passes::Remark) -> Remark {
-        Remark {
-            pass: remark.pass,
-            position: self.source.error(ErrorKind::Compile, remark.location.span, "").position().cloned(),
-            message: remark.message.clone(),
-        }
+        Remark { pass: remark.pass, position: self.source.position(&remark.location), message: remark.message.clone() }
     }
 }
 
@@ -62,7 +58,7 @@ impl fmt::Debug for Report {
 pub struct Remark {
     /// The name of the pass.
     pub pass: &'static str,
-    /// The place of the op in the module's text.
+    /// The place of the op in the module's text, or for bytecode, the place that it came from.
     pub position: Option<Position>,
     /// What was refused, and why.
     pub message: String,

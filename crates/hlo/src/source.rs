@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use hlo_ir::Span;
+use hlo_ir::{Location, Span};
 
-use crate::bytecode::unreadable;
 use crate::error::Excerpt;
 use crate::{Error, ErrorKind, Position, Result};
 
@@ -24,12 +23,28 @@ pub(crate) struct Source {
     is_bytecode: bool,
 }
 
+pub(crate) fn unreadable(name: &str, error: &hlo_bytecode::ReadError) -> Error {
+    Error::new(ErrorKind::Syntax, format!("cannot read {name} {error}"))
+}
+
+pub fn is_jax_artifact(bytes: &[u8]) -> bool {
+    !hlo_bytecode::is_bytecode(bytes) && hlo_bytecode::Exported::is_one(bytes)
+}
+
 impl Source {
+    fn read_bytecode(name: &str, bytes: &[u8]) -> Result<(Self, hlo_ir::Module)> {
+        let module = hlo_bytecode::read(bytes).map_err(|error| unreadable(name, &error))?;
+        Ok((Self { is_bytecode: true, ..Self::new(name, "") }, module))
+    }
+
     /// The source in `bytes`, and the module that it spells, which is not yet verified.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<(Self, hlo_ir::Module)> {
+        if is_jax_artifact(bytes) {
+            let (_, places) = hlo_bytecode::Exported::read(bytes).map_err(|error| unreadable(name, &error))?;
+            return Self::read_bytecode(&format!("the module of {name}"), &bytes[places[0].clone()]);
+        }
         if hlo_bytecode::is_bytecode(bytes) {
-            let module = hlo_bytecode::read(bytes).map_err(|error| unreadable(name, &error))?;
-            return Ok((Self { is_bytecode: true, ..Self::new(name, "") }, module));
+            return Self::read_bytecode(name, bytes);
         }
         let text = Self::decode(name, bytes)?;
         let mut source = Self::new(name, "");
@@ -79,6 +94,20 @@ impl Source {
             return error.within(format_args!("at byte {} of {}", span.start, self.name));
         }
         error.with_excerpt(self.excerpt(span))
+    }
+
+    /// Bytecode has no lines of its own, so this also names the one that the op came from.
+    pub fn error_at(&self, kind: ErrorKind, location: &Location, message: impl Into<String>) -> Error {
+        let error = self.error(kind, location.span, message);
+        self.position(location).filter(|_| self.is_bytecode).into_iter().fold(error, Error::within)
+    }
+
+    /// Where the op is in the text, or for bytecode, where it came from.
+    pub fn position(&self, location: &Location) -> Option<Position> {
+        match self.is_bytecode {
+            true => location.place_in_file().map(|(file, line, column)| Position { file, line, column }),
+            false => self.excerpt(location.span).map(|excerpt| excerpt.position),
+        }
     }
 
     fn excerpt(&self, span: Span) -> Option<Excerpt> {

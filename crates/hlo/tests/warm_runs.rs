@@ -123,7 +123,7 @@ fn check_donation(device: Device) {
 }
 
 #[test]
-fn a_donated_tensor_is_overwritten_only_if_it_has_no_clone() {
+fn a_donated_tensor_is_overwritten_only_if_it_is_exclusive() {
     let counts = calls(["cuMemAlloc", "cuMemcpyDtoD", "cuLaunchKernel"], || check_donation(Device::Cuda));
     counts.into_iter().for_each(|counts| assert_eq!(counts, [[1, 1, 1], [0, 0, 1]]));
 }

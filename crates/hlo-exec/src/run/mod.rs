@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
         given[0] = Some(arena);
         for (slot, mut input) in routine.inputs.iter().zip(inputs) {
             match layout.homes[*slot] {
-                Some(home) if input.has_no_clone() => given[home.allocation] = Some(input),
+                Some(home) if input.is_exclusive() => given[home.allocation] = Some(input),
                 _ => lent.push((*slot, input)),
             }
         }

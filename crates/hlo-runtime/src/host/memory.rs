@@ -1,6 +1,7 @@
 //! Aligned host memory.
 
 use std::alloc::{self, Layout};
+use std::any::Any;
 use std::ptr::NonNull;
 
 use memmap2::{MmapOptions, MmapRaw};
@@ -19,6 +20,7 @@ pub struct HostMemory {
 enum Source {
     Heap(Layout),
     Pages { _mapping: MmapRaw },
+    Lent { _owner: Box<dyn Any + Send + Sync> },
 }
 
 // SAFETY: the memory is owned, and is written through a shared reference only by the unsafe methods of `Device`.
@@ -36,6 +38,16 @@ impl HostMemory {
     pub fn allocate(bytes: usize) -> Result<Self> {
         let memory = if bytes < HUGE_PAGE { Self::on_heap(bytes) } else { Self::in_huge_pages(bytes) };
         memory.ok_or(RuntimeError::OutOfMemory { memory: "host", bytes })
+    }
+
+    /// `None` unless `start` is aligned as our own memory is.
+    pub fn lent(start: *const u8, owner: Box<dyn Any + Send + Sync>) -> Option<Self> {
+        let start = NonNull::new(start.cast_mut()).filter(|start| start.addr().get().is_multiple_of(CACHE_LINE))?;
+        Some(Self { start, source: Source::Lent { _owner: owner } })
+    }
+
+    pub fn is_lent(&self) -> bool {
+        matches!(self.source, Source::Lent { .. })
     }
 
     fn on_heap(bytes: usize) -> Option<Self> {

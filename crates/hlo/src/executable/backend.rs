@@ -31,9 +31,14 @@ pub(crate) trait Backend: Send + Sync {
     fn bind(self: Arc<Self>, inputs: Vec<Literal>) -> Result<Box<dyn Binding>>;
 
     /// Takes inputs on `device` that fit the function's signature, and leaves the results there.
-    fn run_on(self: Arc<Self>, device: &hlo_runtime::Device, inputs: Vec<DeviceTensor>) -> Result<Vec<DeviceTensor>> {
+    fn run_on(
+        self: Arc<Self>,
+        device: &hlo_runtime::Device,
+        inputs: Vec<DeviceTensor>,
+        print: Print,
+    ) -> Result<Vec<DeviceTensor>> {
         let mut binding = self.bind(inputs.iter().map(|input| Ok(input.to_host()?.0)).collect::<Result<_>>()?)?;
-        binding.run()?;
+        binding.run_printing(print)?;
         binding.outputs()?.into_iter().map(|output| DeviceTensor::upload(&Tensor(output), device)).collect()
     }
 }

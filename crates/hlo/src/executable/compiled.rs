@@ -69,8 +69,13 @@ impl Backend for Compiled {
         Ok(Box::new(Execution { compiled: self, inputs, outputs: Vec::new() }))
     }
 
-    fn run_on(self: Arc<Self>, _: &hlo_runtime::Device, inputs: Vec<DeviceTensor>) -> Result<Vec<DeviceTensor>> {
-        self.run(inputs.into_iter().map(|input| input.array).collect(), &mut |_, _| {}, None)
+    fn run_on(
+        self: Arc<Self>,
+        _: &hlo_runtime::Device,
+        inputs: Vec<DeviceTensor>,
+        print: Print,
+    ) -> Result<Vec<DeviceTensor>> {
+        self.run(inputs.into_iter().map(|input| input.array).collect(), print, None)
     }
 }
 

@@ -15,6 +15,36 @@ pub(crate) struct Entry {
     name: String,
     pub platform_index: Option<usize>,
     pub warnings: Vec<String>,
+    pub roles: EntryRoles,
+}
+
+/// What JAX marks among the arguments and the results of an entry. Each list has places in its signature as written.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EntryRoles {
+    /// They order effects, and are not among an [`Executable`](crate::Executable)'s inputs.
+    pub token_arguments: Vec<usize>,
+    /// Nor are these among its results.
+    pub token_results: Vec<usize>,
+    /// The caller gives them up.
+    pub donated_arguments: Vec<usize>,
+}
+
+impl EntryRoles {
+    fn of(function: &Function) -> Self {
+        let tokens = |types: &[Type], attributes: &[hlo_ir::Dictionary]| {
+            let is_token = |place: &usize| {
+                types[*place] == Type::Token && attributes.get(*place).is_some_and(|it| it.get("jax.token").is_some())
+            };
+            (0..types.len()).filter(is_token).collect()
+        };
+        let inputs = function.signature().inputs;
+        Self {
+            token_arguments: tokens(&inputs, &function.argument_attributes),
+            token_results: tokens(&function.result_types, &function.result_attributes),
+            donated_arguments: (0..inputs.len()).filter(|place| function.is_donated(*place)).collect(),
+        }
+    }
 }
 
 impl Entry {
@@ -48,16 +78,16 @@ impl Entry {
                 .map_err(|error| module.error_at(ErrorKind::Compile, &error.location, error.message))?;
         }
         let platform = module.ir.function(name).and_then(|function| platform::choose(&module.ir, function));
-        let mut platform_index = None;
+        let (mut platform_index, roles) = (None, module.ir.function(name).map(EntryRoles::of).unwrap_or_default());
         if let Some(function) = module.ir.function_mut(name).filter(|_| !has_callers) {
-            supply_tokens(function);
+            supply_tokens(function, &roles);
             if let Some(choice) = platform.filter(|_| options.supply_platform_index) {
                 supply(function, 0, Constant { value: choice.index.into() }.into());
                 platform_index = Some(choice.index.to_int() as usize);
                 warnings.extend(choice.doubt);
             }
         }
-        Ok(Self { module, name: name.to_owned(), platform_index, warnings })
+        Ok(Self { module, name: name.to_owned(), platform_index, warnings, roles })
     }
 
     pub fn function(&self) -> &Function {
@@ -74,17 +104,9 @@ fn homes<'a>(file: &'a hlo_ir::Module, path: &[&str], name: &str) -> impl Iterat
 }
 
 /// JAX threads a token through the entry for each kind of ordered effect. It holds no data.
-fn supply_tokens(function: &mut Function) {
-    let is_token = |ty: &Type, attributes: Option<&hlo_ir::Dictionary>| {
-        *ty == Type::Token && attributes.is_some_and(|it| it.get("jax.token").is_some())
-    };
-    for (place, ty) in function.signature().inputs.iter().enumerate().rev() {
-        if is_token(ty, function.argument_attributes.get(place)) {
-            supply(function, place, CreateToken {}.into());
-        }
-    }
-    let types = function.result_types.iter().enumerate();
-    let keep = Vec::from_iter(types.map(|(place, ty)| !is_token(ty, function.result_attributes.get(place))));
+fn supply_tokens(function: &mut Function, roles: &EntryRoles) {
+    roles.token_arguments.iter().rev().for_each(|place| supply(function, *place, CreateToken {}.into()));
+    let keep = Vec::from_iter((0..function.result_types.len()).map(|place| !roles.token_results.contains(&place)));
     let ends = |op: &_| function.kind(*op).has(hlo_ir::Trait::Terminator);
     if let Some(terminator) = function.last_op(function.body()).filter(ends).filter(|_| keep.contains(&false)) {
         let returned = function.operands(terminator).iter().zip(&keep).filter(|(_, keep)| **keep);

@@ -2,11 +2,16 @@
 
 use indexmap::IndexSet;
 
-use super::Entry;
+use super::{Entry, EntryRoles};
 use crate::tensor::numbered;
 use crate::{ErrorKind, Module, Options, Result, TensorType};
 
 impl Module {
+    /// Which arguments and results of the function `entry` are tokens, and which arguments are donated.
+    pub fn entry_roles(&self, entry: &str) -> Result<EntryRoles> {
+        Ok(Entry::find(self, entry, &Options::default())?.roles)
+    }
+
     /// The type of each result of the function `entry`. They must be tensors.
     pub fn result_types(&self, entry: &str) -> Result<Vec<TensorType>> {
         let entry = Entry::find(self, entry, &Options::default())?;

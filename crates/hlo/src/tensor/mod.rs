@@ -5,6 +5,7 @@ mod compare;
 mod deviation;
 mod element;
 mod fit;
+mod foreign;
 mod names;
 mod npy;
 mod on_device;
@@ -16,11 +17,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use hlo_ir::Literal;
+use hlo_ir::{Literal, Scalar};
 
 pub use self::archive::Archive;
 pub(crate) use self::compare::{describe_difference, describe_element, positions_to_compare, type_difference};
 pub use self::element::Element;
+pub use self::foreign::ForeignArray;
 pub(crate) use self::names::{describe as describe_argument, numbered};
 pub use self::on_device::DeviceTensor;
 pub(crate) use self::random::{random_element, random_tensor};
@@ -96,6 +98,23 @@ impl Tensor {
     /// The size of each axis.
     pub fn shape(&self) -> Vec<usize> {
         self.0.ty().shape().iter().map(|size| *size as usize).collect()
+    }
+
+    /// The same numbers with the type `element`, as in "bf16". A float type rounds them; any other must hold them.
+    pub fn cast(&self, element: &str) -> Result<Self> {
+        let (from, ty) = (self.0.ty().element(), TensorType::new(&self.shape(), element)?.0);
+        let to = ty.element();
+        let rounds = to.is_complex() || to.is_float() && !from.is_complex();
+        let bounds = to.integer_bounds().filter(|_| from.is_integer());
+        let is_kept = |it: Scalar| {
+            rounds || from == to || bounds.is_some_and(|(least, most)| (least..=most).contains(&it.to_int()))
+        };
+        match self.0.elements().find(|it| !is_kept(*it)) {
+            Some(_) => Err(invalid(format!("{self} does not fit the type {to}"))),
+            None => Literal::from_elements(ty, self.0.elements().map(|it| it.convert(to)))
+                .map(Self)
+                .ok_or_else(|| invalid(format!("{self} is too large"))),
+        }
     }
 }
 

@@ -29,7 +29,8 @@ impl TensorType {
         self.0.element().name()
     }
 
-    pub(super) fn byte_size(&self) -> Result<usize> {
+    /// What its elements take, where one that is narrower than a byte takes a whole one.
+    pub fn byte_size(&self) -> Result<usize> {
         let problem = if self.0.is_static() { "is too large to hold in memory" } else { "has a size that is unknown" };
         self.0.byte_size().ok_or_else(|| invalid(format!("a {self} {problem}")))
     }

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hlo_cli::opt::main(std::env::args_os().collect()).into()
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hlo_cli::run::main(std::env::args_os().collect()).into()
+}
