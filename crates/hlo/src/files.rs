@@ -38,9 +38,9 @@ pub fn check_replaceable(path: &Path) -> io::Result<()> {
 }
 
 /// Runs `action` at a moment when there is no temporary file.
-pub fn between_writes(action: impl FnOnce()) {
+pub fn between_writes<T>(action: impl FnOnce() -> T) -> T {
     let _alone = WRITERS.write();
-    action();
+    action()
 }
 
 fn temporary_for(namer: &Builder, path: &Path, permissions: Option<Permissions>) -> io::Result<NamedTempFile> {

@@ -30,9 +30,11 @@ impl Decoder<'_> {
     pub fn affine_set(&mut self, data: &mut Cursor) -> Result<String> {
         let count = data.varint()?;
         let (dimensions, symbols) = (self.names('d', count, data)?, self.symbols(data)?);
-        let constraint =
-            |data: &mut Cursor| Ok(self.expression(data)? + if data.byte()? == 0 { " >= 0" } else { " == 0" });
-        Ok(format!("affine_set<({dimensions}){symbols} : ({})>", joined(data.list(constraint)?)))
+        let sides = data.list(|data| self.expression(data))?;
+        let are_equalities = data.bytes(sides.len() as u64)?;
+        let constraints =
+            sides.into_iter().zip(are_equalities).map(|(side, it)| side + if *it == 0 { " >= 0" } else { " == 0" });
+        Ok(format!("affine_set<({dimensions}){symbols} : ({})>", joined(constraints)))
     }
 
     fn names(&mut self, letter: char, count: u64, at: &Cursor) -> Result<String> {

@@ -30,9 +30,7 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn installed_bytes() -> u64 {
-        // SAFETY: `sysconf` only answers. It gives -1 for what it does not know, which counts as no limit.
-        let [pages, page] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-        (pages as u64).saturating_mul(page as u64)
+        nix::sys::sysinfo::sysinfo().map_or(u64::MAX, |machine| machine.ram_total())
     }
 
     pub fn allocate(bytes: usize) -> Result<Self> {

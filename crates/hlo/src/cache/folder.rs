@@ -126,10 +126,8 @@ fn read_and_touch(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Entries are executed, so whoever can write one can act as this user.
-#[expect(unsafe_code, reason = "the standard library does not give the user's id")]
 fn check_private(metadata: &Metadata) -> io::Result<()> {
-    // SAFETY: it takes nothing, and cannot fail.
-    if metadata.uid() != unsafe { libc::geteuid() } {
+    if metadata.uid() != nix::unistd::geteuid().as_raw() {
         return Err(io::Error::other("it belongs to another user"));
     }
     if metadata.mode() & 0o022 != 0 {
