@@ -1,4 +1,4 @@
-//! Sweeps each elementary function against a reference. `docs/accuracy.md` describes the method.
+//! Sweeps each elementary function against a reference. `crates/hlo-kernel/README.md` describes the method.
 
 use std::f64::consts::{FRAC_PI_2, LN_2, SQRT_2};
 
