@@ -1,7 +1,7 @@
 """Runs the `sh` blocks of a page of the manual in the current folder, in order.
 
 A `text` block must be an excerpt of what the `sh` block before it printed. In it, `...` stands for any text, and
-the amount of white space does not matter.
+the amount of white space does not matter. A `python` block must be an excerpt of python.md, which the wheel's tests run.
 """
 
 import re
@@ -24,13 +24,16 @@ def is_excerpt(excerpt: str, output: str) -> bool:
 
 
 def main(page: Path) -> None:
-    blocks = re.findall(r"^```(sh|text)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(r"^```(sh|text|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
     if not blocks:
         sys.exit(f"{page} has no examples")
     output = ""
     for language, block in blocks:
         if language == "sh":
             output = run(block)
+        elif language == "python":
+            if block not in page.with_name("python.md").read_text():
+                sys.exit(f"{page} has Python that no test runs:\n{block}")
         elif not is_excerpt(block, output):
             sys.exit(f"{page} shows:\n{block}but the output is:\n{output}")
 
