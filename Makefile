@@ -48,6 +48,7 @@ wheel: LICENSES := crates/hlo-python/python/hlo/licenses
 wheel:
 	@crates/tools/install wheel
 	install -D -m 644 /usr/share/doc/llvm-22-dev/copyright $(LICENSES)/LLVM
+	install -m 644 /usr/share/doc/libzstd1/copyright $(LICENSES)/libzstd
 	python3 crates/tools/licenses.py $(LICENSES) hlo-python
 	maturin build --release --manifest-path crates/hlo-python/Cargo.toml --out $(TARGET)/wheels
 	rm -r $(LICENSES)

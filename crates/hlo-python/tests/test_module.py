@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import hlo
+import jax
 import jax.numpy as jnp
 import ml_dtypes
 import numpy as np
@@ -47,9 +48,9 @@ def test_any_layout_gives_the_same_result():
     negate, x = unary("negate", "tensor<3x4xf32>").compile(device="cpu"), np.arange(12, dtype="f4").reshape(3, 4)
     misaligned = np.frombuffer(b"\0" + x.tobytes(), "f4", offset=1).reshape(3, 4)
     packed = np.zeros((3, 4), "u1, f4")
-    packed["f1"] = x
+    packed["f1"], on_plugin = x, jax.device_put(x, jax.devices("hlo")[0])
     views = [x, np.asfortranarray(x), x[::-1, ::-1], np.repeat(x, 2, 1)[:, ::2], np.broadcast_to(x[0], (3, 4))]
-    for array in [*views, misaligned, packed["f1"], x.astype(">f4"), jnp.asarray(x)]:
+    for array in [*views, misaligned, packed["f1"], x.astype(">f4"), jnp.asarray(x), on_plugin]:
         np.testing.assert_array_equal(negate(array)[0], -np.asarray(array))
     np.testing.assert_array_equal(jnp.from_dlpack(negate(*negate(x))[0]), x)
 

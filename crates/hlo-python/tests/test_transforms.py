@@ -49,7 +49,8 @@ def test_keys_constants_and_effects(capsys):
         jax.debug.print("{}", jnp.int32(7), ordered=True)
         return jax.random.normal(key, (4, 4)) @ X
 
-    np.testing.assert_allclose(hlo.optimize(f)(jax.random.key(0), X), f(jax.random.key(0), X), rtol=1e-5, atol=1e-6)
+    key = jax.device_put(jax.random.key(0), jax.devices()[1])
+    np.testing.assert_allclose(hlo.optimize(f)(key, X), f(key, X), rtol=1e-5, atol=1e-6)
     jax.effects_barrier()
     assert capsys.readouterr().out == "7\n7\n"
 
@@ -69,7 +70,7 @@ def test_two_processes(python):
 
 
 def test_explain_names_the_lines():
-    explanation = hlo.explain(lambda x: -x @ -x @ x[0], np.ones((256, 256), "f4"))
+    explanation = hlo.explain(hlo.optimize(lambda x: -x @ -x @ x[0]), np.ones((256, 256), "f4"))
     line = f"test_transforms.py:{test_explain_names_the_lines.__code__.co_firstlineno + 1}"
     assert line in explanation.costs
     assert line in explanation.remarks[0]

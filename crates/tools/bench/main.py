@@ -12,11 +12,15 @@ import gpu_plans
 import optimizer
 import plugin
 import workloads
-from measuring import CommandError
+from measuring import BENCH, CommandError
 
 
 def definition(_: Path) -> None:
     subprocess.run(["cargo", "bench", "--package=hlo", "--bench=definition"], check=True)
+
+
+def scaling(_: Path) -> None:
+    subprocess.run([sys.executable, BENCH.parent / "stress.py"], check=True)
 
 
 # Each is given a folder to write in.
@@ -28,6 +32,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "wasteful": optimizer.wasteful,
     "idioms": optimizer.idioms,
     "well-written": optimizer.well_written,
+    "scaling": scaling,
     "shapes": cpu.shapes,
     "loops": cpu.loops,
     "programs": cpu.whole_programs,

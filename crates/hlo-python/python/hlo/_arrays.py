@@ -81,7 +81,8 @@ def to_native(value: Any, element: str, device: str) -> _native.Array:
         return value._native if value.device == device else value._native.copy(device)
     if type(value) in (bool, int, float, complex):
         return _native.Array.from_number(value, element, device)
-    if hasattr(value, "__array_interface__"):
+    # JAX gives DLPack nothing of a device that it does not know.
+    if hasattr(value, "__array_interface__") or getattr(getattr(value, "device", None), "platform", None) == "hlo":
         return _from_numpy(value, device)
     if not hasattr(value, "__dlpack__"):
         raise Error(f"expected an array or a number, found a {type(value).__name__}", "input")

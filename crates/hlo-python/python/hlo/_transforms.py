@@ -43,6 +43,11 @@ def _static_parameters(function: Function, options: dict[str, Any]) -> tuple[set
     return positions, keywords
 
 
+def _placement(array: Any) -> Any:
+    """Its devices and its layout, unless JAX may move it. An array of keys has no layout."""
+    return getattr(array, "format", array.sharding) if array.committed else None
+
+
 def _rewritten(function: Function, rewrite: Callable[[Any], Module], options: dict[str, Any]) -> Function:
     """`jax.jit(function, **options)`, where XLA gets what `rewrite` makes of each module."""
     import jax
@@ -70,12 +75,13 @@ def _rewritten(function: Function, rewrite: Callable[[Any], Module], options: di
             )
             return jitted(*args, **kwargs)
         traced = jitted.trace(*args, **kwargs)
-        placement = tuple(it.format if isinstance(it, jax.Array) and it.committed else None for it in leaves)
+        placement = tuple(_placement(it) if isinstance(it, jax.Array) else None for it in leaves)
         known, key = executables.setdefault(traced.jaxpr, {}), (placement, jax.config.jax_default_device)
         if key not in known:
             known[key] = compiled(traced)
         return known[key](*dynamic, **named)
 
+    vars(call)["_as_written"] = jitted
     return call
 
 
@@ -106,9 +112,13 @@ class Explanation:
 
 
 def explain(function: Function, /, *args: Any, fp: FpMode = "safe", **kwargs: Any) -> Explanation:
-    """Optimizes `function` for these arguments, and runs nothing. For static arguments, pass a `jax.jit` of it."""
+    """Optimizes `function` for these arguments, and runs nothing.
+
+    For static arguments, pass its `jax.jit` or its `optimize`.
+    """
     import jax
 
+    function = getattr(function, "_as_written", function)
     jitted: Any = function if isinstance(function, jax.stages.Wrapped) else jax.jit(function)
     before = _read(jitted.lower(*args, **kwargs).compiler_ir(), _name(function))
     after, _, remarks = before._native.run(True, "", fp, True)
