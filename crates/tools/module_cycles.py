@@ -116,7 +116,7 @@ def cycles(root: Module) -> Iterator[str]:
 
 def main() -> int:
     found: list[str] = []
-    for crate in sys.argv[1:] or sorted(folder.name for folder in CRATES.iterdir()):
+    for crate in sys.argv[1:] or sorted(folder.name for folder in (it.parent for it in CRATES.glob("*/Cargo.toml"))):
         source = CRATES / crate / "src"
         if not source.is_dir():
             sys.exit(f"there is no crate {crate}")
