@@ -92,3 +92,17 @@ def test_an_op_raises_its_own_mistake():
     with FusionDefinition(max_length=2) as fd, pytest.raises(hlo.Error) as caught:
         fd.ops.exp(-fd.define_scalar())
     assert caught.value.kind == "limit"
+
+
+def test_mistakes_that_python_would_let_pass():
+    with FusionDefinition() as fd, FusionDefinition() as other:
+        x = fd.define_tensor(1)
+        for mistake in [
+            lambda: x == 2,
+            lambda: x != 2,
+            lambda: x * X[:1, :1],
+            lambda: fd.define_tensor(-1),
+            lambda: other.ops.neg(x),
+        ]:
+            with pytest.raises(hlo.Error):
+                mistake()

@@ -121,3 +121,11 @@ def test_the_programs(python, tmp_path):
     start = "import sys, hlo._programs as it; sys.exit(it.{}())"
     assert "stablehlo.abs" in python(start.format("opt"), "-O", str(path))
     assert "dense<2.0" in python(start.format("run"), str(path), "--input=dense<-2.0> : tensor<f32>")
+
+
+def test_another_library_gets_its_own_copy_of_a_constant():
+    text = """func.func @main() -> tensor<2xf32> {
+      %0 = stablehlo.constant dense<[1.0, 2.0]> : tensor<2xf32> return %0 : tensor<2xf32> }"""
+    (result,) = hlo.Module.parse(text).compile(device="cpu")()
+    assert np.shares_memory(np.asarray(result), np.from_dlpack(result, copy=False))
+    assert not np.shares_memory(np.asarray(result), np.from_dlpack(result))

@@ -94,3 +94,22 @@ def test_the_errors_of_fuse():
     both = hlo.fusible(lambda x: (x @ x, x.T @ x), groups=[[0], [1]])
     with pytest.raises(hlo.Error, match="test_transforms.py"):
         hlo.fuse(lambda x: jnp.add(*both(x)))(X)
+
+
+def test_each_mesh_has_its_executable():
+    f = hlo.optimize(lambda: jnp.arange(4.0))
+    for devices in [jax.devices()[:2], jax.devices()[2:]]:
+        with jax.set_mesh(jax.sharding.Mesh(np.array(devices), ("i",))):
+            assert f().devices() == set(devices)
+
+
+def test_explain_keeps_what_wraps_an_optimized_function():
+    with pytest.warns(UserWarning, match="traced as written"):
+        assert "stablehlo.cosine" in hlo.explain(jax.grad(hlo.optimize(jnp.sin)), 1.0).before.op_counts()
+
+
+def test_the_debugging_modes_of_jax():
+    with jax.disable_jit():
+        assert hlo.optimize(lambda x: x if x > 0 else -x)(jnp.float32(-2)) == 2
+    with jax.debug_nans(True), pytest.raises(FloatingPointError, match="log"):
+        hlo.optimize(lambda x: jnp.log(x))(-1.0)

@@ -56,7 +56,8 @@ class Array:
     def __dlpack__(self, *, copy: bool | None = None, **_: Any) -> object:
         if copy is False and self.device != "cpu":
             raise BufferError("an array on a GPU is copied to the host for another library")
-        return (self._native.copy("cpu") if copy else self._native).to_dlpack()
+        # The memory may be that of an executable's constant or of another result, and PyTorch would write to it.
+        return (self._native if copy is False else self._native.copy("cpu")).to_dlpack()
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CPU, 0
@@ -65,7 +66,7 @@ class Array:
         import numpy as np
 
         if self.element_type not in _EXTENDED:
-            return np.array(np.from_dlpack(self), dtype=dtype, copy=copy)
+            return np.array(np.from_dlpack(self, copy=self.device != "cpu"), dtype=dtype, copy=copy)
         import ml_dtypes
 
         elements = np.frombuffer(self._native.to_bytes(), getattr(ml_dtypes, _EXTENDED[self.element_type]))
@@ -79,7 +80,7 @@ def to_native(value: Any, element: str, device: str) -> _native.Array:
     """`value` on `device`, with no copy where its layout allows. A Python number becomes an `element`."""
     if isinstance(value, Array):
         return value._native if value.device == device else value._native.copy(device)
-    if type(value) in (bool, int, float, complex):
+    if isinstance(value, int | float | complex):
         return _native.Array.from_number(value, element, device)
     # JAX gives DLPack nothing of a device that it does not know.
     if hasattr(value, "__array_interface__") or getattr(getattr(value, "device", None), "platform", None) == "hlo":

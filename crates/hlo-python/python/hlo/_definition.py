@@ -2,7 +2,7 @@
 
 import enum
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -78,6 +78,11 @@ class Value:
     def __bool__(self) -> bool:
         raise Error("a value is not known until the definition is executed: choose with `fd.ops.where`")
 
+    def __eq__(self, other: object) -> bool:
+        raise Error("compare values with `fd.ops.eq` and `fd.ops.ne`")
+
+    __hash__ = object.__hash__
+
     def __neg__(self) -> "Value":
         return self._ops.neg(self)
 
@@ -130,7 +135,7 @@ def _binary(name: str, native: str = "") -> Callable[["Operators", Operand, Oper
 def _reduction(name: str, native: str = "") -> Callable[..., Value]:
     def op(self: "Operators", x: Value, axes: Axes = None, keepdim: bool = False) -> Value:
         (operand,) = self._operands(x)
-        listed = [axes] if isinstance(axes, int) else list(range(len(x.shape)) if axes is None else axes)
+        listed = list(range(len(x.shape)) if axes is None else axes if isinstance(axes, Iterable) else [axes])
         result = operand.along_axes(native or name, listed)
         return self._record(name, result.along_axes("expand_dims", listed) if keepdim else result, x, listed, keepdim)
 
@@ -156,6 +161,8 @@ class Operators:
     def _operands(self, *operands: Operand) -> list[_native.Value]:
         self._definition._check_open()
         model = next((it for it in operands if isinstance(it, Value)), None)
+        if any(isinstance(it, Value) and it._ops is not self for it in operands):
+            raise Error("this value is from another definition")
         if model is None:
             raise Error("an op needs a value of the definition: make one with `define_constant`", "type")
         return [it._native if isinstance(it, Value) else self._definition._constant(it, model.dtype) for it in operands]
@@ -276,7 +283,7 @@ class FusionDefinition:
 
     def __init__(self, max_length: int = 1024) -> None:
         self._native, self._is_open = _native.Definition(max_length), True
-        self._calls: list[tuple[str, str, tuple[Any, ...]]] = []
+        self._lines: list[str] = []
         self.ops = Operators(self)
 
     def __enter__(self) -> Self:
@@ -291,16 +298,20 @@ class FusionDefinition:
             raise Error("this definition is complete, since its `with` has ended")
 
     def _record(self, method: str, native: _native.Value, *arguments: Any) -> Value:
-        value = Value(self, native, f"{'T' if native.shape else 'S'}{len(self._calls)}")
-        self._calls.append((f"{value._name} = ", method, arguments))
+        value = Value(self, native, f"{'T' if native.shape else 'S'}{len(self._lines)}")
+        self._lines.append(f"{value._name} = fd.{method}({', '.join(map(_spelt, arguments))})")
         return value
 
     def _constant(self, number: Any, dtype: DataType) -> _native.Value:
+        if getattr(number, "ndim", 0):
+            raise Error("a constant is one number: make an array an input, with `define_tensor`", "type")
         return self._native.constant(dtype.value, number.item() if hasattr(number, "item") else number)
 
     def define_tensor(self, shape: int | Shape, dtype: DataType = DataType.Float) -> Value:
         """The next input. `shape` is its sizes, with -1 or None for an open one, or else its rank."""
         self._check_open()
+        if isinstance(shape, int) and shape < 0:
+            raise Error(f"expected a rank or a list of sizes, found {shape}", "shape")
         sizes = _sizes([None] * shape if isinstance(shape, int) else shape)
         return self._record("define_tensor", self._native.tensor(dtype.value, sizes), sizes, dtype)
 
@@ -317,8 +328,8 @@ class FusionDefinition:
     def add_output(self, value: Value) -> None:
         """The next result."""
         self._check_open()
-        self._native.output(value._native)
-        self._calls.append(("", "add_output", (value,)))
+        self._native.output(*self.ops._operands(value))
+        self._lines.append(f"fd.add_output({value._name})")
 
     def execute(self, inputs: Sequence[Any], *, device: Device = "auto", fp: FpMode = "safe") -> list[Array]:
         """Runs it on `inputs`, which are in the order of their definitions."""
@@ -333,8 +344,7 @@ class FusionDefinition:
         return Module(self._native.to_module())
 
     def __str__(self) -> str:
-        lines = [f"{result}fd.{method}({', '.join(map(_spelt, given))})" for result, method, given in self._calls]
-        return "\n    ".join(["def fusion(fd: FusionDefinition) -> None:", *(lines or ["pass"])]) + "\n"
+        return "\n    ".join(["def fusion(fd: FusionDefinition) -> None:", *(self._lines or ["pass"])]) + "\n"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 import sys
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,10 @@ Function = Callable[..., Any]
 
 # JAX names a function of the module after the Python one, and numbers its copies.
 _FUSIBLE_NAME = re.compile(r"__fusible((?:_g[0-9x]*)*)(?:_\d+)?$")
+
+
+# For each function that `optimize` or `fuse` made, the plain `jax.jit`. An attribute would be copied by `functools.wraps`.
+_as_written: weakref.WeakKeyDictionary[Function, Function] = weakref.WeakKeyDictionary()
 
 
 def _read(module: Any, name: str) -> Module:
@@ -33,7 +37,7 @@ def _name(function: Function) -> str:
 def _static_parameters(function: Function, options: dict[str, Any]) -> tuple[set[int], set[str]]:
     """As in `jax.jit`, either option alone implies the other."""
     numbers, names = options.get("static_argnums"), options.get("static_argnames")
-    positions = {numbers} if isinstance(numbers, int) else set(numbers or ())
+    positions = set(numbers) if isinstance(numbers, Iterable) else set() if numbers is None else {numbers}
     keywords = {names} if isinstance(names, str) else set(names or ())
     if (numbers is None) != (names is None):
         for place, (name, it) in enumerate(inspect.signature(function).parameters.items()):
@@ -53,6 +57,7 @@ def _rewritten(function: Function, rewrite: Callable[[Any], Module], options: di
     import jax
     from jaxlib.mlir import ir
 
+    options = {name: tuple(it) if isinstance(it, Iterator) else it for name, it in options.items()}
     jitted = jax.jit(function, **options)
     positions, keywords = _static_parameters(function, options)
     # JAX keeps one jaxpr for each signature, so an executable goes when JAX drops that.
@@ -74,14 +79,19 @@ def _rewritten(function: Function, rewrite: Callable[[Any], Module], options: di
                 f"`{_name(function)}` is traced as written here: put hlo outside JAX's transformations", stacklevel=2
             )
             return jitted(*args, **kwargs)
+        if jax.config.jax_disable_jit or jax.config.jax_debug_nans or jax.config.jax_debug_infs:
+            return jitted(*args, **kwargs)
         traced = jitted.trace(*args, **kwargs)
         placement = tuple(_placement(it) if isinstance(it, jax.Array) else None for it in leaves)
-        known, key = executables.setdefault(traced.jaxpr, {}), (placement, jax.config.jax_default_device)
+        known, key = (
+            executables.setdefault(traced.jaxpr, {}),
+            (placement, jax.config.jax_default_device, jax.sharding.get_mesh()),
+        )
         if key not in known:
             known[key] = compiled(traced)
         return known[key](*dynamic, **named)
 
-    vars(call)["_as_written"] = jitted
+    _as_written[call] = jitted
     return call
 
 
@@ -118,7 +128,7 @@ def explain(function: Function, /, *args: Any, fp: FpMode = "safe", **kwargs: An
     """
     import jax
 
-    function = getattr(function, "_as_written", function)
+    function = _as_written.get(function, function) if inspect.isfunction(function) else function
     jitted: Any = function if isinstance(function, jax.stages.Wrapped) else jax.jit(function)
     before = _read(jitted.lower(*args, **kwargs).compiler_ir(), _name(function))
     after, _, remarks = before._native.run(True, "", fp, True)
