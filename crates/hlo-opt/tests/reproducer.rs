@@ -32,8 +32,7 @@ struct Args {
 /// `hlo-opt` replay the reproducer.
 fn panic_and_replay(file: &str) {
     if let Ok(words) = env::var(ARGUMENTS) {
-        let args: Args =
-            take_arguments(words.lines().next().map(Into::into), Args::command().get_matches_from(words.lines()));
+        let args: Args = take_arguments(env::args_os().next(), Args::command().get_matches_from(words.lines()));
         let status = args.common.run(
             || Ok(hlo_cli::FileUses::default()),
             |_| {
