@@ -156,12 +156,7 @@ fn specialise_entry(module: &mut Module, entry: &str, types: &[Type], assertions
 fn check_arguments(module: &Module, entry: &Function, types: &[Type]) -> Result<(), String> {
     let (name, written) = (entry.name(), entry.signature().inputs);
     let is_too_large = |ty: &TensorType| ty.is_static() && ty.byte_size().is_none();
-    let refines = |(written, given): (&Type, &Type)| match (written, given) {
-        (Type::Opaque(text), Type::Tensor(given)) => **text == format!("tensor<*x{}>", given.element()),
-        _ => written.is_compatible_with(given),
-    };
-    let fits = written.len() == types.len() && written.iter().zip(types).all(refines);
-    if !fits || types.iter().filter_map(Type::as_tensor).any(is_too_large) {
+    if !Type::all_compatible(&written, types) || types.iter().filter_map(Type::as_tensor).any(is_too_large) {
         return Err(format!("`@{name}` takes {}, not {}", Type::display_list(&written), Type::display_list(types)));
     }
     let is_named = named_functions(module).contains(name);
