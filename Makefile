@@ -55,7 +55,7 @@ wheel:
 
 FUZZ_TARGETS ?= parse pipeline optimize bytecode
 FUZZ_SECONDS ?= 600
-# Instrumented code is slow to compile, and this level gives most of the speed. Coverage counters do not survive LTO.
+# Instrumented code is slow to compile, and this level gives most of the speed. Coverage counters do not survive even local LTO.
 fuzz: export RUSTFLAGS += -Copt-level=1
 fuzz: export CARGO_PROFILE_DEV_LTO := off
 fuzz: export PATH := $(TARGET)/fuzz/bin:$(PATH)

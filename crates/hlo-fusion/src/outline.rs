@@ -52,7 +52,7 @@ pub fn release_chains(module: &mut Module, target: Target, fp: FpMode) -> bool {
             if let OpKind::Composite(it) = function.kind(op)
                 && released.contains(&it.decomposition)
             {
-                let provisional = fusion(it.decomposition.clone(), true);
+                let provisional = provisional_fusion(it.decomposition.clone());
                 function.set_kind(op, provisional);
             }
         }
@@ -89,7 +89,8 @@ fn outline_module(
                 module.insert(body.renamed(name.clone()));
                 name
             });
-            fusion(Symbol::clone(name), borders_anchor || is_chain && recompute == Recompute::ByCost)
+            let is_provisional = borders_anchor || is_chain && recompute == Recompute::ByCost;
+            if is_provisional { provisional_fusion(name.clone()) } else { fusion(name.clone()) }
         };
         let chains = regions.iter_mut().flat_map(|it| it.chains.drain(..));
         let chains = Vec::from_iter(chains.map(|(op, body)| (op, composite_of(body))));
@@ -106,10 +107,13 @@ fn outline_module(
     remarks
 }
 
-fn fusion(decomposition: Symbol, is_provisional: bool) -> Composite {
-    let composite_attributes =
-        is_provisional.then(|| [(names::PROVISIONAL, Attribute::Scalar(true.into()))].into_iter().collect());
-    Composite { name: names::FUSION.to_owned(), composite_attributes, decomposition, version: None }
+fn provisional_fusion(decomposition: Symbol) -> Composite {
+    let attributes = [(names::PROVISIONAL, Attribute::Scalar(true.into()))].into_iter().collect();
+    Composite { composite_attributes: Some(attributes), ..fusion(decomposition) }
+}
+
+fn fusion(decomposition: Symbol) -> Composite {
+    Composite { name: names::FUSION.to_owned(), composite_attributes: None, decomposition, version: None }
 }
 
 /// One region, as the steps that it will hold.

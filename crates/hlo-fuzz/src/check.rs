@@ -37,7 +37,8 @@ pub fn bytecode(bytes: &[u8]) {
         drop(artifact.to_bytes(None));
     }
     let Ok(module) = Module::parse("fuzzed.mlirbc", bytes) else { return };
-    print(&module, true, LocationStyle::Aliased);
+    let generic = true;
+    print(&module, generic, LocationStyle::Aliased);
     if let Ok(written) = module.to_bytecode() {
         let again = reread(written);
         assert_eq!(again.op_counts(), module.op_counts());

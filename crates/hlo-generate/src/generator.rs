@@ -28,17 +28,21 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub fn new(seed: u64, is_redundant: bool) -> Self {
+    pub fn new(seed: u64) -> Self {
         let (random, function) = (Xoshiro256PlusPlus::seed_from_u64(seed), Function::new("main".into()));
         Self {
             random,
             region: function.body(),
             function,
-            is_redundant,
+            is_redundant: false,
             elements: ELEMENTS,
             values: Vec::new(),
             inputs: Vec::new(),
         }
+    }
+
+    pub fn redundant(seed: u64) -> Self {
+        Self { is_redundant: true, ..Self::new(seed) }
     }
 
     pub fn finish(mut self) -> Program {

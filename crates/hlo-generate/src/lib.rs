@@ -33,19 +33,19 @@ pub struct Program {
 }
 
 pub fn program(seed: u64) -> Program {
-    grow(Generator::new(seed, false))
+    grow(Generator::new(seed))
 }
 
 /// A program with much to simplify: small shapes, constant indices, and movements that merge or undo each other.
 ///
 /// It also has scatters, sorts and convolutions.
 pub fn redundant_program(seed: u64) -> Program {
-    grow(Generator::new(seed, true))
+    grow(Generator::redundant(seed))
 }
 
 /// A program of mostly narrow floats, whose rounded values have several readers. Any of them would show other bits.
 pub fn sharing_program(seed: u64) -> Program {
-    let mut generator = Generator::new(seed, false);
+    let mut generator = Generator::new(seed);
     generator.elements = sharing::FLOATS;
     for _ in 0..generator.between(1, 6) {
         let x = generator.recent_value();
@@ -61,7 +61,7 @@ pub fn sharing_program(seed: u64) -> Program {
 
 /// One dot or convolution that is large enough to be tiled, with a prologue and an epilogue.
 pub fn product_program(seed: u64) -> Program {
-    let mut generator = Generator::new(seed, false);
+    let mut generator = Generator::new(seed);
     let result = generator.fused_product();
     generator.offer(result);
     generator.finish()

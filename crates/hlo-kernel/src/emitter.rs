@@ -137,6 +137,6 @@ impl<'k> Emitter<'k> {
     }
 
     pub fn store(&self, buffer: BufferId, start: &Expr, lanes: Val<'k>) {
-        self.k.store(buffer, self.index(start), lanes, start.known_divisor(), false);
+        self.k.store(buffer, self.index(start), lanes, start.known_divisor());
     }
 }

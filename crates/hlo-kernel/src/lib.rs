@@ -23,5 +23,5 @@ mod standalone;
 mod tile;
 mod words;
 
-pub use build::{Builder, Operand, Val};
+pub use build::{Builder, Caching, Operand, Val};
 pub use lower::lower;

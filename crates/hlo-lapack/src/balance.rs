@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::field::{largest_part, norm, scale, two_to};
-use crate::{Field, Matrix};
+use crate::{Field, Matrix, Side};
 
 pub(crate) struct Balance {
     /// Outside these rows, the balanced matrix is triangular.
@@ -84,11 +84,11 @@ impl Balance {
     }
 
     /// Takes left or right vectors of the balanced matrix to those of the original.
-    pub fn undo<T: Field>(&self, vectors: &Matrix<T>, is_left: bool) -> Matrix<T> {
+    pub fn undo<T: Field>(&self, vectors: &Matrix<T>, side: Side) -> Matrix<T> {
         let mut original = vectors.clone();
         for column in 0..vectors.columns() {
             for ((x, row), scale) in vectors.column(column).iter().zip(&self.order).zip(&self.scales) {
-                original[(*row, column)] = if is_left { *x / *scale } else { *x * *scale };
+                original[(*row, column)] = if side == Side::Left { *x / *scale } else { *x * *scale };
             }
         }
         original

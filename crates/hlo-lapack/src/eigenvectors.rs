@@ -4,7 +4,13 @@ use num_complex::Complex64;
 
 use crate::balance::Balance;
 use crate::field::{add_multiple, first_largest, largest_part, norm, scale, scale_to_one, two_to};
-use crate::{Field, Info, Matrix, Precision, Schur};
+use crate::{Field, Info, Matrix, Precision, Schur, Vectors};
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Side {
+    Left,
+    Right,
+}
 
 /// Each vector is a column of length 1, whose largest entry is real. A side that was not asked for is empty.
 #[derive(Clone, Debug)]
@@ -14,39 +20,34 @@ pub struct Eigen {
     pub right: Matrix<Complex64>,
 }
 
-pub fn geev<T: Field>(
-    mut a: Matrix<T>,
-    wants_left: bool,
-    wants_right: bool,
-    precision: Precision,
-) -> Result<Eigen, Info> {
+pub fn geev<T: Field>(mut a: Matrix<T>, sides: &[Side], precision: Precision) -> Result<Eigen, Info> {
     if !a.is_finite() {
         return Err(Info::NOT_FINITE);
     }
     let factor = a.scale_into_range();
     let mut balance = Balance::by_permuting(&mut a);
     balance.equilibrate(&mut a);
-    let schur = Schur::of(a, balance.active.clone(), wants_left || wants_right, precision)?;
+    let schur = Schur::of(a, balance.active.clone(), Vectors::wanted_if(!sides.is_empty()), precision)?;
     let mut values = schur.eigenvalues();
-    let side = |is_wanted: bool, is_left: bool| {
-        if !is_wanted {
+    let vectors = |side| {
+        if !sides.contains(&side) {
             return Matrix::identity(0, 0);
         }
-        let mut vectors = balance.undo(&eigenvectors(&schur, is_left, precision), is_left);
+        let mut vectors = balance.undo(&eigenvectors(&schur, side, precision), side);
         for (column, value) in values.iter().enumerate() {
             normalize(vectors.column_mut(column), T::IS_COMPLEX, *value);
         }
         vectors
     };
-    let (left, right) = (side(wants_left, true), side(wants_right, false));
+    let (left, right) = (vectors(Side::Left), vectors(Side::Right));
     scale(&mut values, 1.0 / factor);
     Ok(Eigen { values, left, right })
 }
 
 /// The left eigenvectors are the right ones of the adjoint, which is upper triangular again once reversed.
-fn eigenvectors<T: Field>(schur: &Schur<T>, is_left: bool, precision: Precision) -> Matrix<Complex64> {
+fn eigenvectors<T: Field>(schur: &Schur<T>, side: Side, precision: Precision) -> Matrix<Complex64> {
     let Schur { form, vectors } = schur;
-    if !is_left {
+    if side == Side::Right {
         return right_eigenvectors(schur, Complex64::ONE, precision);
     }
     let mirrored = Schur { form: form.adjoint().reversed(), vectors: vectors.clone().reversed() };

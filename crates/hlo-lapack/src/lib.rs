@@ -26,7 +26,7 @@ mod svd;
 mod triangular;
 mod tridiagonal_solve;
 
-pub use eigenvectors::{Eigen, geev};
+pub use eigenvectors::{Eigen, Side, geev};
 pub use field::{Field, Precision};
 pub use hermitian::{Tridiagonal, heevd, hetrd};
 pub use hessenberg::gehrd;
@@ -50,6 +50,19 @@ impl Info {
 
     pub fn at(index: usize) -> Self {
         Self(index as i32 + 1)
+    }
+}
+
+/// Whether an iteration also accumulates its transformations.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Vectors {
+    Wanted,
+    Omitted,
+}
+
+impl Vectors {
+    pub fn wanted_if(is_wanted: bool) -> Self {
+        if is_wanted { Self::Wanted } else { Self::Omitted }
     }
 }
 

@@ -66,6 +66,10 @@ impl Sweep {
         Self { from: if is_downward { block.start } else { block.end - 1 }, is_downward, steps: block.len() - 1 }
     }
 
+    pub fn downward(block: Range<usize>) -> Self {
+        Self { from: block.start, is_downward: true, steps: block.len() - 1 }
+    }
+
     /// Only the steps from `first` to `last`.
     pub fn part(self, first: usize, last: usize) -> Self {
         Self { from: self.diagonal(first), steps: last - first, ..self }

@@ -145,7 +145,8 @@ fn general<T: Field>() {
                 let subdiagonals = usize::from(!T::IS_COMPLEX);
                 assert!((0..size).all(|row| (0..row.saturating_sub(subdiagonals)).all(|at| form[(row, at)].is_zero())));
 
-                let Eigen { values, left, right } = geev(scaled(&a, scale), true, true, Precision::Double).expect(name);
+                let Eigen { values, left, right } =
+                    geev(scaled(&a, scale), &[Side::Left, Side::Right], Precision::Double).expect(name);
                 let values = diagonal(size, size, &values, scale);
                 assert_close(name, &times(&a, &right), &times(&right, &values));
                 assert_close(name, &times(&left.adjoint(), &a), &times(&values, &left.adjoint()));
@@ -186,7 +187,7 @@ fn a_matrix_that_is_not_finite_is_reported() {
     for bad in [f64::NAN, f64::INFINITY] {
         let a = Matrix::from_fn(30, 30, |row, column| if (row, column) == (7, 5) { bad } else { noise(row, column) });
         assert_eq!(svd(a.clone(), SvdVectors::Full, SvdMethod::Gesdd, Precision::Double).err(), Some(Info(-4)));
-        assert_eq!(geev(a.clone(), true, true, Precision::Double).err(), Some(Info(-4)));
+        assert_eq!(geev(a.clone(), &[Side::Left, Side::Right], Precision::Double).err(), Some(Info(-4)));
         assert!(gees(a.clone(), Precision::Double).is_err());
         assert!(heevd(&a, Triangle::Lower, Precision::Double).is_err());
         assert!(heevd(&a, Triangle::Upper, Precision::Double).is_ok());

@@ -75,15 +75,10 @@ impl<'a, T> Shared<'a, T> {
 /// Takes a tile, and the rows and the columns that it has in its matrix.
 type TileWork<'a, T> = dyn Fn(MatMut<T>, Range<usize>, Range<usize>) + Sync + 'a;
 
-pub(crate) fn for_each_tile<T: Element>(
-    is_parallel: bool,
-    matrix: MatMut<T>,
-    [height, width]: [usize; 2],
-    work: &TileWork<T>,
-) {
+pub(crate) fn for_each_tile<T: Element>(matrix: MatMut<T>, [height, width]: [usize; 2], work: &TileWork<T>) {
     let ((rows, columns), matrix) = (matrix.shape(), Shared::new(matrix));
     let down = rows.div_ceil(height);
-    for_each(is_parallel, down * columns.div_ceil(width), &|task| {
+    hlo_threads::for_each(down * columns.div_ceil(width), &|task| {
         let (rows, columns) = (run_of(task % down, height, rows), run_of(task / down, width, columns));
         // SAFETY: each task has a tile of its own.
         work(unsafe { matrix.part_mut(rows.clone(), columns.clone()) }, rows, columns);
@@ -93,7 +88,7 @@ pub(crate) fn for_each_tile<T: Element>(
 pub(crate) fn copy<T: Element>(to: MatMut<T>, from: MatRef<T>) {
     if is_large::<T>([to.nrows(), to.ncols(), T::LINE]) {
         let work = |to: MatMut<T>, rows, columns| copy_tile(to, from.get(rows, columns));
-        for_each_tile(true, to, [TILE; 2], &work);
+        for_each_tile(to, [TILE; 2], &work);
     } else {
         copy_tile(to, from);
     }
@@ -155,7 +150,7 @@ fn product<T: Element>(to: MatMut<T>, accum: Accum, [a, b]: [Factor<T>; 2], scal
         return T::matmul(to, accum, [a, b], scale);
     }
     let even = |len: usize| len.div_ceil(len.div_ceil(TILE).max(1)).next_multiple_of(64).max(1);
-    for_each_tile(true, to, [even(rows), even(columns)], &|to, rows, columns| {
+    for_each_tile(to, [even(rows), even(columns)], &|to, rows, columns| {
         T::matmul(to, accum, [(a.0.get(rows, ..), a.1), (b.0.get(.., columns), b.1)], scale);
     });
 }

@@ -135,16 +135,16 @@ impl<'a, T: Element> Householder<'a, T> {
 
     /// `c = H₀ H₁ … c`. The reflectors are stored below the diagonal of `stored`, and act on the last rows of `c`.
     pub fn multiply(&mut self, stored: MatRef<T>, taus: &[T], c: &mut Padded<T>) {
-        self.product(stored, taus, c, false);
+        self.product(stored, taus, c, Start::Dense);
     }
 
     /// Sets `q` to the first columns of `H₀ H₁ …`.
     pub fn expand(&mut self, stored: MatRef<T>, taus: &[T], q: &mut Padded<T>) {
         q.set_identity();
-        self.product(stored, taus, q, true);
+        self.product(stored, taus, q, Start::Identity);
     }
 
-    fn product(&mut self, stored: MatRef<T>, taus: &[T], c: &mut Padded<T>, is_identity: bool) {
+    fn product(&mut self, stored: MatRef<T>, taus: &[T], c: &mut Padded<T>, start: Start) {
         let (stride, rows, columns, shift) = (c.stride, c.rows, c.columns, c.rows - stored.nrows());
         let (blocks, is_parallel) = (taus.len().div_ceil(WIDTH), is_large::<T>([rows, columns, taus.len()]));
         let (memory, c) =
@@ -159,10 +159,17 @@ impl<'a, T: Element> Householder<'a, T> {
         for_each(is_parallel, tasks, &|task| {
             // A column of the identity is zero where the later reflectors act. The longest tasks go first.
             let own = tasks - 1 - task;
-            for index in (0..if is_identity { blocks.min(own + 1) } else { blocks }).rev() {
+            for index in (0..if start == Start::Identity { blocks.min(own + 1) } else { blocks }).rev() {
                 // SAFETY: each task has columns of its own, and the blocks are only read.
                 unsafe { block(index).apply(memory.get(index), c.get_mut(own)) };
             }
         });
     }
+}
+
+/// What the reflectors are applied to.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Dense,
+    Identity,
 }

@@ -9,7 +9,6 @@ use hlo_threads::Chunks;
 use pulp::Simd;
 
 use crate::element::Element;
-use crate::matrix::for_each;
 use crate::reflector::{GROUP, annihilate, reflect_in};
 use crate::vector::{add_multiple, add_multiple_in, dot, group, line_start, scale, vectors, vectors_mut};
 use crate::workspace::{Arena, Padded, stride};
@@ -106,7 +105,7 @@ fn sweep<T: Element>(a: &mut Padded<T>, first: usize, size: usize, start: usize,
         return work(&mut a.elements[first * stride..], first, &mut sums[..stride]);
     }
     let (columns, own_sums) = (Chunks::new(a.elements, RUN * stride), Chunks::new(sums, stride));
-    for_each(true, TASKS, &|task| {
+    hlo_threads::for_each(TASKS, &|task| {
         // SAFETY: each task has a sum and runs of its own.
         let sum = unsafe { own_sums.get_mut(task) };
         sum[start..].fill(T::zero());

@@ -34,7 +34,7 @@ impl<'a, T: Element> Triangular<'a, T> {
         if columns <= width || !is_large::<T>([order, order, columns]) {
             return self.halve(b);
         }
-        for_each_tile(true, b, [order, width], &|b, _, _| self.halve(b));
+        for_each_tile(b, [order, width], &|b, _, _| self.halve(b));
     }
 
     fn halve(self, mut b: MatMut<T>) {

@@ -67,7 +67,7 @@ impl<'a> Writer<'a, '_> {
     /// LLVM promotes a buffer that is accessed in overlapping parts only if it also sees an access to all of it.
     fn start_local(&self, local: BufferId, prim: Prim, len: i64) {
         if self.machine.can_call_host {
-            self.k.store(local, self.number(0), self.k.int(prim, 0).splat(len as u32), 0, false);
+            self.k.store(local, self.number(0), self.k.int(prim, 0).splat(len as u32), 0);
         }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Writer<'a, '_> {
         let (k, threads) = (self.k, i64::from(self.threads));
         let run = |at: Val, lanes: i64, multiple: i64| {
             let values = Vec::from_iter(pairs.iter().map(|[_, from]| k.load_run(*from, at, lanes as u32, multiple)));
-            pairs.iter().zip(values).for_each(|([to, _], value)| k.store(*to, at, value, multiple, false));
+            pairs.iter().zip(values).for_each(|([to, _], value)| k.store(*to, at, value, multiple));
         };
         let widest = if self.machine.can_call_host { local_bytes(self.machine) as i64 } else { 4 };
         let lanes = (widest / i64::from(like.prim.bytes())).max(1);

@@ -58,10 +58,13 @@ impl Attention {
         }
     }
 
-    /// Its result is in `f64`, and so is all its arithmetic if it `is_exact`.
-    fn module(&self, is_exact: bool) -> Module {
+    fn module(&self) -> Module {
+        self.module_in(self.element)
+    }
+
+    /// Its result is in `f64`.
+    fn module_in(&self, narrow: &str) -> Module {
         let [batches, heads, queries, keys, depth, width] = self.sizes;
-        let narrow = if is_exact { "f64" } else { self.element };
         let wide = if narrow == "f64" { "f64" } else { "f32" };
         let matrix = |side: usize, size: usize| match self.is_transposed[side] {
             true => format!("{batches}x{size}x{keys}"),
@@ -137,7 +140,7 @@ impl Attention {
 
     /// Gives its error, as a share of that of the program as written.
     fn check(&self, device: Device, options: &Options) -> f64 {
-        let (module, exact) = (self.module(false), self.module(true));
+        let (module, exact) = (self.module(), self.module_in("f64"));
         let fused = recomputing(module.clone(), options);
         assert!(fused.emit(Form::Tile, options).unwrap().contains("online softmax"), "{self:?}");
         let runs = [(&fused, device), (&module, Device::Interp), (&exact, Device::Interp)];
@@ -197,8 +200,7 @@ fn check_drawn(seeds: std::ops::Range<u64>, elements: &[&'static str], device: D
 
 fn check_that_a_mean_does_not_overflow(device: Device, options: &Options) {
     let attention = Attention { sizes: [1, 1, 40, 300, 16, 16], divides_last: false, ..Attention::drawn(0, &["bf16"]) };
-    let executable =
-        Executable::compile(&recomputing(attention.module(false), options), "main", device, options).unwrap();
+    let executable = Executable::compile(&recomputing(attention.module(), options), "main", device, options).unwrap();
     let mut inputs = executable.random_inputs(0).unwrap();
     let (value, bits) = (2f64.powi(126), [0x80, 0x7e]);
     inputs[2] = Tensor::from_bytes(&inputs[2].ty(), bits.repeat(300 * 16)).unwrap();
@@ -238,7 +240,7 @@ fn check_all_tilings(seeds: std::ops::Range<u64>) {
         attention.sizes[..2].copy_from_slice(&[1 + seed as usize % 2, 2 - seed as usize % 2]);
         attention.sizes[2] = attention.sizes[2].min(140);
         options.autotune = true;
-        let module = recomputing(attention.module(false), &options);
+        let module = recomputing(attention.module(), &options);
         let executable = Executable::compile(&module, "main", Device::Cuda, &options).unwrap();
         let trials = Vec::from_iter(executable.tunings().iter().flat_map(|tuning| &tuning.trials));
         assert!(trials.iter().all(|trial| trial.time.is_some()), "{attention:?}: {trials:#?}");
@@ -259,10 +261,7 @@ fn wgmma_keeps_nans_and_masked_rows_on_a_simulated_h100() {
                 Attention { sizes: [2, 17, 250, 264, 64, 72], mask, ..Attention::drawn(mask as u64, &["bf16", "f16"]) };
             let options = options(Target::Sm90);
             assert!(
-                recomputing(attention.module(false), &options)
-                    .emit(Form::Tile, &options)
-                    .unwrap()
-                    .contains("specialised")
+                recomputing(attention.module(), &options).emit(Form::Tile, &options).unwrap().contains("specialised")
             );
             attention.check(Device::Cuda, &options);
         });

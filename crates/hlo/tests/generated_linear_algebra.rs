@@ -5,6 +5,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
+use self::Diagonal::{Stored, Unit};
+use self::Triangle::{Lower, Upper};
+
 const C64: &str = "complex<f32>";
 const C128: &str = "complex<f64>";
 
@@ -25,15 +28,27 @@ struct Case {
     first_checked: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Triangle {
+    Lower,
+    Upper,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Diagonal {
+    Stored,
+    Unit,
+}
+
 fn any() -> Entry {
     Box::new(|_, x| x)
 }
 
 /// Well conditioned, with NaN wherever it must not be read.
-fn triangle(order: usize, is_lower: bool, has_diagonal: bool) -> Entry {
+fn triangle(order: usize, part: Triangle, diagonal: Diagonal) -> Entry {
     Box::new(move |[_, i, j], x| match i == j {
-        true if has_diagonal => 3.0 + x,
-        false if (i > j) == is_lower => x / order as f64,
+        true if diagonal == Stored => 3.0 + x,
+        false if (i > j) == (part == Lower) => x / order as f64,
         _ => f64::NAN,
     })
 }
@@ -54,12 +69,14 @@ impl Family {
         self.case(op, operands, results)
     }
 
-    fn cholesky(self, n: usize, lower: bool, entry: Entry) -> Case {
+    fn cholesky(self, n: usize, part: Triangle, entry: Entry) -> Case {
+        let lower = part == Lower;
         let op = format!("\"stablehlo.cholesky\"(%0) {{lower = {lower}}}");
         self.case(op, vec![(vec![n, n], entry)], vec![(vec![n, n], false)])
     }
 
-    fn potrf(self, n: usize, lower: bool, entry: Entry) -> Case {
+    fn potrf(self, n: usize, part: Triangle, entry: Entry) -> Case {
+        let lower = part == Lower;
         let options = format!("mhlo.backend_config = {{uplo = {} : ui8}}, ", if lower { b'L' } else { b'U' });
         self.call("potrf", &options, vec![(vec![n, n], entry)], vec![(vec![n, n], false), (vec![], true)])
     }
@@ -73,7 +90,10 @@ impl Family {
              transpose_a = #stablehlo<transpose {transposition}>}}"
         );
         let shape = if left { vec![order, others] } else { vec![others, order] };
-        let operands = vec![(vec![order; 2], triangle(order, lower, !unit)), (shape.clone(), any())];
+        let operands = vec![
+            (vec![order; 2], triangle(order, if lower { Lower } else { Upper }, if unit { Unit } else { Stored })),
+            (shape.clone(), any()),
+        ];
         self.case(op, operands, vec![(shape, false)])
     }
 
@@ -96,8 +116,8 @@ impl Family {
     fn all(self, n: usize) -> Vec<Case> {
         let (tall, wide) = ([n + 1, n], [n, n + 1]);
         vec![
-            self.cholesky(n, false, triangle(n, false, true)),
-            self.potrf(n, true, triangle(n, true, true)),
+            self.cholesky(n, Upper, triangle(n, Upper, Stored)),
+            self.potrf(n, Lower, triangle(n, Lower, Stored)),
             self.trsm(n, 3, 3),
             self.trsm(n, 1, 20),
             self.getrf(tall, any()),
@@ -115,16 +135,16 @@ impl Family {
             Box::new(move |at @ [matrix, i, j], x| if matrix == 1 { special(i, j, usual(at, x)) } else { usual(at, x) })
         };
         let in_diagonal = |value: f64| {
-            second(triangle(n, true, true), Box::new(move |i, j, x| if i == j && i == n - 2 { value } else { x }))
+            second(triangle(n, Lower, Stored), Box::new(move |i, j, x| if i == j && i == n - 2 { value } else { x }))
         };
         let without_column = || second(any(), Box::new(move |_, j, x| if j == n - 3 { 0.0 } else { x }));
         let scaled = |scale: f64| second(any(), Box::new(move |_, _, x| scale * x));
         let mut cases = vec![
-            self.cholesky(n, true, in_diagonal(-1.0)),
-            self.cholesky(n, true, in_diagonal(f64::NAN)),
-            self.cholesky(n, true, second(triangle(n, true, true), Box::new(|_, _, _| 0.0))),
-            Case { first_checked: 1, ..self.potrf(n, true, in_diagonal(-1.0)) },
-            Case { first_checked: 1, ..self.potrf(n, true, in_diagonal(f64::NAN)) },
+            self.cholesky(n, Lower, in_diagonal(-1.0)),
+            self.cholesky(n, Lower, in_diagonal(f64::NAN)),
+            self.cholesky(n, Lower, second(triangle(n, Lower, Stored), Box::new(|_, _, _| 0.0))),
+            Case { first_checked: 1, ..self.potrf(n, Lower, in_diagonal(-1.0)) },
+            Case { first_checked: 1, ..self.potrf(n, Lower, in_diagonal(f64::NAN)) },
             self.getrf([n, n], without_column()),
             self.geqrf([n, n], without_column()),
             self.geqrf([n, n], second(any(), Box::new(|i, j, x| if i > j { 0.0 } else { x }))),
@@ -239,7 +259,7 @@ fn check(device: Device, cases: impl IntoIterator<Item = Vec<Case>>) {
 }
 
 fn small() -> [Vec<Case>; 8] {
-    let narrow = |family: Family| [family.cholesky(3, true, triangle(3, true, true)), family.trsm(3, 2, 3)];
+    let narrow = |family: Family| [family.cholesky(3, Lower, triangle(3, Lower, Stored)), family.trsm(3, 2, 3)];
     [
         Family("f32", &[]).all(1),
         Family("f32", &[2, 19]).all(4),
@@ -275,8 +295,9 @@ fn blocked_matrices_on_the_simulator() {
 #[test]
 fn stages_on_the_simulator() {
     let (family, n) = (Family("f64", &[7]), 128);
-    let cases =
-        || vec![family.potrf(n, true, triangle(n, true, true)), family.getrf([n, n], any()), family.ungqr([n, n], n)];
+    let cases = || {
+        vec![family.potrf(n, Lower, triangle(n, Lower, Stored)), family.getrf([n, n], any()), family.ungqr([n, n], n)]
+    };
     ptx_sim::with_driver("sm_75", || check(Device::Cuda, [cases()]));
 }
 

@@ -29,7 +29,8 @@ fn dot(rows: usize, depth: usize, columns: usize) -> Case {
     Case { shapes, result: vec![rows, columns], op, terms: Box::new(move |_| depth) }
 }
 
-fn cumsum(length: usize, columns: usize, is_reversed: bool) -> Case {
+fn cumsum(length: usize, columns: usize, direction: Direction) -> Case {
+    let is_reversed = direction == Direction::Reverse;
     let padding = if is_reversed { [0, length - 1] } else { [length - 1, 0] };
     let op = format!(
         "\"stablehlo.reduce_window\"(%x0, %zero) <{{window_dimensions = array<i64: {length}, 1>,
@@ -53,8 +54,8 @@ fn cases(length: usize) -> Vec<Case> {
         dot(4, length, 4),
         dot(1, length + 1, 3),
         dot(17, length / 4 + 3, 18),
-        cumsum(length, 1, false),
-        cumsum(length / 2 + 1, 3, true),
+        cumsum(length, 1, Direction::Forward),
+        cumsum(length / 2 + 1, 3, Direction::Reverse),
     ]
 }
 
@@ -107,4 +108,10 @@ fn sums_do_not_drift_in_the_interpreter() {
 #[test]
 fn sums_do_not_drift_on_the_simulator() {
     ptx_sim::with_driver("sm_90", || cases(1 << 17).iter().for_each(|case| check(case, "f32", Device::Cuda)));
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Forward,
+    Reverse,
 }

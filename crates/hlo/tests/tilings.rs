@@ -29,7 +29,7 @@ fn wgmma() {
 #[test]
 fn wgmma_of_bytes() {
     let types = [["i8", "i8", "i32"], ["f8E4M3FN", "f8E4M3FN", "f32"], ["f8E5M2", "f8E5M2", "bf16"]];
-    check_layouts(GpuArch::Sm90a, FpMode::Fast, &types, &[[1, 1]], false);
+    check_layouts(GpuArch::Sm90a, FpMode::Fast, &types, &[[1, 1]], Products::One);
 }
 
 #[test]
@@ -45,8 +45,20 @@ fn mma_sync_in_less_shared_memory() {
 #[test]
 fn two_products() {
     let layouts = &[[1, 0], [1, 1]];
-    check_layouts(GpuArch::Sm90a, FpMode::Safe, &[["bf16", "bf16", "bf16"], ["i8", "i8", "i32"]], layouts, true);
-    check_layouts(GpuArch::Sm80, FpMode::Safe, &[["f16"; 3], ["f16", "i8", "f32"], ["f32"; 3]], layouts, true);
+    check_layouts(
+        GpuArch::Sm90a,
+        FpMode::Safe,
+        &[["bf16", "bf16", "bf16"], ["i8", "i8", "i32"]],
+        layouts,
+        Products::Twin,
+    );
+    check_layouts(
+        GpuArch::Sm80,
+        FpMode::Safe,
+        &[["f16"; 3], ["f16", "i8", "f32"], ["f32"; 3]],
+        layouts,
+        Products::Twin,
+    );
 }
 
 #[test]
@@ -55,11 +67,19 @@ fn registers() {
 }
 
 fn check(arch: GpuArch, fp: FpMode, all_types: &[Types]) {
-    check_layouts(arch, fp, all_types, &[[1, 0], [0, 1]], false);
+    check_layouts(arch, fp, all_types, &[[1, 0], [0, 1]], Products::One);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Products {
+    One,
+    /// Two that share a factor.
+    Twin,
 }
 
 /// A whole tile must meet no bank conflict and waste no sector. Ragged ones, split in two, must only be right.
-fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usize; 2]], has_twin: bool) {
+fn check_layouts(arch: GpuArch, fp: FpMode, all_types: &[Types], layouts: &[[usize; 2]], products: Products) {
+    let has_twin = products == Products::Twin;
     let cases = all_types
         .iter()
         .flat_map(|&types| layouts.iter().map(move |&contracted| Case { arch, fp, types, contracted, has_twin }));

@@ -55,7 +55,7 @@ impl Device {
 
     /// Reserves unwritten memory, aligned to 256 bytes.
     pub fn allocate(&mut self, bytes: u64) -> Result<u64> {
-        self.memory.allocate(bytes, false)
+        self.memory.allocate(bytes, Space::Global)
     }
 
     pub fn free(&mut self, address: u64) -> Result<()> {
@@ -157,7 +157,7 @@ impl Device {
         if !matches!(space, Space::Global | Space::Const) || module.variables.contains_key(name) {
             return Ok(None);
         }
-        let address = self.memory.allocate(bytes, space == Space::Const)?;
+        let address = self.memory.allocate(bytes, space)?;
         module.variables.insert(name.to_owned(), (address, bytes));
         let unfit = || Fault::InvalidPtx.with(format_args!("the initialiser of `{name}` does not fit its type"));
         let mut data = Vec::new();

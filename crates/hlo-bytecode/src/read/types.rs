@@ -10,6 +10,12 @@ use super::cursor::{Cursor, Result};
 use super::decoder::Decoder;
 use crate::codes::{builtin_type as builtin, quant_type as quant, stablehlo, vhlo_type as vhlo};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Granularity {
+    PerTensor,
+    PerAxis,
+}
+
 impl<'a> Decoder<'a> {
     pub fn encoded_type(&mut self, entry: Entry<'a>, data: &mut Cursor<'a>) -> Result<Attribute> {
         let (start, code) = (*data, data.varint()?);
@@ -63,8 +69,10 @@ impl<'a> Decoder<'a> {
                     self.type_text(data)?
                 )
             }
-            ("quant", quant::UNIFORM) | ("vhlo", vhlo::QUANTIZED) => self.quantized(data, false)?,
-            ("quant", quant::PER_AXIS) | ("vhlo", vhlo::QUANTIZED_PER_AXIS) => self.quantized(data, true)?,
+            ("quant", quant::UNIFORM) | ("vhlo", vhlo::QUANTIZED) => self.quantized(data, Granularity::PerTensor)?,
+            ("quant", quant::PER_AXIS) | ("vhlo", vhlo::QUANTIZED_PER_AXIS) => {
+                self.quantized(data, Granularity::PerAxis)?
+            }
             ("stablehlo", stablehlo::TOKEN) => return Ok(Attribute::Type(Type::Token)),
             ("builtin", _)
                 if let Some((_, name)) = builtin::ORIGINAL.iter().chain(builtin::LATER).find(|it| it.0 == code) =>
@@ -103,12 +111,12 @@ impl<'a> Decoder<'a> {
         Ok(format!("memref<{}>", joined([shaped].into_iter().chain(layout.filter(|it| !is_identity(it))).chain(space))))
     }
 
-    fn quantized(&mut self, data: &mut Cursor, is_per_axis: bool) -> Result<String> {
+    fn quantized(&mut self, data: &mut Cursor, granularity: Granularity) -> Result<String> {
         let (is_signed, storage, expressed) = (data.varint()? & 1 == 1, self.type_text(data)?, self.type_text(data)?);
         let storage =
             storage.strip_prefix('i').filter(|_| !is_signed).map_or(storage.clone(), |width| format!("u{width}"));
         let level = |scale: i64, zero_point: i64| format!("0x{scale:X}:{zero_point}");
-        if !is_per_axis {
+        if granularity == Granularity::PerTensor {
             let (level, min, max) = (level(data.signed()?, data.signed()?), data.signed()?, data.signed()?);
             return Ok(format!("!quant.uniform<{storage}<{min}:{max}>:{expressed}, {level}>"));
         }

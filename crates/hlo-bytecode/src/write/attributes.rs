@@ -4,6 +4,7 @@ use hlo_ir::{Attribute, Dictionary, ElementType, Literal, Scalar};
 use hlo_syntax::spell_attribute;
 
 use super::buffer::Buffer;
+use super::tables::Spelling;
 use super::{Flavor, Writer};
 use crate::codes::{builtin_attribute as builtin, vhlo_attribute as vhlo};
 use crate::names::is_dialect_name;
@@ -21,12 +22,12 @@ impl Writer<'_> {
         }
         let text = spell_attribute(attribute);
         let (dialect, entry) = self.text_entry(&text);
-        self.tables.attributes.intern(dialect, false, entry)
+        self.tables.attributes.intern(dialect, Spelling::Text, entry)
     }
 
     pub fn intern_attribute(&mut self, dialect: &str, entry: Buffer) -> usize {
         let dialect = self.tables.dialect(dialect);
-        self.tables.attributes.intern(dialect, true, entry)
+        self.tables.attributes.intern(dialect, Spelling::Encoded, entry)
     }
 
     /// The dialect of an attribute or a type, and its entry.

@@ -60,6 +60,12 @@ impl Buffer {
         self.count(value << 1 | usize::from(flag))
     }
 
+    /// The count of a block's ops, where the block has no arguments.
+    pub fn bare_block(&mut self, ops: usize) -> &mut Self {
+        let has_arguments = false;
+        self.flagged(ops, has_arguments)
+    }
+
     pub fn integers(&mut self, values: &[i64]) -> &mut Self {
         values.iter().fold(self.count(values.len()), |buffer, value| buffer.signed(*value))
     }

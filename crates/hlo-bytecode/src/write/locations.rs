@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hlo_ir::{Location, OriginKind, Version};
 
 use super::buffer::Buffer;
+use super::tables::Spelling;
 use super::{Flavor, Writer};
 use crate::codes::builtin_attribute as builtin;
 
@@ -39,7 +40,7 @@ impl Writer<'_> {
     /// Most ops have one of their own, so a search for an equal one would be wasted.
     fn file_location(&mut self, name: usize, (line, column): (u32, u32)) -> usize {
         self.tables.attributes.data.varint(builtin::FILE).count(name).varint(line.into()).varint(column.into());
-        self.tables.attributes.close(self.builtin, true)
+        self.tables.attributes.close(self.builtin, Spelling::Encoded)
     }
 
     fn location_name(&mut self, name: &Arc<[u8]>) -> usize {

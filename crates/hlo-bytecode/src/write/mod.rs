@@ -61,7 +61,7 @@ pub fn write(module: &Module, portable: Option<Version>, file: &str, source: &st
         blobs: IndexMap::default(),
     };
     let mut ir = Buffer::default();
-    writer.module(lowered.as_ref().unwrap_or(module), ir.flagged(1, false))?;
+    writer.module(lowered.as_ref().unwrap_or(module), ir.bare_block(1))?;
     let resources = writer.resources(&module.resources);
     let producer = match portable {
         Some(version) => format!("{PORTABLE_PRODUCER}{version}"),
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
         let (globals, items, mut body) = (&module.globals, module.items(), Buffer::with_code(1));
         let mut numbered = Numbered { function: globals, numbers: SideTable::default() };
         let (values, ops) = numbered.number(globals.body(), 0);
-        body.varint(values.into()).flagged(ops + items.len(), false);
+        body.varint(values.into()).bare_block(ops + items.len());
         globals.ops(globals.body()).try_for_each(|op| self.op(&mut numbered, op, values, &mut body))?;
         for item in items {
             match item {
@@ -165,7 +165,8 @@ impl<'a> Writer<'a> {
     }
 
     fn isolated(&self, region: &Buffer, out: &mut Buffer) {
-        out.flagged(1, true);
+        let (regions, is_isolated) = (1, true);
+        out.flagged(regions, is_isolated);
         if self.version >= since::NESTED_SECTIONS {
             out.section(section::IR, region)
         } else {
@@ -239,7 +240,8 @@ impl<'a> Writer<'a> {
             operands.iter().for_each(|operand| _ = out.varint(numbered.numbers[*operand].into()));
         }
         if parts & has::REGIONS != 0 {
-            out.flagged(regions.len(), false);
+            let is_isolated = false;
+            out.flagged(regions.len(), is_isolated);
         }
         regions.iter().try_for_each(|region| self.region(numbered, *region, first_free, out))
     }
@@ -262,7 +264,8 @@ impl<'a> Writer<'a> {
             for argument in arguments {
                 let ty = self.value_type(function, *argument);
                 if self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS {
-                    out.flagged(ty, true)
+                    let has_location = true;
+                    out.flagged(ty, has_location)
                 } else {
                     out.count(ty)
                 };

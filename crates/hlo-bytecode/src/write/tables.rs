@@ -8,33 +8,40 @@ use crate::codes::{MAGIC, section, since};
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
 
+/// An entry is in its dialect's own encoding, or is the text that MLIR would print.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    Encoded,
+    Text,
+}
+
 /// Attributes, or types.
 #[derive(Default)]
 pub struct Entries {
     pub data: Buffer,
-    /// The dialect of each, its length, and whether it is encoded and not text.
-    index: Vec<(usize, usize, bool)>,
+    /// The dialect and the length of each.
+    index: Vec<(usize, usize, Spelling)>,
     /// Where the last one ends in `data`.
     end: usize,
-    known: FxHashMap<(usize, bool, Buffer), usize>,
+    known: FxHashMap<(usize, Spelling, Buffer), usize>,
 }
 
 impl Entries {
     /// Makes an entry of what has been added to `data`, with no search for an equal one.
     #[inline]
-    pub fn close(&mut self, dialect: usize, is_encoded: bool) -> usize {
-        self.index.push((dialect, self.data.len() - self.end, is_encoded));
+    pub fn close(&mut self, dialect: usize, spelling: Spelling) -> usize {
+        self.index.push((dialect, self.data.len() - self.end, spelling));
         self.end = self.data.len();
         self.index.len() - 1
     }
 
-    pub fn intern(&mut self, dialect: usize, is_encoded: bool, entry: Buffer) -> usize {
-        let key = (dialect, is_encoded, entry);
+    pub fn intern(&mut self, dialect: usize, spelling: Spelling, entry: Buffer) -> usize {
+        let key = (dialect, spelling, entry);
         if let Some(known) = self.known.get(&key) {
             return *known;
         }
         self.data.append(&key.2);
-        let index = self.close(dialect, is_encoded);
+        let index = self.close(dialect, spelling);
         self.known.insert(key, index);
         index
     }
@@ -42,7 +49,7 @@ impl Entries {
     fn write_offsets(&self, offsets: &mut Buffer) {
         for run in self.index.chunk_by(|a, b| a.0 == b.0) {
             offsets.count(run[0].0).count(run.len());
-            run.iter().for_each(|(_, length, is_encoded)| _ = offsets.flagged(*length, *is_encoded));
+            run.iter().for_each(|(_, length, spelling)| _ = offsets.flagged(*length, *spelling == Spelling::Encoded));
         }
     }
 }

@@ -4,6 +4,7 @@ use hlo_ir::{AnnotatedTensor, Encoding, FunctionType, Quantization, Type};
 use hlo_vhlo::{ScalarType, Shape};
 
 use super::buffer::Buffer;
+use super::tables::Spelling;
 use super::{Flavor, Writer};
 use crate::codes::{builtin_type as builtin, stablehlo, vhlo_attribute, vhlo_type as vhlo};
 
@@ -17,7 +18,7 @@ impl Writer<'_> {
             Some((dialect, entry)) => self.intern_type(dialect, entry),
             None => {
                 let (dialect, entry) = self.text_entry(&hlo_syntax::spell_type(ty));
-                self.tables.types.intern(dialect, false, entry)
+                self.tables.types.intern(dialect, Spelling::Text, entry)
             }
         };
         self.types[flavor as usize].insert(ty.clone(), index);
@@ -36,7 +37,7 @@ impl Writer<'_> {
 
     fn intern_type(&mut self, dialect: &str, entry: Buffer) -> usize {
         let dialect = self.tables.dialect(dialect);
-        self.tables.types.intern(dialect, true, entry)
+        self.tables.types.intern(dialect, Spelling::Encoded, entry)
     }
 
     fn each_type(&mut self, types: &[Type], flavor: Flavor) -> Vec<usize> {

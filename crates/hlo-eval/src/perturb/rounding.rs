@@ -20,7 +20,7 @@ const BF16_MANTISSA_BITS: u32 = 7;
 #[derive(Clone, Copy)]
 pub(crate) enum Rounding {
     /// Errs by so many last places of its result, or of `least_size` if terms cancel inside it.
-    Relative { places: f64, least_size: f64, may_underflow: bool },
+    Relative { places: f64, least_size: f64, zeros: Zeros },
     /// An addition that may be reassociated.
     Addition,
     /// Adds its terms in any order. Its factors may be rounded to so many bits of mantissa.
@@ -40,11 +40,11 @@ impl Rounding {
         let kind = function.kind(op).plain();
         // An FMA breaks a tie the other way. Errors in the product alone would show that only by chance.
         if leeway.fp == FpMode::Safe && element.bits() >= 32 && products_added(function, op) == 1 {
-            return Some(Self::Relative { places: 1.0, least_size: 0.0, may_underflow: false });
+            return Some(Self::Relative { places: 1.0, least_size: 0.0, zeros: Zeros::Exact });
         }
         // An online softmax rounds its weights before it knows their scale.
         if leeway.fp == FpMode::Safe && element.bits() == 16 && rounds_weights(function, op) {
-            return Some(Self::Relative { places: 0.0, least_size: 0.0, may_underflow: false });
+            return Some(Self::Relative { places: 0.0, least_size: 0.0, zeros: Zeros::Exact });
         }
         if let Some(op) = elementwise(kind) {
             return Self::of_elementwise(op, *operands.first()?, element, leeway);
@@ -93,7 +93,7 @@ impl Rounding {
 
     fn of_elementwise(op: Elementwise, operand: ElementType, result: ElementType, leeway: Leeway) -> Option<Self> {
         use Elementwise::*;
-        let relative = |places| Some(Self::Relative { places, least_size: 0.0, may_underflow: false });
+        let relative = |places| Some(Self::Relative { places, least_size: 0.0, zeros: Zeros::Exact });
         let (is_fast, is_f64) = (leeway.fp == FpMode::Fast, result.real_part() == ElementType::F64);
         let is_open = leeway.other_functions || leeway.fp != FpMode::Strict;
         match op {
@@ -104,7 +104,7 @@ impl Rounding {
             _ if operand.is_complex() => Some(Self::Relative {
                 places: if is_f64 { COMPLEX128_PLACES } else { PLACES },
                 least_size: if op == Atan2 { 1.0 } else { 0.0 },
-                may_underflow: false,
+                zeros: Zeros::Exact,
             })
             .filter(|_| is_open),
             Abs | Sign | Floor | Ceil | RoundNearestAfz | RoundNearestEven | Remainder => None,
@@ -114,13 +114,17 @@ impl Rounding {
             }
             _ if !is_open => None,
             Lgamma | Digamma if is_f64 => {
-                Some(Self::Relative { places: SPECIAL_PLACES, least_size: 8.0, may_underflow: false })
+                Some(Self::Relative { places: SPECIAL_PLACES, least_size: 8.0, zeros: Zeros::Exact })
             }
             BesselI1e | Zeta | Polygamma => relative(SPECIAL_PLACES),
             _ => Some(Self::Relative {
                 places: PLACES,
                 least_size: 0.0,
-                may_underflow: matches!(op, Exp2 | Exponential | Logistic | Erfc),
+                zeros: if matches!(op, Exp2 | Exponential | Logistic | Erfc) {
+                    Zeros::MayBeUnderflow
+                } else {
+                    Zeros::Exact
+                },
             }),
         }
     }
@@ -128,8 +132,8 @@ impl Rounding {
     /// The results of `kind` with errors. `run` gives its exact ones for any operands.
     pub fn apply(self, kind: &OpKind, operands: Vec<Literal>, noise: Noise, run: Run) -> Result<Vec<Literal>> {
         match self {
-            Self::Relative { places, least_size, may_underflow } => {
-                let moved = |result: &Literal| relative_error(result, places, least_size, may_underflow, noise);
+            Self::Relative { places, least_size, zeros } => {
+                let moved = |result: &Literal| relative_error(result, places, least_size, zeros, noise);
                 run(operands)?.iter().map(moved).collect()
             }
             Self::Addition => Ok(vec![addition_with_error(&operands, run(operands.clone())?.remove(0), noise)?]),
@@ -143,10 +147,10 @@ impl Rounding {
                 let picks = usize::from(matches!(kind, OpKind::SelectAndScatter(_)));
                 let nearby = |(index, operand): (usize, &Literal)| match index < picks {
                     true => Ok(operand.clone()),
-                    false => relative_error(operand, places, 0.0, false, noise.other(index as u64)),
+                    false => relative_error(operand, places, 0.0, Zeros::Exact, noise.other(index as u64)),
                 };
                 let results = run(operands.iter().enumerate().map(nearby).collect::<Result<_>>()?)?;
-                results.iter().map(|result| relative_error(result, PLACES, 0.0, false, noise)).collect()
+                results.iter().map(|result| relative_error(result, PLACES, 0.0, Zeros::Exact, noise)).collect()
             }
         }
     }
@@ -212,17 +216,17 @@ fn computes(function: &Function, op: Op) -> bool {
     function.regions(op).iter().any(|region| function.walk(*region).any(rounds))
 }
 
-/// A zero is exact unless it `may_underflow`, so that an underflow which a rewrite hides is not explained.
-fn relative_error(
-    tensor: &Literal,
-    places: f64,
-    least_size: f64,
-    may_underflow: bool,
-    noise: Noise,
-) -> Result<Literal> {
+/// An underflow which a rewrite hides must not be explained, so most zeros are exact.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zeros {
+    Exact,
+    MayBeUnderflow,
+}
+
+fn relative_error(tensor: &Literal, places: f64, least_size: f64, zeros: Zeros, noise: Noise) -> Result<Literal> {
     let Some(precision) = Precision::of(tensor.ty().element()) else { return Ok(tensor.clone()) };
     noise.add_to(tensor, |value, size| match size.max(least_size) {
-        0.0 if !may_underflow => 0.0,
+        0.0 if zeros == Zeros::Exact => 0.0,
         size => precision.error(places, size, value),
     })
 }

@@ -67,7 +67,8 @@ pub(super) fn sum_with_error(
             Some(precision.error(places, magnitude.min(largest), value))
         }
     };
-    add_by_position(&sum, false, noise, error)
+    let stays_splat = false;
+    add_by_position(&sum, stays_splat, noise, error)
 }
 
 /// The most terms of one element, where the shapes tell.

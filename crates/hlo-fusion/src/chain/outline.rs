@@ -100,7 +100,7 @@ impl Planner<'_> {
     fn pays(&self, chains: &[Chain]) -> bool {
         let (Self { function, target, fp, .. }, machine) = (*self, self.target.machine());
         let seconds =
-            |chain: &Chain| Some(ChainTiling::choose(function, chain, target)?.seconds(function, chain, false, target));
+            |chain: &Chain| Some(ChainTiling::choose(function, chain, target)?.seconds(function, chain, None, target));
         let fused: f64 = chains.iter().filter_map(seconds).sum();
 
         let is_fused = |op| role(function, op).is_ok_and(|role| role == Role::View);
@@ -139,7 +139,7 @@ impl Extent {
         let (mut ops, scores) = (IndexSet::new(), chain.values(function));
         let own = FxHashSet::from_iter(chain.sinks.iter().flat_map(|sink| sink.epilogue(function).chain([sink.op])));
         let cone = Cone { function, chain, scores: &scores, own: &own };
-        ends.iter().try_for_each(|end| cone.add(*end, false, &mut ops))?;
+        ends.iter().try_for_each(|end| cone.add(*end, Use::Once, &mut ops))?;
 
         let (mut late, mut delayed, mut left) = (FxHashSet::<Value>::default(), Vec::new(), own.len());
         for op in std::iter::successors(Some(chain.sinks[0].op), |op| function.next_op(*op)).take(MAX_SPAN) {
@@ -178,17 +178,24 @@ struct Cone<'a> {
     own: &'a FxHashSet<Op>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Once,
+    /// A factor is read many times, so it takes only views with it.
+    InFactor,
+}
+
 impl Cone<'_> {
     /// Adds `op` after what it takes with it: views, and whatever else would be as large as the scores of one batch.
-    /// A factor takes only views, since it is read many times.
-    fn add(&self, op: Op, is_factor: bool, ops: &mut IndexSet<Op>) -> Option<()> {
+    fn add(&self, op: Op, how: Use, ops: &mut IndexSet<Op>) -> Option<()> {
         let (function, [_, rows, columns]) = (self.function, self.chain.size);
         for operand in function.operands(op) {
             let is_scored = self.scores.contains(operand);
-            let is_factor = is_factor || !is_scored && crate::Product::of(function, op).is_some();
+            let how = if !is_scored && crate::Product::of(function, op).is_some() { Use::InFactor } else { how };
             let is_taken = |maker: &Op| {
-                let is_large =
-                    !is_factor && is_pointwise(function, *maker) && element_count(function, *operand) >= rows * columns;
+                let is_large = how == Use::Once
+                    && is_pointwise(function, *maker)
+                    && element_count(function, *operand) >= rows * columns;
                 is_scored
                     || self.own.contains(maker)
                     || is_large
@@ -196,7 +203,7 @@ impl Cone<'_> {
             };
             let maker = function.defining_op(*operand).filter(|maker| function.parent(*maker) == function.parent(op));
             if let Some(maker) = maker.filter(|maker| !ops.contains(maker) && is_taken(maker)) {
-                stacker::maybe_grow(64 << 10, 1 << 20, || self.add(maker, is_factor, ops))?;
+                stacker::maybe_grow(64 << 10, 1 << 20, || self.add(maker, how, ops))?;
             }
         }
         ops.insert(op);

@@ -4,6 +4,7 @@ use hlo_index::ceil_div;
 use hlo_ir::{ElementType, Function};
 use hlo_target::{GpuArch, Launch, Target};
 
+use super::mask::Mask;
 use super::tiling::ChainTiling;
 use super::view::Chain;
 use crate::instructions::instructions;
@@ -14,17 +15,23 @@ const FMA_SHARE: f64 = 0.6;
 const HIDDEN_SHARE: f64 = 0.7;
 
 impl ChainTiling {
-    pub(crate) fn seconds(&self, function: &Function, chain: &Chain, has_mask: bool, target: Target) -> f64 {
-        self.launches(function, chain, has_mask, target).iter().map(|it| it.seconds(&target.machine())).sum()
+    pub(crate) fn seconds(&self, function: &Function, chain: &Chain, mask: Option<&Mask>, target: Target) -> f64 {
+        self.launches(function, chain, mask, target).iter().map(|it| it.seconds(&target.machine())).sum()
     }
 
     /// With a mask, the first looks for infinities and NaNs in the outer factors.
-    pub(crate) fn launches(&self, function: &Function, chain: &Chain, has_mask: bool, target: Target) -> Vec<Launch> {
+    pub(crate) fn launches(
+        &self,
+        function: &Function,
+        chain: &Chain,
+        mask: Option<&Mask>,
+        target: Target,
+    ) -> Vec<Launch> {
         let (machine, [batches, rows, columns]) = (target.machine(), chain.size);
         let (blocks, tiles) = (self.blocks(chain.size), ceil_div(columns, self.columns));
         let [depth, width] = [chain.depths(function).sum::<i64>(), chain.widths(function).sum()].map(|it| it as f64);
         // How much of a mask is false is not known, and a causal one is the commonest.
-        let share = if has_mask && rows > self.rows { 0.55 } else { 1.0 };
+        let share = if mask.is_some() && rows > self.rows { 0.55 } else { 1.0 };
         let points = share * (blocks / self.parts * self.rows) as f64 * (tiles * self.columns) as f64;
         let makers = chain.values(function).into_iter().filter_map(|value| function.defining_op(value));
         let each = 6.0 + makers.map(|op| instructions(function, op, &machine)).sum::<f64>();
@@ -87,7 +94,7 @@ impl ChainTiling {
             ..Launch::default()
         };
         let outer = of_columns * width / (depth + width);
-        let check = has_mask.then(|| pass(outer, batches * tiles, machine.warp));
+        let check = mask.is_some().then(|| pass(outer, batches * tiles, machine.warp));
         let join = (self.parts > 1).then(|| pass(partial, batches * rows, GpuArch::WARP.into()));
         check.into_iter().chain([main]).chain(join).collect()
     }

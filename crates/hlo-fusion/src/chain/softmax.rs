@@ -32,23 +32,23 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn softmax(&self, maximum: Sink) -> Option<(Softmax, Vec<Sink>)> {
-        let (function, scores) = (self.function, self.unviewed(maximum.terms(self.function), false));
+        let (function, scores) = (self.function, self.unviewed(maximum.terms(self.function)));
         let is_exponential = |value: Value| {
-            let difference = self.operands(value, Exponential).map(|it| self.unviewed(it[0], false));
-            difference.and_then(|it| self.operands(it, Subtract)).is_some_and(|terms| {
-                self.unviewed(terms[0], false) == scores && self.is_spread(maximum, terms[1], terms[0])
-            })
+            let difference = self.operands(value, Exponential).map(|it| self.unviewed(it[0]));
+            difference
+                .and_then(|it| self.operands(it, Subtract))
+                .is_some_and(|terms| self.unviewed(terms[0]) == scores && self.is_spread(maximum, terms[1], terms[0]))
         };
         let others = || self.scores.sinks.iter().copied().filter(|sink| sink.along == maximum.along);
         let is_sum = |sink: &Sink| {
-            sink.combiner(function) == Some(Add)
-                && is_exponential(self.unviewed(sink.terms(function), self.fp == FpMode::Fast))
+            let source = if self.fp == FpMode::Fast { Self::unconverted } else { Self::unviewed };
+            sink.combiner(function) == Some(Add) && is_exponential(source(self, sink.terms(function)))
         };
         let sum = others().find(is_sum)?;
         let product = |sink: Sink| {
-            let weights = self.unviewed(sink.terms(function), true);
+            let weights = self.unconverted(sink.terms(function));
             let is_normalised = self.operands(weights, Divide).is_some_and(|terms| {
-                is_exponential(self.unviewed(terms[0], false)) && self.is_spread(sum, terms[1], terms[0])
+                is_exponential(self.unviewed(terms[0])) && self.is_spread(sum, terms[1], terms[0])
             });
             (sink.combiner(function).is_none() && (is_normalised || is_exponential(weights)))
                 .then_some((sink, is_normalised))
@@ -62,14 +62,29 @@ impl Matcher<'_> {
         self.scores.indices.contains_key(&value).then(|| self.function.operands(maker))
     }
 
-    /// `value` before any pointwise views, and before conversions between floats of 16 bits or more if it `may_convert`.
-    fn unviewed(&self, mut value: Value, may_convert: bool) -> Value {
+    /// `value` before any pointwise views.
+    fn unviewed(&self, value: Value) -> Value {
+        self.skipping(value, |op| self.is_view(*op))
+    }
+
+    /// Also before conversions between floats of 16 bits or more.
+    fn unconverted(&self, value: Value) -> Value {
+        self.skipping(value, |op| match self.function.kind(*op) {
+            OpKind::Elementwise(Convert) => self.is_between_floats(*op),
+            _ => self.is_view(*op),
+        })
+    }
+
+    fn is_view(&self, op: Op) -> bool {
         let function = self.function;
-        let is_skipped = |op: &Op| match function.kind(*op) {
-            OpKind::Elementwise(Convert) => may_convert && self.is_between_floats(*op),
-            _ => role(function, *op).is_ok_and(|role| role == Role::View) && is_pointwise(function, *op),
-        };
-        while let Some(op) = function.defining_op(value).filter(is_skipped) {
+        *function.kind(op) != Convert.into()
+            && role(function, op).is_ok_and(|role| role == Role::View)
+            && is_pointwise(function, op)
+    }
+
+    fn skipping(&self, mut value: Value, is_skipped: impl Fn(&Op) -> bool) -> Value {
+        let function = self.function;
+        while let Some(op) = function.defining_op(value).filter(&is_skipped) {
             value = function.operands(op)[0];
         }
         value

@@ -71,7 +71,7 @@ impl ChainTiling {
                     ops.iter().map(|op| narrow_factors(function, *op).filter(|_| has_tensor_cores).unwrap_or(F32));
                 let mut all = Self::on_gpu(function, chain, factors.collect(), arch);
                 all.dedup();
-                shortlist(all, count, |it| it.seconds(function, chain, false, target).to_bits(), |it| it.is_specialised)
+                shortlist(all, count, |it| it.seconds(function, chain, None, target).to_bits(), |it| it.is_specialised)
             }
             _ => Vec::new(),
         }

@@ -64,10 +64,10 @@ impl ChainSchedule {
         let Some(chain) = Chain::of(function, fp) else { return Vec::new() };
         let mask = Mask::of(function, &chain);
         let with_mask = |tiling: ChainTiling| {
-            let seconds = |has_mask| tiling.seconds(function, &chain, has_mask, target.reference());
-            let mask = mask.clone().filter(|_| seconds(true) < seconds(false));
+            let seconds = |mask| tiling.seconds(function, &chain, mask, target.reference());
+            let mask = mask.clone().filter(|_| seconds(mask.as_ref()) < seconds(None));
             Self {
-                launches: tiling.launches(function, &chain, mask.is_some(), target),
+                launches: tiling.launches(function, &chain, mask.as_ref(), target),
                 chain: chain.clone(),
                 tiling,
                 mask,

@@ -25,7 +25,7 @@ enum Role {
 /// A `while` whose rounds each read a window of a tensor, work on it, and leave the result in some state.
 pub fn loop_program(seed: u64) -> Program {
     use Role::*;
-    let mut generator = Generator::new(seed, true);
+    let mut generator = Generator::redundant(seed);
     generator.elements = &[I32];
     let (trips, start, step) = (generator.between(0, 12), generator.between(0, 2), generator.pick(&[1, 1, 1, 2, -1]));
     let table = generator.table(2 * trips + 3);
@@ -84,7 +84,7 @@ pub fn loop_program(seed: u64) -> Program {
 
 /// The same ops on each of some slices of a tensor.
 pub fn unrolled_program(seed: u64) -> Program {
-    let mut generator = Generator::new(seed, true);
+    let mut generator = Generator::redundant(seed);
     generator.elements = &[I32];
     let (copies, size) = (generator.between(2, 8), generator.pick(&[1, 1, 2]));
     let (table, step) = (generator.table(3 * copies + 1), generator.pick(&[size, size, size, 1, 3]));

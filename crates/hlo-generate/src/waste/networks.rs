@@ -17,7 +17,7 @@ const SIZES: [i64; 7] = [1, 2, 6, 12, 12, 12, 24];
 
 /// Its values are whole numbers, in i32 or f64, so that any order of computing them gives nearly the same.
 pub fn product_network_program(seed: u64) -> Program {
-    let mut generator = Generator::new(seed, false);
+    let mut generator = Generator::new(seed);
     let (element, mut made) = (generator.pick(&[I32, F64, F64]), Vec::new());
     let mut results = Vec::new();
     for _ in 0..generator.pick(&[1, 1, 2]) {

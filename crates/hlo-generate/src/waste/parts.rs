@@ -9,7 +9,7 @@ use crate::generator::Generator;
 
 /// A chain of ops, and a few slices, gathers or diagonals of its result.
 pub fn partly_used_program(seed: u64) -> Program {
-    let mut generator = Generator::new(seed, seed.is_multiple_of(2));
+    let mut generator = if seed.is_multiple_of(2) { Generator::redundant(seed) } else { Generator::new(seed) };
     generator.elements = &[I32, I32, I32, F32];
     let shape = Vec::from_iter((0..generator.between(1, 3)).map(|_| generator.pick(&[2, 4, 6, 6, 9, 12])));
     let ty = TensorType::new(shape, generator.pick(generator.elements));

@@ -11,6 +11,13 @@ use std::sync::Arc;
 use hlo_ir::Scalar;
 use rustc_hash::FxHashMap;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caching {
+    Cached,
+    /// A non-temporal store, for data that will have left the cache before it is read.
+    Streaming,
+}
+
 pub use self::lanes::Pick;
 pub use self::value::{Operand, Val};
 use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, TensorMap, Type, View};
@@ -187,10 +194,18 @@ impl Builder {
     }
 
     /// Writes the lanes of `value` from the scalar `offset` on, which is a multiple of `multiple`.
-    pub fn store(&self, buffer: BufferId, offset: Val<'_>, value: Val<'_>, multiple: i64, is_streaming: bool) {
+    pub fn store(&self, buffer: BufferId, offset: Val<'_>, value: Val<'_>, multiple: i64) {
+        self.store_as(Caching::Cached, buffer, offset, value, multiple);
+    }
+
+    pub fn store_as(&self, caching: Caching, buffer: BufferId, offset: Val<'_>, value: Val<'_>, multiple: i64) {
         let (address, prim) = self.address(buffer, offset, multiple);
         debug_assert!(prim == value.prim() && offset.lanes() == 1);
-        self.0.borrow_mut().push(Stmt::Store { address, value: value.id(), is_streaming });
+        self.0.borrow_mut().push(Stmt::Store {
+            address,
+            value: value.id(),
+            is_streaming: caching == Caching::Streaming,
+        });
     }
 
     pub fn load_masked<'k>(&'k self, buffer: BufferId, offset: Val<'k>, mask: Val<'k>) -> Val<'k> {

@@ -225,12 +225,14 @@ fn round_half_away(x: Val<'_>) -> Val<'_> {
     (x - whole).abs().ge(0.5).select(whole + x.lt(0).select(x.like(-1), 1), whole)
 }
 
-/// `a * b + sum` in any widened type, rounded once if it is a float and `may_fuse`.
-pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, may_fuse: bool) -> Val<'k> {
-    if may_fuse && sum.prim().is_float() {
-        return a.fma(b, sum);
-    }
-    add(sum, apply(Multiply, &[a, b]))
+/// `a * b + sum` in any widened type, rounded once if it is a float.
+pub(crate) fn fused_multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>) -> Val<'k> {
+    if sum.prim().is_float() { a.fma(b, sum) } else { add(sum, apply(Multiply, &[a, b])) }
+}
+
+/// The same, rounded twice on a machine without the instruction.
+pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, has_fma: bool) -> Val<'k> {
+    if has_fma { fused_multiply_add(a, b, sum) } else { add(sum, apply(Multiply, &[a, b])) }
 }
 
 pub(crate) fn add<'k>(a: Val<'k>, b: Val<'k>) -> Val<'k> {

@@ -10,4 +10,4 @@ pub(crate) mod shortcut;
 mod small;
 
 pub(crate) use self::convert::{convert, convert_lazily, exact, widen};
-pub(crate) use self::elementwise::{add, all, compare, mask, multiply_add};
+pub(crate) use self::elementwise::{add, all, compare, fused_multiply_add, mask, multiply_add};

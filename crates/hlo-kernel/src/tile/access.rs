@@ -5,6 +5,7 @@ use hlo_tile::BufferId;
 
 use super::TileEmitter;
 use super::fragment::{Fragment, Span, picks};
+use crate::Caching;
 use crate::ir::{Buffer, Prim};
 use crate::ops::all;
 
@@ -33,7 +34,7 @@ impl<'k> TileEmitter<'_, 'k> {
         Fragment { span, vectors: self.k.route(&vectors, &self.lanes.deal(&found)) }
     }
 
-    pub(super) fn store(&mut self, buffer: BufferId, offset: &Expr, value: &Fragment<'k>, may_stream: bool) {
+    pub(super) fn store(&mut self, buffer: BufferId, offset: &Expr, value: &Fragment<'k>, caching: Caching) {
         let masks = Vec::from_iter(self.masks.iter().map(|mask| self.span_of(&mask.expr)));
         let span = masks.into_iter().fold(self.span_of(offset) | value.span, |all, span| all | span);
         let (memory, groups) = (self.memory(buffer), self.groups(offset, span));
@@ -60,7 +61,7 @@ impl<'k> TileEmitter<'_, 'k> {
             let inside = masks.iter().filter_map(|(parts, range)| {
                 self.holds(&parts.scalar, &Vec::from_iter(points.iter().map(|it| parts.constants[*it])), *range)
             });
-            self.write(memory, start, vector, all(inside.chain(self.is_first_among(!self.thread_bits))), may_stream);
+            self.write(memory, start, vector, all(inside.chain(self.is_first_among(!self.thread_bits))), caching);
         }
     }
 

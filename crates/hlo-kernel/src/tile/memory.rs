@@ -4,6 +4,7 @@ use hlo_index::{Expr, Range};
 use hlo_tile::{self as tile, Space};
 
 use super::TileEmitter;
+use crate::Caching;
 use crate::emitter::Emitter;
 use crate::ir::{self, Binary, Buffer, BufferId, Prim};
 use crate::site::Site;
@@ -32,7 +33,7 @@ impl Memory {
 
     pub fn store<'k>(self, emitter: &Emitter<'k>, start: &Expr, value: Val<'k>) {
         for (at, plane) in self.planes(start).iter().zip(self.encode(value)) {
-            emitter.k.store(self.buffer, emitter.index(at), plane, alignment(at), false);
+            emitter.k.store(self.buffer, emitter.index(at), plane, alignment(at));
         }
     }
 
@@ -107,16 +108,17 @@ impl<'k> TileEmitter<'_, 'k> {
     }
 
     /// Writes the lanes of `value` in which `mask` holds.
-    pub(super) fn write(&self, memory: Memory, start: &Expr, value: Val<'k>, mask: Option<Val<'k>>, may_stream: bool) {
+    pub(super) fn write(&self, memory: Memory, start: &Expr, value: Val<'k>, mask: Option<Val<'k>>, caching: Caching) {
         let planes = || memory.planes(start).into_iter().zip(memory.encode(value));
         match mask {
             None => planes().for_each(|(at, plane)| {
                 // Streaming part of a cache line makes the processor read the rest of it.
                 let line = i64::from(Buffer::ALIGN / plane.prim().bytes());
-                let is_streaming = may_stream && alignment(&at) % line == 0 && i64::from(plane.lanes()) % line == 0;
-                self.k.store(memory.buffer, self.emitter.index(&at), plane, alignment(&at), is_streaming);
+                let fills_lines = alignment(&at) % line == 0 && i64::from(plane.lanes()) % line == 0;
+                let caching = if fills_lines { caching } else { Caching::Cached };
+                self.k.store_as(caching, memory.buffer, self.emitter.index(&at), plane, alignment(&at));
             }),
-            Some(mask) if mask.lanes() == 1 => self.k.when(mask, || self.write(memory, start, value, None, may_stream)),
+            Some(mask) if mask.lanes() == 1 => self.k.when(mask, || self.write(memory, start, value, None, caching)),
             Some(mask) if self.site.machine.has_masked_access => {
                 planes()
                     .for_each(|(at, plane)| self.k.store_masked(memory.buffer, self.emitter.index(&at), plane, mask));
@@ -125,10 +127,10 @@ impl<'k> TileEmitter<'_, 'k> {
                 self.k.either((!mask).any(), |is_partial| {
                     for lane in (0..value.lanes()).filter(|_| is_partial) {
                         let (start, mask) = (start.clone() + i64::from(lane), mask.extract(lane, 1));
-                        self.write(memory, &start, value.extract(lane, 1), Some(mask), false);
+                        self.write(memory, &start, value.extract(lane, 1), Some(mask), Caching::Cached);
                     }
                     if !is_partial {
-                        self.write(memory, start, value, None, may_stream);
+                        self.write(memory, start, value, None, caching);
                     }
                     Vec::new()
                 });

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use self::fragment::{Fragment, Lanes};
 use self::index::Variable;
 pub(crate) use self::memory::Memory;
+use crate::Caching;
 use crate::emitter::Emitter;
 use crate::ir::{Binary, Prim};
 use crate::ops::{self, complex, convert, convert_lazily, elementwise, encoding, exact, shortcut, widen};
@@ -116,7 +117,8 @@ impl<'a, 'k> TileEmitter<'a, 'k> {
                 }
                 Stmt::Position { var, value, known } => self.position(*var, *value, known.as_ref()),
                 Stmt::Store { buffer, offset, value, is_streaming } => {
-                    self.store(*buffer, &self.bound(offset), &self.exact(*value), *is_streaming);
+                    let caching = if *is_streaming { Caching::Streaming } else { Caching::Cached };
+                    self.store(*buffer, &self.bound(offset), &self.exact(*value), caching);
                 }
                 Stmt::Prefetch { buffer, offset } => self.prefetch(*buffer, &self.bound(offset)),
                 Stmt::Choose { result, position, arms } => {

@@ -10,7 +10,7 @@ use super::fragment::{Fragment, Span};
 use super::loops::Rounds;
 use crate::Val;
 use crate::ir::Prim;
-use crate::ops::{elementwise, exact, multiply_add, widen};
+use crate::ops::{elementwise, exact, fused_multiply_add, widen};
 
 /// How many terms, or sums of a smaller block, one accumulator takes.
 const BLOCK: i64 = 32;
@@ -185,7 +185,7 @@ impl<'k> TileEmitter<'_, 'k> {
         let mut operands = Vec::from_iter(terms.into_iter().map(|term| self.lanes.map(&[term], |it| widen(it[0]))));
         operands.push(before.clone());
         let after = self.lanes.map(&operands, |operands| match *operands {
-            [a, b, sum] => multiply_add(a, b, sum, true),
+            [a, b, sum] => fused_multiply_add(a, b, sum),
             _ => elementwise::apply(op, &[operands[1], operands[0]]),
         });
         let Some(counts) = counts else { return vec![after.vectors] };

@@ -9,7 +9,7 @@ use num_complex::Complex64;
 
 use crate::balance::Balance;
 use crate::reflector::{Reflector, product};
-use crate::{Field, Info, Matrix, Precision, hessenberg};
+use crate::{Field, Info, Matrix, Precision, Side, Vectors, hessenberg};
 
 /// `vectors form vectorsᴴ`. A real form has a 2×2 block, with equal diagonal entries, for each conjugate pair.
 #[derive(Clone, Debug)]
@@ -24,9 +24,9 @@ pub fn gees<T: Field>(mut a: Matrix<T>, precision: Precision) -> Result<Schur<T>
     }
     let factor = a.scale_into_range();
     let balance = Balance::by_permuting(&mut a);
-    let Schur { mut form, vectors } = Schur::of(a, balance.active.clone(), true, precision)?;
+    let Schur { mut form, vectors } = Schur::of(a, balance.active.clone(), Vectors::Wanted, precision)?;
     form.scale(1.0 / factor);
-    Ok(Schur { form, vectors: balance.undo(&vectors, false) })
+    Ok(Schur { form, vectors: balance.undo(&vectors, Side::Right) })
 }
 
 /// Where an exceptional shift is taken from. One comes every so often, to break a cycle.
@@ -41,13 +41,16 @@ impl<T: Field> Schur<T> {
     pub(crate) fn of(
         mut a: Matrix<T>,
         active: Range<usize>,
-        wants_vectors: bool,
+        vectors: Vectors,
         precision: Precision,
     ) -> Result<Self, Info> {
         let (size, reflectors) = (a.rows(), hessenberg::reduce(&mut a, active.clone()));
         a.clear_below(1);
-        let vectors =
-            if wants_vectors { product(&reflectors, Matrix::identity(size, size)) } else { Matrix::identity(0, size) };
+        let vectors = if vectors == Vectors::Wanted {
+            product(&reflectors, Matrix::identity(size, size))
+        } else {
+            Matrix::identity(0, size)
+        };
         let mut schur = Self { form: a, vectors };
         let (mut end, mut sweeps) = (active.end, 0);
         while end > active.start {

@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::{Bidiagonal, Svd, pair};
 use crate::field::{first_largest, largest_part, scale};
 use crate::rotation::{Rotation, Sweep};
-use crate::{Info, Matrix, Precision};
+use crate::{Info, Matrix, Precision, Vectors};
 
 const SWEEPS_PER_VALUE: usize = 6;
 
-pub(super) fn svd(b: Bidiagonal, wants_vectors: bool, precision: Precision) -> Result<Svd<f64>, Info> {
+pub(super) fn svd(b: Bidiagonal, vectors: Vectors, precision: Precision) -> Result<Svd<f64>, Info> {
     let (size, roundoff) = (b.len(), precision.roundoff());
-    let vectors = Matrix::identity(if wants_vectors { size } else { 0 }, size);
+    let vectors = Matrix::identity(if vectors == Vectors::Wanted { size } else { 0 }, size);
     let tolerance = roundoff.powf(-0.125).clamp(10.0, 100.0) * roundoff;
     let mut work = Iteration { d: b.diagonal, e: b.off_diagonal, u: vectors.clone(), v: vectors, tolerance, roundoff };
     if size > 1 {
@@ -47,7 +47,7 @@ impl Iteration {
     fn converge(&mut self) -> Result<(), Info> {
         let size = self.d.len();
         let mut steps_left = SWEEPS_PER_VALUE * size * size;
-        let smallest = self.bounds(Sweep::over(0..size, true)).fold(f64::INFINITY, f64::min) / (size as f64).sqrt();
+        let smallest = self.bounds(Sweep::downward(0..size)).fold(f64::INFINITY, f64::min) / (size as f64).sqrt();
         let threshold = (self.tolerance * smallest).max(steps_left as f64 * f64::MIN_POSITIVE);
         let (mut end, mut previous, mut is_downward) = (size, 0..0, true);
         while end > 1 {
@@ -160,6 +160,6 @@ impl Iteration {
     fn diagonalize_pair(&mut self, row: usize) {
         let pair = pair::svd(self.d[row], self.e[row], self.d[row + 1]);
         (self.d[row], self.e[row], self.d[row + 1]) = (pair.larger, 0.0, pair.smaller);
-        self.rotate_vectors(Sweep::over(row..row + 2, true), 0, pair.left, pair.right);
+        self.rotate_vectors(Sweep::downward(row..row + 2), 0, pair.left, pair.right);
     }
 }

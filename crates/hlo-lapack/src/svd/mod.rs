@@ -8,7 +8,7 @@ use crate::field::{first_largest, scale};
 use crate::qr::triangularize;
 use crate::reflector::{Reflector, product};
 use crate::rotation::Rotation;
-use crate::{Field, Info, LEAF_SIZE, Matrix, Precision, Triangle};
+use crate::{Field, Info, LEAF_SIZE, Matrix, Precision, Triangle, Vectors};
 
 /// `u diag(values) vᴴ`, with the values in descending order.
 #[derive(Clone, Debug)]
@@ -152,7 +152,9 @@ impl Bidiagonal {
             }
             _ => {
                 let divided = (divides && self.len() > LEAF_SIZE).then(|| divide_and_conquer::svd(&self, precision));
-                divided.flatten().map_or_else(|| iteration::svd(self, wants_vectors, precision), Ok)?
+                divided
+                    .flatten()
+                    .map_or_else(|| iteration::svd(self, Vectors::wanted_if(wants_vectors), precision), Ok)?
             }
         };
         if divides {
@@ -171,10 +173,10 @@ impl Bidiagonal {
     pub fn leaf_svd(mut self, precision: Precision) -> Result<Svd<f64>, Info> {
         let size = self.len();
         if self.off_diagonal.len() < size {
-            return iteration::svd(self, true, precision);
+            return iteration::svd(self, Vectors::Wanted, precision);
         }
         let (right, left) = (self.change_side(), self.change_side());
-        let mut svd = iteration::svd(self, true, precision)?;
+        let mut svd = iteration::svd(self, Vectors::Wanted, precision)?;
         svd.v = svd.v.in_identity(size + 1, size + 1);
         undo(&left, &mut svd.u);
         undo(&right, &mut svd.v);

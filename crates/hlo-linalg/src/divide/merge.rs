@@ -65,7 +65,7 @@ impl Merge<'_> {
         order.extend(&deflated);
         for (side, vectors) in sides.iter_mut().enumerate() {
             let mut inner = inner.rb_mut().get_mut(..size, ..size);
-            for_each_tile(true, inner.rb_mut(), [size.max(1), ROOTS], &|mut tile, _, columns| {
+            for_each_tile(inner.rb_mut(), [size.max(1), ROOTS], &|mut tile, _, columns| {
                 let (mut vector, left_row) = (vec![0.0; size], z_place.filter(|_| side == 1));
                 for (index, root) in roots[columns].iter().enumerate() {
                     let to = column_mut(tile.rb_mut(), index);

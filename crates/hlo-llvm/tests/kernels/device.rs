@@ -57,7 +57,7 @@ impl Device {
         let operands: Vec<_> = sources.iter().map(|source| k.load_run(*source, offset, lanes, lanes.into())).collect();
         let results = function(&operands);
         for (index, value) in (0..).zip(&results) {
-            k.store(output, offset + index * padded, *value, lanes.into(), false);
+            k.store(output, offset + index * padded, *value, lanes.into());
         }
         let count = results.len() as i64;
         let mut kernel = k.finish(blocks, threads);

@@ -1,7 +1,7 @@
 //! What the compiled text and objects hold.
 
-use hlo_kernel::Builder;
 use hlo_kernel::ir::{Kernel, Prim, Space, Unary};
+use hlo_kernel::{Builder, Caching};
 use hlo_llvm::{HostCode, Processor, symbol};
 use hlo_target::{GpuArch, Target};
 
@@ -11,7 +11,7 @@ fn floor() -> Kernel {
     let [from, to] = [Space::Input, Space::Output].map(|space| k.buffer(space, Prim::F32, 1024));
     let offset = (k.block(Prim::I32) * 128 + k.thread(Prim::I32)) * 4;
     let bias = k.load(k.table(Prim::F32, &[0, 1]), k.block(Prim::I32));
-    k.store(to, offset, (k.load_run(from, offset, 4, 4) + bias).unary(Unary::Floor), 4, true);
+    k.store_as(Caching::Streaming, to, offset, (k.load_run(from, offset, 4, 4) + bias).unary(Unary::Floor), 4);
     k.fence();
     k.finish(2, 128)
 }

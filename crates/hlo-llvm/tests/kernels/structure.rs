@@ -1,8 +1,8 @@
 //! Lanes, memory, control flow and the meeting of threads.
 
-use hlo_kernel::Builder;
 use hlo_kernel::ir::Prim::*;
 use hlo_kernel::ir::Space;
+use hlo_kernel::{Builder, Caching};
 
 use crate::device::{DEVICES, Device};
 
@@ -45,7 +45,7 @@ fn an_odd_run_stays_inside_its_buffer() {
             let k = Builder::default();
             let [from, to] = [Space::Input, Space::Output].map(|space| k.buffer(space, prim, lanes.into()));
             let start = k.int(I32, 0);
-            k.store(to, start, k.load_run(from, start, lanes, 64), 64, true);
+            k.store_as(Caching::Streaming, to, start, k.load_run(from, start, lanes, 64), 64);
             k.fence();
             let input: Vec<_> = (1..=u64::from(lanes)).collect();
             assert_eq!(device.run(&k.finish(1, 1), &[&input]), input, "{device:?} {prim}x{lanes}");
@@ -61,7 +61,7 @@ fn neighbouring_loads_are_not_merged_past_the_end() {
             let (k, len) = (Builder::default(), offsets[offsets.len() - 1] + 1);
             let (from, to) = (k.buffer(Space::Input, prim, len), k.buffer(Space::Output, prim, offsets.len() as i64));
             let loads: Vec<_> = offsets.iter().map(|offset| k.load(from, k.int(I32, *offset))).collect();
-            k.store(to, k.int(I32, 0), k.pack(&loads), 1, false);
+            k.store(to, k.int(I32, 0), k.pack(&loads), 1);
             let expected: Vec<_> = offsets.iter().map(|offset| *offset as u64).collect();
             assert_eq!(device.run(&k.finish(1, 1), &[&Vec::from_iter(0..len as u64)]), expected, "{device:?} {prim}");
         }
@@ -93,11 +93,11 @@ fn a_task_has_shared_buffers_of_its_own() {
         let (output, shared) = (k.buffer(Space::Output, I64, 3), k.buffer(Space::Shared, I64, 5000));
         let task = k.block(I64);
         k.count((k.int(I64, 0), k.int(I64, 5000), 4), &[], |at, _| {
-            k.store(shared, at, (k.lane_numbers(I64, 4) + at) * task, 4, false);
+            k.store(shared, at, (k.lane_numbers(I64, 4) + at) * task, 4);
             Vec::new()
         });
         k.barrier();
-        k.store(output, task, k.load(shared, task + 4997), 1, false);
+        k.store(output, task, k.load(shared, task + 4997), 1);
         assert_eq!(device.run(&k.finish(3, 1), &[]), [0, 4998, 9998], "{device:?}");
     }
 }
@@ -109,11 +109,11 @@ fn a_block_sums_with_shuffles_and_a_barrier() {
     let (partial, thread) = (k.buffer(Space::Shared, F32, 2), k.thread(I32));
     let own = k.load(input, k.block(I32) * 64 + thread);
     let warp = [16, 8, 4, 2, 1].into_iter().fold(own, |sum, mask| sum + sum.shuffle_xor(mask));
-    k.when((thread % 32).eq(0), || k.store(partial, thread / 32, warp, 1, false));
+    k.when((thread % 32).eq(0), || k.store(partial, thread / 32, warp, 1));
     k.barrier();
     k.when(thread.eq(0), || {
         let both = k.load_run(partial, k.int(I32, 0), 2, 2);
-        k.store(output, k.block(I32), both.extract(0, 1) + both.extract(1, 1), 1, false);
+        k.store(output, k.block(I32), both.extract(0, 1) + both.extract(1, 1), 1);
     });
     let bits = |number: u16| u64::from(f32::from(number).to_bits());
     let numbers: Vec<_> = (0..128).map(bits).collect();

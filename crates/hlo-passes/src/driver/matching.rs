@@ -66,7 +66,7 @@ fn replacement<'a>(
         return Err(Mismatch::Conditions(failed));
     }
     let mut steps = Vec::new();
-    let last = found.plan(&rule.replacement, function.tensor_type(function.result(root)), false, &mut steps);
+    let last = found.plan(&rule.replacement, function.tensor_type(function.result(root)), Fit::Exact, &mut steps);
     last.filter(|_| !steps.contains(&Step::Reuse(function.result(root)))).ok_or(Mismatch::Shapes)?;
     if rule.author != Author::Project || found.is_no_worse(&steps) { Ok(steps) } else { Err(Mismatch::Worse) }
 }
@@ -185,10 +185,10 @@ impl<'a> Match<'a> {
     /// Appends the distinct steps that make `node` a `ty`, operands first, and gives the position of its own.
     ///
     /// `None` where a value has another shape, or a constant would need a dynamic one.
-    fn plan(&self, node: &Pattern, ty: &TensorType, may_spread: bool, steps: &mut Vec<Step>) -> Option<usize> {
+    fn plan(&self, node: &Pattern, ty: &TensorType, fit: Fit, steps: &mut Vec<Step>) -> Option<usize> {
         let fits = |value: &Value| {
             let found = self.function.tensor_type(*value);
-            found == ty || may_spread && found.rank() == 0
+            found == ty || fit == Fit::OrScalar && found.rank() == 0
         };
         // A matched `0` may be `-0`, so numbers are made afresh.
         let matched = self.value_of(node).filter(|_| !matches!(node, Pattern::Number(_))).filter(fits);
@@ -197,13 +197,14 @@ impl<'a> Match<'a> {
             (_, Some(element), _) => Step::Constant(Literal::splat(ty.shape(), element)?),
             (_, _, Pattern::Op(head @ Head::Shaped(..), operands)) => {
                 let (kind, types, _) = self.shaped(*head, operands).filter(|(.., result)| result == ty)?;
-                let operands = operands.iter().zip(&types).map(|(operand, ty)| self.plan(operand, ty, false, steps));
+                let operands =
+                    operands.iter().zip(&types).map(|(operand, ty)| self.plan(operand, ty, Fit::Exact, steps));
                 Step::Op(kind, operands.collect::<Option<_>>()?, ty.clone())
             }
             (_, _, Pattern::Op(head, operands)) => {
                 let operand = |(index, operand)| {
                     let ty = ty.with_element(head.operand_element(index, ty.element(), self.subject));
-                    self.plan(operand, &ty, head.spreads(index), steps)
+                    self.plan(operand, &ty, if head.spreads(index) { Fit::OrScalar } else { Fit::Exact }, steps)
                 };
                 Step::Op(
                     head.kind(self.subject),
@@ -290,4 +291,12 @@ fn build(steps: Vec<Step>, root: Op, rewriter: &mut Rewriter) -> Value {
         });
     }
     values[values.len() - 1]
+}
+
+/// Which values may stand where a type is wanted.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Exact,
+    /// The op spreads a scalar, as `select` does its predicate.
+    OrScalar,
 }

@@ -87,9 +87,9 @@ fn has_constants(pattern: &Pattern) -> bool {
 
 fn typical_draws(rule: &Rule) -> impl Iterator<Item = Example> {
     let elements: Vec<_> = TYPICAL.into_iter().filter(|element| rule.accepts(*element)).collect();
-    let (spellings, mut dice) = (rule.pattern.spellings(), Dice::default());
+    let (spellings, has_ranges, mut dice) = (rule.pattern.spellings(), true, Dice::default());
     (0..PATIENCE).map(move |_| {
-        Example::draw([&dice.pick(&spellings), &rule.replacement], dice.pick(&elements), true, SAMPLED, &mut dice)
+        Example::draw([&dice.pick(&spellings), &rule.replacement], dice.pick(&elements), has_ranges, SAMPLED, &mut dice)
             .unwrap()
     })
 }

@@ -49,10 +49,11 @@ impl<'a> Parser<'a> {
     /// Reads one op, and adds it to the end of `region`.
     pub(super) fn op(&mut self, region: Region) -> Result<()> {
         let names = self.result_names()?;
-        let (name, new) = if names.is_empty() {
-            self.drafted_op(false).map(|(name, kind, draft)| (name, draft.finish(kind)))?
-        } else {
+        let has_results = !names.is_empty();
+        let (name, new) = if has_results {
             self.repeated_op()?
+        } else {
+            self.drafted_op(has_results).map(|(name, kind, draft)| (name, draft.finish(kind)))?
         };
         self.add_op(region, &names, name, new)
     }

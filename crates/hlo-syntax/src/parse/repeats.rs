@@ -62,7 +62,8 @@ impl<'a> Parser<'a> {
         }
 
         self.rest = start;
-        let (name, kind, draft) = self.drafted_op(true)?;
+        let has_results = true;
+        let (name, kind, draft) = self.drafted_op(has_results)?;
         if after.is_some_and(|after| after.len() == self.rest.len())
             && let [result_type] = &draft.result_types[..]
             && is_settled_by_line(&draft, operands.len())

@@ -19,6 +19,14 @@ struct Loops {
     part: Expr,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Reduction {
+    /// Gives the results of the anchors, from their initial values.
+    Final,
+    /// Gives their accumulators over this block's part.
+    Partial,
+}
+
 impl Builder<'_> {
     /// The nest that computes the results at `places`, and then the one that joins its parts, if it has any.
     pub fn nests(&mut self, schedule: &fusion::Nest, places: &[usize]) -> Vec<Nest> {
@@ -27,7 +35,7 @@ impl Builder<'_> {
             return vec![self.nest(schedule, |builder, loops| {
                 let mut cached = Vec::new();
                 for pass in &schedule.stages.passes {
-                    let totals = builder.pass(pass, places, loops, &mut cached, true);
+                    let totals = builder.pass(pass, places, loops, &mut cached, Reduction::Final);
                     builder.supply_totals(pass, schedule, loops, &totals);
                 }
                 builder.store_results(&narrow, &loops.kept_position);
@@ -37,7 +45,7 @@ impl Builder<'_> {
         let kept: i64 = join.axes[1..].iter().map(|axis| axis.size).product();
         let mut scratch = Vec::new();
         let first = self.nest(schedule, |builder, loops| {
-            for partial in builder.pass(pass, places, loops, &mut Vec::new(), false) {
+            for partial in builder.pass(pass, places, loops, &mut Vec::new(), Reduction::Partial) {
                 scratch.push(builder.scratch(builder.ty(partial), parts * kept));
                 builder.store(
                     scratch[scratch.len() - 1],
@@ -51,7 +59,7 @@ impl Builder<'_> {
             let totals = builder.reduce(
                 &pass.anchors,
                 loops,
-                true,
+                Reduction::Final,
                 |builder, anchor| {
                     let types =
                         Vec::from_iter(builder.function.results(anchor.op()).map(|it| builder.element_type(it)));
@@ -106,14 +114,13 @@ impl Builder<'_> {
         }
     }
 
-    /// Gives the results of the anchors, or without `is_whole`, their accumulators over this block's part.
     fn pass(
         &mut self,
         pass: &Pass,
         places: &[usize],
         loops: &Loops,
         cached: &mut Vec<(ir::Value, BufferId)>,
-        is_whole: bool,
+        reduction: Reduction,
     ) -> Vec<Value> {
         let wide = Vec::from_iter(pass.results.iter().map(|result| places[*result]));
         let prologue = |builder: &mut Self| {
@@ -132,25 +139,26 @@ impl Builder<'_> {
         let fold = |builder: &mut Self, anchor: &Contraction| {
             let index = delinearize(&loops.kept_position, builder.shape(builder.function.result(anchor.op())));
             let mut fold = builder.fold(anchor, &index, &delinearize(&loops.term, &anchor.shape));
-            if let (Combiner::Op { .. }, false) = (&fold.combiner, is_whole) {
+            if let (Combiner::Op { .. }, Reduction::Partial) = (&fold.combiner, reduction) {
                 fold.results = vec![builder.value(accumulator_type(builder.ty(fold.results[0])))];
             }
             fold
         };
-        self.reduce(&pass.anchors, loops, is_whole, fold, prologue)
+        self.reduce(&pass.anchors, loops, reduction, fold, prologue)
     }
 
     fn reduce(
         &mut self,
         anchors: &[ir::Op],
         loops: &Loops,
-        has_initial: bool,
+        reduction: Reduction,
         mut fold: impl FnMut(&mut Self, &Contraction) -> Fold,
         prologue: impl FnOnce(&mut Self),
     ) -> Vec<Value> {
         let anchors = Vec::from_iter(anchors.iter().filter_map(|op| Contraction::of(self.function, *op)));
-        let initial =
-            Vec::from_iter(anchors.iter().map(|it| if has_initial { self.initial_values(it) } else { Vec::new() }));
+        let initial = Vec::from_iter(
+            anchors.iter().map(|it| if reduction == Reduction::Final { self.initial_values(it) } else { Vec::new() }),
+        );
         let (body, folds) = self.scoped(|builder| {
             prologue(builder);
             Vec::from_iter(

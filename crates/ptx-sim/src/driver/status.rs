@@ -33,7 +33,8 @@ const DESCRIPTIONS: &[(Status, &CStr, &CStr)] = &[
 ];
 
 /// What a real driver returns. A fault that hardware would not notice takes the nearest code.
-fn status(fault: Fault, in_kernel: bool) -> Status {
+fn status(fault: Fault, function: &str) -> Status {
+    let in_kernel = matches!(function, "cuLaunchKernel" | "cuGraphLaunch");
     match fault {
         Fault::OutOfBounds | Fault::Unwritten | Fault::ReadOnly if in_kernel => 700,
         Fault::OutOfBounds | Fault::Unwritten | Fault::ReadOnly | Fault::InvalidValue | Fault::InvalidLaunch => 1,
@@ -62,10 +63,8 @@ pub fn report(function: &str, body: impl FnOnce() -> Result<()>) -> Status {
     }
     let (message, status) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return SUCCESS,
-        Ok(Err(error)) if error.fault == Fault::NotReady => return status(error.fault, false),
-        Ok(Err(error)) => {
-            (error.to_string(), status(error.fault, matches!(function, "cuLaunchKernel" | "cuGraphLaunch")))
-        }
+        Ok(Err(error)) if error.fault == Fault::NotReady => return status(error.fault, function),
+        Ok(Err(error)) => (error.to_string(), status(error.fault, function)),
         Err(_) => ("the simulator panicked".to_owned(), UNKNOWN),
     };
     say(format_args!("{function}: {message}"));

@@ -31,7 +31,8 @@ impl Copies {
 
     pub fn finish(&mut self, end: impl FnMut(Touch, &Range<usize>)) {
         if !self.0.is_empty() {
-            self.group(true, Some(0), Mask::MAX, end);
+            let (commit, pending) = (true, Some(0));
+            self.group(commit, pending, Mask::MAX, end);
         }
     }
 }

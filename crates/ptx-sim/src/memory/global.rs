@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::arch::MEMORY_BYTES;
+use crate::types::Space;
 use crate::{Error, Fault, Result};
 
 /// No 32-bit index of words reaches from one allocation to the next. Addresses are never reused.
@@ -43,8 +44,8 @@ impl GlobalMemory {
         MEMORY_BYTES - self.used_bytes
     }
 
-    /// Kernels cannot write a `constant` allocation.
-    pub fn allocate(&mut self, bytes: u64, constant: bool) -> Result<u64> {
+    /// Kernels cannot write to [`Space::Const`].
+    pub fn allocate(&mut self, bytes: u64, space: Space) -> Result<u64> {
         let free = self.free_bytes();
         let full = || Fault::OutOfMemory.with(format_args!("{bytes} bytes asked for, {free} free"));
         if bytes > free {
@@ -52,7 +53,7 @@ impl GlobalMemory {
         }
         let words = bytemuck::try_zeroed_slice_box(bytes.div_ceil(4) as usize).map_err(|()| full())?;
         let base = (self.last_end + GAP_BYTES).next_multiple_of(ALIGN);
-        self.allocations.insert(base, Allocation { base, bytes, constant, words });
+        self.allocations.insert(base, Allocation { base, bytes, constant: space == Space::Const, words });
         self.last_end = base + bytes;
         self.used_bytes += bytes;
         Ok(base)

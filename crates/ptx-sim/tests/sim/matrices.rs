@@ -187,17 +187,17 @@ impl Layout {
     }
 }
 
-/// Checks `d = scale * a * b + d`, or without the old `d`. Without a layout, A is in registers.
-fn check_wgmma(ty: Element, columns: usize, left: Option<Layout>, right: Layout, accumulates: bool, scale: i8) {
+/// Checks `d = alpha * a * b + beta * d`, where `beta` is 0 or 1. Without a layout, A is in registers.
+fn check_wgmma(ty: Element, columns: usize, left: Option<Layout>, right: Layout, [alpha, beta]: [i8; 2]) {
     let (depth, count, (sum, encode)) = (32 / ty.bytes, columns / 2, ty.accumulator());
     let (a, b, c) = (ty.samples(1, 64 * depth), ty.samples(2, depth * columns), small_integers(3, 64 * columns));
     let mut image = vec![0xff; B_BYTES + (8 << 10)];
     let of_b = right.write(&mut image, 0, ty, columns, |n, k| b[k * columns + n]);
     let of_a = left.unwrap_or(PLAIN).write(&mut image, B_BYTES, ty, 64, |m, k| a[m * depth + k]);
     let source = left.map_or(vector(count..count + 4), |_| "%d2".to_owned());
-    let mut operands = format!("{}, {source}, %d3, {}", vector(0..count), u8::from(accumulates));
+    let mut operands = format!("{}, {source}, %d3, {}", vector(0..count), beta);
     if ty.bytes > 1 {
-        operands += &format!(", 1, {scale}");
+        operands += &format!(", 1, {alpha}");
     }
     if ty.bytes == 2 {
         operands.extend(left.iter().chain([&right]).map(|layout| format!(", {}", u8::from(layout.transposed))));
@@ -214,8 +214,7 @@ fn check_wgmma(ty: Element, columns: usize, left: Option<Layout>, right: Layout,
     let results = run_with(&(0..128).map(registers).collect::<Vec<_>>(), &bytemuck::pod_collect_to_vec(&image), &code);
     let products = product(&a, &b, depth);
     for (thread, result) in results.iter().enumerate() {
-        let expected =
-            places(thread).map(|at| encode(f32::from(scale) * products[at] + f32::from(accumulates) * c[at]));
+        let expected = places(thread).map(|at| encode(f32::from(alpha) * products[at] + f32::from(beta) * c[at]));
         assert_eq!(result[..count], expected.collect::<Vec<_>>(), "{} {columns} {left:?} {right:?}", ty.name);
     }
 }
@@ -227,18 +226,18 @@ fn layouts() -> impl Iterator<Item = Layout> + Clone {
 #[test]
 fn wgmma_in_every_layout() {
     for layout in layouts() {
-        check_wgmma(BF16, 256, None, layout, true, 1);
-        check_wgmma(F16, 72, Some(layout), PLAIN, false, -1);
+        check_wgmma(BF16, 256, None, layout, [1, 1]);
+        check_wgmma(F16, 72, Some(layout), PLAIN, [-1, 0]);
     }
     for layout in layouts().filter(|layout| !layout.transposed) {
-        check_wgmma(TF32, 40, Some(layout), layout, true, -1);
-        check_wgmma(S8, 48, None, layout, true, 1);
+        check_wgmma(TF32, 40, Some(layout), layout, [-1, 1]);
+        check_wgmma(S8, 48, None, layout, [1, 1]);
     }
 }
 
 #[test]
 fn wgmma_of_every_width() {
     for (columns, layout) in (8..=256).step_by(8).zip(layouts().cycle()) {
-        check_wgmma(BF16, columns, Some(layout), layout, true, 1);
+        check_wgmma(BF16, columns, Some(layout), layout, [1, 1]);
     }
 }

@@ -46,11 +46,14 @@ fn svd<T: Element>(call: &Call, method: SvdMethod) -> Result<Vec<Literal>> {
 }
 
 pub(super) fn geev<T: Element>(call: &Call) -> Result<Vec<Literal>> {
-    let (wants_left, wants_right) = (call.choice("compute_left", &VECTORS)?, call.choice("compute_right", &VECTORS)?);
+    let mut sides = Vec::new();
+    for (option, side) in [("compute_left", hlo_lapack::Side::Left), ("compute_right", hlo_lapack::Side::Right)] {
+        sides.extend(call.choice(option, &VECTORS)?.then_some(side));
+    }
     let [n] = call.sizes(0)?;
     let results = [eigenvalue_types::<T>(call, n), vec![call.complexes([n, n]); 2]].concat();
     iterate::<T>(call, [n, n], results, &|a| {
-        let eigen = hlo_lapack::geev(a, wants_left, wants_right, call.precision())?;
+        let eigen = hlo_lapack::geev(a, &sides, call.precision())?;
         Ok([eigenvalues::<T>(&eigen.values), vec![output(eigen.left.elements()), output(eigen.right.elements())]]
             .concat())
     })

@@ -9,7 +9,8 @@ use hlo_target::Machine;
 
 use super::cost::pass_seconds;
 use super::steps::{
-    COLUMNS, ROWS, Reflector, l1_norm, largest_part, multiplier, nan, over_real, squared_norm, transposed,
+    COLUMNS, Diagonal, ROWS, Reflector, Triangle, l1_norm, largest_part, multiplier, nan, over_real, squared_norm,
+    transposed,
 };
 use super::unrolled;
 use crate::expand::array::{Array, Operand};
@@ -101,8 +102,11 @@ pub(super) fn potrf<'a>(a: Array<'a>, is_potrf: bool, machine: &Machine) -> [Arr
     for stage in Stage::all(a, n, machine) {
         let [rest] = stage.sweep([stage.rest(l)], |start, [rest]| {
             let block = cholesky_block(rest.dynamic_slice([ROWS, COLUMNS].map(|axis| (axis, start, stage.width))));
-            let below =
-                substitute(block.conj(), transposed(rest.dynamic_slice([(COLUMNS, start, stage.width)])), false);
+            let below = substitute(
+                block.conj(),
+                transposed(rest.dynamic_slice([(COLUMNS, start, stage.width)])),
+                Diagonal::Stored,
+            );
             let panel = transposed(below).updated(block, &[(ROWS, start)]);
             [advanced(rest, COLUMNS, start, panel, || rest - panel.dot(panel.conj(), 1, [COLUMNS; 2]))]
         });
@@ -129,23 +133,22 @@ fn cholesky_block(block: Array) -> Array {
     })[0]
 }
 
-/// Solves with the lower triangle, or the upper one.
 pub(super) fn trsm<'a>(
     a: Array<'a>,
     b: Array<'a>,
-    is_lower: bool,
-    has_unit_diagonal: bool,
+    triangle: Triangle,
+    diagonal: Diagonal,
     machine: &Machine,
 ) -> Array<'a> {
-    if !is_lower {
-        return trsm(a.reverse(&[ROWS, COLUMNS]), b.reverse(&[ROWS]), true, has_unit_diagonal, machine)
+    if triangle == Triangle::Upper {
+        return trsm(a.reverse(&[ROWS, COLUMNS]), b.reverse(&[ROWS]), Triangle::Lower, diagonal, machine)
             .reverse(&[ROWS]);
     }
     let (mut x, n) = (b, b.dim(ROWS));
     for stage @ Stage { start: first, width, .. } in Stage::all(b, n, machine) {
         let [rest] = stage.sweep([x.slice([(ROWS, first..n)])], |start, [rest]| {
             let block = stage.rest(a).dynamic_slice([(ROWS, start, width), (COLUMNS, start, width)]);
-            let solved = substitute(block, rest.dynamic_slice([(ROWS, start, width)]), has_unit_diagonal);
+            let solved = substitute(block, rest.dynamic_slice([(ROWS, start, width)]), diagonal);
             let panel = stage.rest(a).dynamic_slice([(COLUMNS, start, width)]);
             [advanced(rest, ROWS, start, solved, || rest - product(panel, solved))]
         });
@@ -155,10 +158,10 @@ pub(super) fn trsm<'a>(
 }
 
 /// Forward substitution with a block of the diagonal. Multiplying by its inverse would be less accurate.
-fn substitute<'a>(lower: Array<'a>, b: Array<'a>, has_unit_diagonal: bool) -> Array<'a> {
+fn substitute<'a>(lower: Array<'a>, b: Array<'a>, diagonal: Diagonal) -> Array<'a> {
     let step = |x: Array<'a>, start: Array<'a>, rows: i64| {
         let block = lower.dynamic_slice([(ROWS, start, rows), (COLUMNS, start, rows)]);
-        unrolled::trsm(block, x.dynamic_slice([(ROWS, start, rows)]), true, has_unit_diagonal)
+        unrolled::trsm(block, x.dynamic_slice([(ROWS, start, rows)]), Triangle::Lower, diagonal)
     };
     let (rounds, left) = (b.dim(ROWS) / SOLVED_ROWS, b.dim(ROWS) % SOLVED_ROWS);
     let [x] = b.writer.repeat(rounds, [b], |round, [x]| {
@@ -178,7 +181,7 @@ pub(super) fn getrf<'a>(a: Array<'a>, machine: &Machine) -> [Array<'a>; 3] {
             let swapped = rest.gather_rows(swaps);
             let rest = advanced(swapped, COLUMNS, start, panel, || {
                 let [block, rows] = [panel, swapped].map(|it| it.dynamic_slice([(ROWS, start, width)]));
-                let upper = substitute(block, rows, true);
+                let upper = substitute(block, rows, Diagonal::Unit);
                 advanced(swapped, ROWS, start, upper, || swapped - product(panel, upper))
             });
             [rest, order.gather_rows(swaps), pivots.updated(chosen, &[(COLUMNS, start)])]
@@ -222,7 +225,7 @@ pub(super) fn geqrf<'a>(a: Array<'a>, machine: &Machine) -> [Array<'a>; 2] {
         let taus = 0.beside(a).expand(&[a.dim(0), 1, stage.width * stage.panels]);
         let [rest, taus] = stage.sweep([stage.rest(qr), taus], |start, [rest, taus]| {
             let [panel, own] = qr_panel(rest.dynamic_slice([(COLUMNS, start, stage.width)]), start);
-            let rest = advanced(rest, COLUMNS, start, panel, || reflected(rest, panel, own, start, true));
+            let rest = advanced(rest, COLUMNS, start, panel, || reflected(rest, panel, own, start, By::Adjoint));
             [rest, taus.updated(own, &[(COLUMNS, start)])]
         });
         qr = stage.with_rest(qr, rest);
@@ -246,17 +249,23 @@ fn qr_panel<'a>(panel: Array<'a>, start: Array<'a>) -> [Array<'a>; 2] {
     })
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum By {
+    Reflectors,
+    Adjoint,
+}
+
 /// `H c` or `Hᴴ c`, where `H = I - V T Vᴴ` is the product of the reflectors of a panel.
 /// Its diagonal starts in row `start`.
-fn reflected<'a>(c: Array<'a>, panel: Array<'a>, taus: Array<'a>, start: Array<'a>, is_adjoint: bool) -> Array<'a> {
+fn reflected<'a>(c: Array<'a>, panel: Array<'a>, taus: Array<'a>, start: Array<'a>, by: By) -> Array<'a> {
     let (rows, diagonal) = (panel.positions(ROWS), panel.positions(COLUMNS) + start);
     let (v, taus) = (panel.unless(rows.eq(diagonal), 1).unless(rows.lt(diagonal), 0), transposed(taus).conj());
     // Each reflector sees what those before it have left: `(I + diag(taus) lower(Vᴴ V)) Tᴴ = diag(taus)`.
     let overlaps = taus * adjoint_product(v, v);
     let is_diagonal = overlaps.positions(ROWS).eq(overlaps.positions(COLUMNS));
-    let t_adjoint = substitute(overlaps, taus.unless(!is_diagonal, 0), true);
+    let t_adjoint = substitute(overlaps, taus.unless(!is_diagonal, 0), Diagonal::Unit);
     let image = adjoint_product(v, c.unless(rows.lt(start), 0));
-    let image = if is_adjoint { product(t_adjoint, image) } else { adjoint_product(t_adjoint, image) };
+    let image = if by == By::Adjoint { product(t_adjoint, image) } else { adjoint_product(t_adjoint, image) };
     c.unless(rows.ge(start), c - product(v, image))
 }
 
@@ -267,7 +276,7 @@ pub(super) fn ungqr<'a>(factors: Array<'a>, taus: Array<'a>, machine: &Machine) 
             let start = -from_end + width * (stage.panels - 1);
             let panel = stage.rest(factors).dynamic_slice([(COLUMNS, start, width)]);
             let own = taus.dynamic_slice([(COLUMNS, start + stage.start, width)]);
-            [rest.unless(rest.positions(COLUMNS).ge(start), reflected(rest, panel, own, start, false))]
+            [rest.unless(rest.positions(COLUMNS).ge(start), reflected(rest, panel, own, start, By::Reflectors))]
         });
         q = stage.with_rest(q, rest);
     }

@@ -10,7 +10,7 @@ use hlo_ir::{FpMode, Function, LinearAlgebra, Op, Routine};
 use hlo_target::{Machine, Target};
 
 use self::cost::Work;
-use self::steps::{COLUMNS, transposed};
+use self::steps::{COLUMNS, Diagonal, Triangle, transposed};
 use super::array::{Array, replace};
 
 /// Leaves to the library what that does faster, and the routines that only it has.
@@ -54,10 +54,12 @@ fn results<'a>(routine: &Routine, operands: &[Array<'a>], blocked_for: Option<&M
             // `x a = b` is `aᵀ xᵀ = bᵀ`.
             let is_transposed = (transpose_a != Transposition::None) == left_side;
             let a = transposed_if(is_transposed, if transpose_a == Transposition::Adjoint { a.conj() } else { a });
-            let (b, is_lower) = (transposed_if(!left_side, b), lower != is_transposed);
+            let b = transposed_if(!left_side, b);
+            let triangle = if lower == is_transposed { Triangle::Upper } else { Triangle::Lower };
+            let diagonal = if unit_diagonal { Diagonal::Unit } else { Diagonal::Stored };
             let x = match blocked_for {
-                Some(machine) => blocked::trsm(a, b, is_lower, unit_diagonal, machine),
-                None => unrolled::trsm(a, b, is_lower, unit_diagonal),
+                Some(machine) => blocked::trsm(a, b, triangle, diagonal, machine),
+                None => unrolled::trsm(a, b, triangle, diagonal),
             };
             vec![transposed_if(!left_side, x)]
         }

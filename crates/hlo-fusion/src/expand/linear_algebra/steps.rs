@@ -8,6 +8,19 @@ use crate::expand::array::{Array, Operand};
 pub(super) const ROWS: usize = 1;
 pub(super) const COLUMNS: usize = 2;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Triangle {
+    Lower,
+    Upper,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Diagonal {
+    Stored,
+    /// It is taken to hold ones, and is not read.
+    Unit,
+}
+
 pub(super) fn transposed(matrices: Array) -> Array {
     matrices.transpose(&[0, COLUMNS, ROWS])
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use hlo_ir::Elementwise::{Maximum, Sqrt};
 
-use super::steps::{COLUMNS, ROWS, Reflector, l1_norm, largest_part, multiplier, nan, over_real, squared_norm};
+use super::steps::{
+    COLUMNS, Diagonal, ROWS, Reflector, Triangle, l1_norm, largest_part, multiplier, nan, over_real, squared_norm,
+};
 use crate::expand::array::{Array, Operand};
 
 /// By rows.
@@ -58,14 +60,15 @@ pub(super) fn potrf<'a>(a: Array<'a>, is_potrf: bool) -> [Array<'a>; 2] {
     [matrices(&l, a), first_of(&failures)]
 }
 
-/// Solves with the lower triangle, or the upper one. Whole rows of `b` are vectors.
-pub(super) fn trsm<'a>(a: Array<'a>, b: Array<'a>, is_lower: bool, has_unit_diagonal: bool) -> Array<'a> {
+/// Whole rows of `b` are vectors.
+pub(super) fn trsm<'a>(a: Array<'a>, b: Array<'a>, triangle: Triangle, diagonal: Diagonal) -> Array<'a> {
     let a = entries(a);
-    let order = Vec::from_iter((0..a.len()).map(|step| if is_lower { step } else { a.len() - 1 - step }));
+    let order =
+        Vec::from_iter((0..a.len()).map(|step| if triangle == Triangle::Lower { step } else { a.len() - 1 - step }));
     let mut x = Vec::from_iter((0..b.dim(ROWS)).map(|i| part(b, ROWS, i)));
     for (step, &i) in order.iter().enumerate() {
         let rest = order[..step].iter().fold(x[i], |rest, &k| rest.minus_product(a[i][k], x[k]));
-        x[i] = if has_unit_diagonal { rest } else { rest / a[i][i] };
+        x[i] = if diagonal == Diagonal::Unit { rest } else { rest / a[i][i] };
     }
     Array::concatenate(&x, ROWS)
 }

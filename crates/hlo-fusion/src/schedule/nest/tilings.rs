@@ -142,12 +142,19 @@ impl Tiling {
     fn with_lanes(&self, space: &Space, order: &[usize], lanes: i64) -> Self {
         let (mut tile, mut room) = (self.clone(), lanes);
         for &axis in order {
-            let (size, is_first) = (space.sizes[axis], tile.points() == 1);
+            let (size, points) = (space.sizes[axis], tile.points());
             let rank = u8::MAX - tile.layouts.iter().filter(|layout| layout.lanes > 1).count() as u8;
             let layout = &mut tile.layouts[axis];
             if layout.lanes == 1 && room > 1 {
-                // Equal tiles overlap least.
-                let unit = if is_first { self.vector_lanes.min(room) } else { room };
+                // Equal tiles overlap least, so those that cannot be whole vectors may have any size.
+                let is_whole_vectors = room == lanes || points * room % self.vector_lanes == 0;
+                let unit = if points == 1 {
+                    self.vector_lanes.min(room)
+                } else if is_whole_vectors {
+                    room
+                } else {
+                    1
+                };
                 let even = ceil_div(ceil_div(size, ceil_div(size, room)), unit) * unit;
                 (layout.lanes, layout.rank) = (even.min(size).min(room), rank);
             }

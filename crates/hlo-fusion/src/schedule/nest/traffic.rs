@@ -9,6 +9,8 @@ use crate::schedule::Layout;
 const RUN_START_BYTES: f64 = 400.0;
 /// The same for the run that one block of a GPU asks its memory for.
 const BURST_START_BYTES: f64 = 16.0;
+/// A line that two cores write at once takes about as long as these many others.
+const CONTENDED_STORE: f64 = 8.0;
 const PAGE_BYTES: i64 = 4096;
 const WAYS: i64 = 8;
 
@@ -112,6 +114,19 @@ impl Tiled<'_> {
         }
         let clocks = machine.l2_clocks(line as f64);
         runs.count as f64 * clocks * machine.issue_rate * (1.0 - run_bytes as f64 / line as f64)
+    }
+
+    /// By what factor a store slows down where the last tile of an axis overlaps one of another block.
+    pub(super) fn contention(&self, access: &Access) -> f64 {
+        if self.simd == 1 || !access.is_store {
+            return 1.0;
+        }
+        let shared = |(axis, (size, it)): (usize, (&i64, &Layout))| {
+            let tiles = it.tiles(*size);
+            let is_alone = tiles > 1 && (tiles - 1) % it.rounds == 0 && !self.space.is_reduced(axis);
+            if is_alone { (tiles * it.tile() - size) as f64 / *size as f64 } else { 0.0 }
+        };
+        1.0 + CONTENDED_STORE * self.space.sizes.iter().zip(&self.tiling.layouts).enumerate().map(shared).sum::<f64>()
     }
 
     /// By what factor short runs slow the memory down.

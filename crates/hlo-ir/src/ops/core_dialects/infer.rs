@@ -80,8 +80,14 @@ pub(super) fn two_written(_: &Core, site: &Site) -> Inferred {
     Ok(site.results.clone())
 }
 
-fn common_type(types: &[Type], are_floats: bool) -> Inferred {
-    let first = &types[0];
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    Integers,
+    Floats,
+}
+
+fn common_type(types: &[Type], numbers: Numbers) -> Inferred {
+    let (first, are_floats) = (&types[0], numbers == Numbers::Floats);
     ensure!(types.iter().all(|ty| ty == first), "expects operands of one type, found {}", Type::display_list(types));
     let fits = |element: ElementType| if are_floats { element.is_float() } else { element.integer_bounds().is_some() };
     ensure!(
@@ -93,15 +99,17 @@ fn common_type(types: &[Type], are_floats: bool) -> Inferred {
 }
 
 pub(super) fn integers(_: &Core, site: &Site) -> Inferred {
-    common_type(&site.operands, false)
+    common_type(&site.operands, Numbers::Integers)
 }
 
 pub(super) fn floats(_: &Core, site: &Site) -> Inferred {
-    common_type(&site.operands, true)
+    common_type(&site.operands, Numbers::Floats)
 }
 
 pub(super) fn comparison(core: &Core, site: &Site) -> Inferred {
-    let operand = common_type(&site.operands, core.op == CoreOp::CmpF)?.remove(0);
+    let operand =
+        common_type(&site.operands, if core.op == CoreOp::CmpF { Numbers::Floats } else { Numbers::Integers })?
+            .remove(0);
     if let Some(tensor) = operand.expressed_tensor() {
         return Ok(smallvec![tensor.with_element(ElementType::Bool).into()]);
     }
@@ -226,7 +234,7 @@ pub(super) fn branches(core: &Core, site: &Site) -> Inferred {
 
 pub(super) fn counted_loop(_: &Core, site: &Site) -> Inferred {
     let ((bounds, state), body) = (site.operands.split_at(3), &site.regions[0]);
-    let counter = common_type(bounds, false)?;
+    let counter = common_type(bounds, Numbers::Integers)?;
     check_types("its body to take", &[&counter[..], state].concat(), &body.inputs)?;
     check_types("its body to yield", state, &body.results)?;
     Ok(state.into())

@@ -29,11 +29,11 @@ pub(super) fn emit<'a, 'k>(block: &'a Block<'a, 'k>) {
     this.inner.iter().for_each(|[rows, _]| rows.fill(&0.into(), &block.batch, &block.first_row));
     let (flag, only) = (k.buffer(Space::Shared, Prim::U32, 1), emitter.number(0));
     if chain.mask.is_some() {
-        k.when(k.thread(Prim::U32).eq(0), || k.store(flag, only, k.int(Prim::U32, 0), 1, false));
+        k.when(k.thread(Prim::U32).eq(0), || k.store(flag, only, k.int(Prim::U32, 0), 1));
     }
     let vote = |totals: &[Val<'k>], is_first: Val<'k>| {
         k.barrier();
-        k.when(block.needs_masked(totals) & is_first, || k.store(flag, only, k.int(Prim::U32, 1), 1, false));
+        k.when(block.needs_masked(totals) & is_first, || k.store(flag, only, k.int(Prim::U32, 1), 1));
         k.barrier();
         k.load(flag, only).ne(0)
     };

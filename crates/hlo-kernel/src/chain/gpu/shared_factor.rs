@@ -14,6 +14,17 @@ use crate::ir::{BufferId, GpuOp, Prim, Space};
 /// The depths that a thread loads at once for its own multiply-adds.
 const DEPTHS: i64 = 4;
 
+/// Which operand of `mma.sync` a tile is loaded as.
+#[derive(Clone, Copy, PartialEq)]
+enum MmaOperand {
+    /// Its second fragment has the next 8 lines.
+    Left,
+    /// Its second fragment has the next 8 depths.
+    Right,
+    /// The lines are the terms of the product, and its second fragment has the next 8.
+    TransposedRight,
+}
+
 pub(super) struct SharedFactor<'a, 'k> {
     site: ChainSite<'a, 'k>,
     factor: &'a ChainFactor,
@@ -55,9 +66,9 @@ impl<'a, 'k> SharedFactor<'a, 'k> {
             return self.inner_by_threads(rows, first_row, stage, &cells);
         }
         for depth in (0..ceil_div(self.factor.depth(), MMA_LINES)).map(|slice| Expr::from(slice * MMA_LINES)) {
-            let left = rows.fragments(&0.into(), [first_row.clone(), depth.clone()], true, false);
+            let left = rows.fragments(&0.into(), [first_row.clone(), depth.clone()], MmaOperand::Left);
             for (pair, line) in cells.chunks_mut(2).zip(0..) {
-                let right = self.fragments(stage, [(line * MMA_LINES).into(), depth.clone()], false, false);
+                let right = self.fragments(stage, [(line * MMA_LINES).into(), depth.clone()], MmaOperand::Right);
                 pair.iter_mut().zip(right.chunks(2)).for_each(|(cell, right)| self.mma(&left, right, cell));
             }
         }
@@ -71,7 +82,8 @@ impl<'a, 'k> SharedFactor<'a, 'k> {
         }
         for (left, line) in super::fragments(weights, self.prim).chunks(4).zip(0..) {
             for (cells, slice) in totals.chunks_mut(8).zip(0..) {
-                let right = self.fragments(stage, [line, slice].map(|it| (it * MMA_LINES).into()), true, true);
+                let right =
+                    self.fragments(stage, [line, slice].map(|it| (it * MMA_LINES).into()), MmaOperand::TransposedRight);
                 cells.chunks_mut(4).zip(right.chunks(2)).for_each(|(cell, right)| self.mma(left, right, cell));
             }
         }
@@ -123,18 +135,12 @@ impl<'a, 'k> SharedFactor<'a, 'k> {
         sums.copy_from_slice(&self.site.k.gpu(op, &[left, right, sums].concat(), &[sums[0].ty(); 4]));
     }
 
-    /// The four fragments of 16 lines by 16 depths. If `lines_first`, the second has the next 8 lines, and otherwise the
-    /// next 8 depths. With `is_transposed`, the lines are the terms of the product.
-    fn fragments(
-        &self,
-        stage: &Expr,
-        [line, depth]: [Expr; 2],
-        lines_first: bool,
-        is_transposed: bool,
-    ) -> Vec<Val<'k>> {
+    /// The four fragments of 16 lines by 16 depths.
+    fn fragments(&self, stage: &Expr, [line, depth]: [Expr; 2], operand: MmaOperand) -> Vec<Val<'k>> {
         let (ChainSite { emitter, k, .. }, lane) = (self.site, self.thread().modulo(32));
         let (low, high) = (lane.floor_div(8).modulo(2) * 8, lane.floor_div(16) * 8);
-        let (down, across) = if lines_first { (low, high) } else { (high, low) };
+        let (down, across) = if operand == MmaOperand::Right { (high, low) } else { (low, high) };
+        let is_transposed = operand == MmaOperand::TransposedRight;
         let at = self.offset(stage, &(line + down + lane.modulo(8)), &(depth + across));
         k.gpu(GpuOp::LdMatrix { row: k.address(self.buffer, emitter.index(&at), 8).0, is_transposed }, &[], &[WORD; 4])
     }

@@ -46,7 +46,7 @@ pub(super) fn emit<'a, 'k>(block: &'a Block<'a, 'k>) {
     // The consumers release the one stage of `ballot` when they have voted on a second pass.
     let [ring, ballot] = [tiling.stages, 1].map(|stages| Ring::new(emitter, stages, [tiling.threads, 1], &mut end));
     let (flag, at) = (k.buffer(Space::Arena, Prim::U32, end / 4 + 1), emitter.number(end / 4));
-    k.when(k.thread(Prim::U32).eq(0), || k.store(flag, at, k.int(Prim::U32, 0), 1, false));
+    k.when(k.thread(Prim::U32).eq(0), || k.store(flag, at, k.int(Prim::U32, 0), 1));
     let outcome = || {
         ballot.wait(Signal::Empty, ballot.start());
         k.load(flag, at).ne(0)
@@ -56,7 +56,7 @@ pub(super) fn emit<'a, 'k>(block: &'a Block<'a, 'k>) {
         let block = &Block { thread, ..block.clone() };
         let this = Specialised { block, rows, columns, ring };
         let vote = |totals: &[Val<'k>], is_first: Val<'k>| {
-            k.when(block.needs_masked(totals) & is_first, || k.store(flag, at, k.int(Prim::U32, 1), 1, false));
+            k.when(block.needs_masked(totals) & is_first, || k.store(flag, at, k.int(Prim::U32, 1), 1));
             k.gpu(GpuOp::SyncWarp, &[], &[]);
             ballot.release(emitter.number(0), Some(is_first));
             outcome()

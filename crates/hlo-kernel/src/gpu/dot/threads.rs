@@ -6,7 +6,7 @@ use hlo_index::Expr;
 use super::block::{Block, Fragment, dealt};
 use crate::Val;
 use crate::gpu::shared_tile::{CHUNK_BYTES, SharedTile};
-use crate::ops::multiply_add;
+use crate::ops::fused_multiply_add;
 
 /// The threads of a warp, along the rows and along the columns.
 const WARP_SHAPE: [i64; 2] = [4, 8];
@@ -39,7 +39,7 @@ pub(super) fn multiply<'k>(
         let [left, right] = tiles.each_ref().map(|tile| load(block, tile, k_block, first, terms));
         for (left, right) in left.iter().zip(&right) {
             let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (*a, *b)));
-            accumulators.iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum = multiply_add(a, b, *sum, true));
+            accumulators.iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum = fused_multiply_add(a, b, *sum));
         }
     }
     accumulators

@@ -38,7 +38,8 @@ pub fn legalize(module: &mut Module) -> Result<(), PassError> {
 
 /// The part of [`legalize`] that changes no type.
 pub fn legalize_custom_calls(module: &mut Module) -> Result<(), PassError> {
-    rewrite(module, false)
+    let changes_types = false;
+    rewrite(module, changes_types)
 }
 
 fn rewrite(module: &mut Module, changes_types: bool) -> Result<(), PassError> {

@@ -27,7 +27,11 @@ impl Builder<'_> {
             let read =
                 Vec::from_iter(places.iter().map(|place| builder.element(operands[*place], &index(&at[0], &at[1]))));
             match (body, key) {
-                (None, _) => vec![builder.rank(read[0], true)],
+                (None, _) => {
+                    // `top_k` has no comparator.
+                    let is_descending = true;
+                    vec![builder.rank(read[0], is_descending)]
+                }
                 (Some(body), Some(key)) => {
                     builder.compare_operands(body, &places, [&read, &read]);
                     let element = builder.element(key.value, &[]);

@@ -37,7 +37,8 @@ impl SharedMemory {
                 cell.reads = Default::default();
             }
             let stores = cell.stores;
-            cell.store(&mut self.clock, touch, address, true)?;
+            let changes = true;
+            cell.store(&mut self.clock, touch, address, changes)?;
             self.clock.check_fenced(&stores, "store", &view, address)?;
             // The write is the agent's, and not this thread's.
             (cell.writers, cell.stores, cell.varied) = (1, Default::default(), true);
