@@ -57,7 +57,8 @@ impl Estimate {
         let traffic = |factor: &dyn Fn(&Access) -> f64| {
             it.traffic(is_alike, |access| it.times_read(access, footprint) * factor(access))
         };
-        let (bytes, with_waste) = (traffic(&|_| 1.0), traffic(&|access| it.waste(access) * it.contention(access)));
+        let (bytes, with_waste) =
+            (traffic(&|_| 1.0), traffic(&|access| it.waste(access) * it.contention(access) * access.fetches));
         // Every tiling is priced, and few have rereads.
         let has_rereads = space.accesses.iter().any(|access| it.rereads_from_l2(access) > 0.0);
         let reread_bytes = if has_rereads { it.traffic(is_alike, |access| it.rereads_from_l2(access)) } else { 0.0 };

@@ -58,7 +58,7 @@ impl Nest {
     ) -> Option<Vec<Self>> {
         let machine = target.reference_machine();
         let space = Space::new(fusion, results, lead, &machine)?;
-        let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened());
+        let flat = (space.reduced == 0 && space.sizes.len() > 1).then(|| space.flattened(&machine));
         let best = cheapest([Some(&space), flat.as_ref()].into_iter().flatten(), &machine, count);
         Some(best.into_iter().map(|(space, tiling)| Self::tiled(space, tiling, &machine)).collect())
     }

@@ -1,6 +1,7 @@
 //! The named axes of a loop nest, and what the nest reads, writes and computes along each.
 
 use hlo_ir::{Op, Value};
+use hlo_target::Machine;
 use smallvec::SmallVec;
 
 /// A set of axes, as bits.
@@ -44,6 +45,8 @@ pub(super) struct Access {
     pub repeated_over: Axes,
     /// How many passes over the reduced axes make it.
     pub passes: u32,
+    /// How often each line is fetched, for the sake of axes that flattening has hidden.
+    pub fetches: f64,
     pub is_store: bool,
 }
 
@@ -85,6 +88,18 @@ impl Access {
         strided.fold(self.divided | self.gathered, |axes, (axis, _)| axes | 1 << axis)
     }
 
+    /// How often a walk in row-major order returns to a line that L2 has lost since.
+    fn row_major_fetches(&self, sizes: &[i64], machine: &Machine) -> f64 {
+        let (line, room) = (machine.line_bytes as f64, machine.cache_share(1) as f64);
+        let (mut touched, mut fetches) = (line, 1.0);
+        for (size, stride) in sizes.iter().zip(&self.strides).rev().filter(|(_, stride)| **stride != 0) {
+            let in_line = (line / (stride.abs() * self.element_bytes) as f64).clamp(1.0, *size as f64);
+            fetches *= if touched > room { in_line } else { 1.0 };
+            touched *= *size as f64 / in_line;
+        }
+        fetches
+    }
+
     pub fn dense(buffer: usize, element_bytes: i64, sizes: &[i64], axes: Axes) -> Self {
         let (mut strides, mut len) = (PerAxis::from_elem(0, sizes.len()), 1);
         for axis in (0..sizes.len()).rev().filter(|axis| axes >> axis & 1 == 1) {
@@ -102,6 +117,7 @@ impl Access {
             term_stride: 0,
             repeated_over: 0,
             passes: 1,
+            fetches: 1.0,
             is_store: true,
         }
     }
@@ -120,9 +136,11 @@ impl Space {
         self.accumulators.iter().any(|accumulator| accumulator.is_ordered)
     }
 
-    /// With all its axes as one, whose position is divided for the accesses that skip or turn some.
-    pub fn flattened(&self) -> Self {
-        (1..self.sizes.len()).rev().fold(self.clone(), |space, inner| space.joined(inner))
+    /// With all its axes as one, whose position is divided for the accesses that skip or permute some.
+    pub fn flattened(&self, machine: &Machine) -> Self {
+        let mut space = self.clone();
+        space.accesses.iter_mut().for_each(|access| access.fetches = access.row_major_fetches(&self.sizes, machine));
+        (1..self.sizes.len()).rev().fold(space, Self::joined)
     }
 
     /// Joins the neighbouring axes that every access walks as one.
