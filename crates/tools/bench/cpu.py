@@ -1,7 +1,8 @@
 """Run times and compile times on the CPU, beside XLA's."""
 
 import random
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -9,28 +10,34 @@ from typing import Any
 import drawn_shapes
 import jax
 import jax.numpy as jnp
+from huggingface_hub import snapshot_download
 from measuring import (
     CORPUS,
     MOST_CREDIT,
     TESTDATA,
     figures,
     programs,
+    run,
     time_ours,
     time_peer,
 )
 
+WITH_AVX2 = ("native", "avx2")
 
-def beside_xla(files: list[Path]) -> None:
-    speedups, compile_ratios = [], []
-    for file in files:
-        xla, ours = time_peer("xla", file), time_ours(file)
-        speedups.append(xla["run_s"] / ours["run_s"])
-        compile_ratios.append(ours["compile_s"] / xla["compile_s"])
-        print(f"{file.name:40} XLA {xla['run_s'] * 1e3:8.2f}  ours {ours['run_s'] * 1e3:8.2f} ms  {speedups[-1]:5.2f}x")
-    mean = geometric_mean(min(speedup, MOST_CREDIT) for speedup in speedups)
-    print(
-        f"over XLA: {mean:.2f}x, worst {min(speedups):.2f}x; compiling takes {geometric_mean(compile_ratios):.1f} of its time"
-    )
+
+def beside_xla(files: list[Path], features: Sequence[str] = ("native",)) -> None:
+    xla = {file: time_peer("xla", file) for file in files}
+    for choice in features:
+        speedups, compile_ratios = [], []
+        for file, theirs in xla.items():
+            ours = time_ours(file, f"--cpu-features={choice}")
+            speedups.append(theirs["run_s"] / ours["run_s"])
+            compile_ratios.append(ours["compile_s"] / theirs["compile_s"])
+            times = f"XLA {theirs['run_s'] * 1e3:8.2f}  ours {ours['run_s'] * 1e3:8.2f} ms"
+            print(f"{file.name:40} {times}  {speedups[-1]:5.2f}x")
+        mean = geometric_mean(min(speedup, MOST_CREDIT) for speedup in speedups)
+        compiling = f"compiling takes {geometric_mean(compile_ratios):.1f} of its time"
+        print(f"{choice} over XLA: {mean:.2f}x, worst {min(speedups):.2f}x; {compiling}")
 
 
 def shapes(scratch: Path) -> None:
@@ -38,15 +45,15 @@ def shapes(scratch: Path) -> None:
 
 
 def loops(_: Path) -> None:
-    beside_xla(programs(TESTDATA / "loops"))
+    beside_xla(programs(TESTDATA / "loops"), WITH_AVX2)
 
 
 def whole_programs(_: Path) -> None:
-    beside_xla(programs(TESTDATA / "programs"))
+    beside_xla(programs(TESTDATA / "programs"), WITH_AVX2)
 
 
 def cliffs(_: Path) -> None:
-    beside_xla(programs(CORPUS / "cliffs"))
+    beside_xla(programs(CORPUS / "cliffs"), WITH_AVX2)
 
 
 def attention(scratch: Path) -> None:
@@ -67,6 +74,14 @@ def attention(scratch: Path) -> None:
         return path
 
     beside_xla([write(function, head) for head in (64, 128) for function in (library, einsum)])
+
+
+def distilgpt2(scratch: Path) -> None:
+    files = ["config.json", "model.safetensors"]
+    folder = snapshot_download("distilbert/distilgpt2", allow_patterns=files, local_dir=scratch)
+    print(
+        run(sys.executable, TESTDATA.parent / "docs/examples/gpt2.py", "time", folder, "1", "8", "128").stdout, end=""
+    )
 
 
 def cache(scratch: Path) -> None:

@@ -1,10 +1,12 @@
 """Compares the cost model's estimate for each CPU kernel with its measured time."""
 
 import json
+import random
 from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import drawn_shapes
 from measuring import TESTDATA, programs, run
 
 PROCESSES = 5
@@ -27,10 +29,15 @@ def ratios(file: Path) -> dict[str, float]:
     return {name: estimated[name] / time for name, time in seconds.items() if time > SHORTEST_SECONDS}
 
 
-def measure(_: Path) -> None:
-    found = {
-        f"{file.stem} {name}": ratio for file in programs(TESTDATA / "programs") for name, ratio in ratios(file).items()
-    }
+def measure(scratch: Path) -> None:
+    print("Whole programs")
+    summarize(programs(TESTDATA / "programs"))
+    print("Drawn shapes")
+    summarize(drawn_shapes.write(random.randrange(10**6), scratch))
+
+
+def summarize(files: list[Path]) -> None:
+    found = {f"{file.stem} {name}": ratio for file in files for name, ratio in ratios(file).items()}
     misses = {kernel: ratio for kernel, ratio in found.items() if not 0.5 <= ratio <= 2}
     for kernel, ratio in misses.items():
         print(f"{ratio:6.2f}  {kernel}")

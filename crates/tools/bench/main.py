@@ -9,6 +9,7 @@ from pathlib import Path
 import cpu
 import estimates
 import gpu_plans
+import memory
 import optimizer
 import plugin
 import workloads
@@ -39,6 +40,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "cliffs": cpu.cliffs,
     "attention": cpu.attention,
     "workloads": workloads.measure,
+    "distilgpt2": cpu.distilgpt2,
+    "memory": memory.measure,
     "estimates": estimates.measure,
     "cache": cpu.cache,
     "plugin": plugin.measure,

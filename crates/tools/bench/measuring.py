@@ -31,8 +31,8 @@ def figures(*command: str | Path) -> dict[str, float]:
     return result
 
 
-def time_ours(file: Path) -> dict[str, float]:
-    return figures("hlo-run", file, "--device=cpu", "--no-fallback", "--no-cache", "--random-inputs", "--bench")
+def time_ours(file: Path, *flags: str) -> dict[str, float]:
+    return figures("hlo-run", file, "--device=cpu", "--no-fallback", "--no-cache", "--random-inputs", "--bench", *flags)
 
 
 def time_peer(name: str, file: Path) -> dict[str, float]:

@@ -132,6 +132,10 @@ fn expect<'a, T>(
 ) -> impl FnMut(&'a str) -> Parsed<'a, T> {
     move |input| match parser.parse(input) {
         Err(nom::Err::Error(_)) => match alt((word, preceded(blank, recognize(anychar)))).parse(input) {
+            Ok((_, found @ "\x1b")) => fail(found, format!("expected {what}, found a terminal's colour code")),
+            Ok((_, found)) if found.starts_with(char::is_control) => {
+                fail(found, format!("expected {what}, found {found:?}"))
+            }
             Ok((_, found)) => fail(found, format!("expected {what}, found `{found}`")),
             Err(_) => fail(&input[..0], format!("expected {what}, but the text ends")),
         },

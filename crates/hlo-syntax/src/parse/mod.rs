@@ -237,6 +237,7 @@ impl<'a> Parser<'a> {
                 self.error(last_character, format!("expected {what}, but the text ends early"))
             }
             "\n" | "\r" => self.error(&at[..0], format!("expected {what} before the end of the line")),
+            found @ "\x1b" => self.error(found, format!("expected {what}, found a terminal's colour code")),
             found if found.starts_with(char::is_control) => {
                 self.error(found, format!("expected {what}, found {found:?}"))
             }
