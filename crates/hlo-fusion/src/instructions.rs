@@ -65,7 +65,9 @@ fn of_elementwise(op: Elementwise, element: ElementType, machine: &Machine) -> f
         Digamma | Lgamma | Polygamma | Zeta => 300.0,
         NextAfter | MulHi | RoundNearestAfz => 8.0,
         ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Sign | Convert => 1.5,
-        _ => 1.0,
+        Abs | Add | And | Ceil | Clamp | Complex | Conj | CountLeadingZeros | Divide | Floor | Fma | Imag
+        | IsFinite | IsInf | IsNegInf | IsPosInf | Maximum | Minimum | Multiply | Negate | Not | Or | Popcnt | Real
+        | RoundNearestEven | Select | Sqrt | Square | Subtract | Xor => 1.0,
     }
 }
 

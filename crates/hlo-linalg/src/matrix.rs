@@ -78,7 +78,7 @@ type TileWork<'a, T> = dyn Fn(MatMut<T>, Range<usize>, Range<usize>) + Sync + 'a
 pub(crate) fn for_each_tile<T: Element>(matrix: MatMut<T>, [height, width]: [usize; 2], work: &TileWork<T>) {
     let ((rows, columns), matrix) = (matrix.shape(), Shared::new(matrix));
     let down = rows.div_ceil(height);
-    hlo_threads::for_each(down * columns.div_ceil(width), &|task| {
+    hlo_threads::for_each(down * columns.div_ceil(width), |task| {
         let (rows, columns) = (run_of(task % down, height, rows), run_of(task / down, width, columns));
         // SAFETY: each task has a tile of its own.
         work(unsafe { matrix.part_mut(rows.clone(), columns.clone()) }, rows, columns);

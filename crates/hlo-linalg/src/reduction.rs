@@ -105,7 +105,7 @@ fn sweep<T: Element>(a: &mut Padded<T>, first: usize, size: usize, start: usize,
         return work(&mut a.elements[first * stride..], first, &mut sums[..stride]);
     }
     let (columns, own_sums) = (Chunks::new(a.elements, RUN * stride), Chunks::new(sums, stride));
-    hlo_threads::for_each(TASKS, &|task| {
+    hlo_threads::for_each(TASKS, |task| {
         // SAFETY: each task has a sum and runs of its own.
         let sum = unsafe { own_sums.get_mut(task) };
         sum[start..].fill(T::zero());

@@ -21,9 +21,6 @@ use hlo_target::{Cpu, GpuArch};
 
 pub use self::backend::{HostCode, check_available, llvm_ir, objects, ptx};
 
-/// The oldest that has every instruction and architecture in use, so that old drivers load it.
-const PTX_VERSION: (u32, u32) = (8, 0);
-
 /// An x86-64 processor, in LLVM's spelling. Object code is valid only for the one that it was made for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Processor {
@@ -79,7 +76,7 @@ pub fn join_ptx(files: impl IntoIterator<Item = impl AsRef<str>>, arch: GpuArch)
     const END_OF_HEADER: &str = ".address_size 64\n";
     let entries = |all: String, file: &str| all + file.split_once(END_OF_HEADER).expect("it has a header").1;
     let body: String = files.into_iter().fold(String::new(), |all, file| entries(all, file.as_ref()));
-    let ((major, minor), target) = (PTX_VERSION, needed_arch(&body, arch).name());
+    let ((major, minor), target) = (arch.ptx_version(), needed_arch(&body, arch).name());
     format!(".version {major}.{minor}\n.target {target}\n{END_OF_HEADER}{body}")
 }
 

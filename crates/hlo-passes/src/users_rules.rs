@@ -120,6 +120,8 @@ impl UsersRule {
         };
         if example.is_zero_sign() && fp == FpMode::Safe {
             help += "\nonly the sign of a zero differs here, which `if zero_sign_unseen(root)` allows for";
+        } else if example.is_rounding() && fp == FpMode::Safe {
+            help += "\nonly the rounding differs here, which `if may_round(root)` allows for";
         }
         let right = Vec::from_iter(
             self.verdicts.iter().filter(|it| it.holds_in(fp) && it.class != Bool).map(|it| name_of(it.class)),

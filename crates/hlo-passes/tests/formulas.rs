@@ -167,3 +167,25 @@ fn ops_that_round_nothing_give_the_same_bits() {
         }
     }
 }
+
+#[test]
+fn every_elementwise_chlo_op_has_a_formula() {
+    for op in hlo_ir::Elementwise::ALL.iter().filter(|op| op.spec().name.starts_with("chlo.")) {
+        let module = |[element, result]: [&str; 2]| {
+            let (ty, result) = (format!("tensor<2x{element}>"), format!("tensor<2x{result}>"));
+            let (names, types) = (vec!["%x"; op.arity()].join(", "), vec![ty.as_str(); op.arity()].join(", "));
+            let line = format!("%0 = \"{}\"({names}) : ({types}) -> {result}", op.spec().name);
+            let module = hlo_syntax::parse(&format!(
+                "func.func @main(%x: {ty}) -> {result} {{ {line}\n return %0 : {result} }}"
+            ));
+            module.ok().filter(|module| hlo_ir::verify(module).is_ok())
+        };
+        let modules =
+            Vec::from_iter([["f32"; 2], ["f32", "i1"], ["i32"; 2], ["complex<f32>"; 2]].into_iter().filter_map(module));
+        assert!(!modules.is_empty(), "{op:?} takes none of these types");
+        for mut module in modules {
+            PassManager::parse(CHLO, &passes()).unwrap().run(&mut module, &Options::default()).unwrap();
+            assert!(!hlo_syntax::print(&module).contains("chlo."), "{op:?}");
+        }
+    }
+}

@@ -27,7 +27,7 @@ fn the_reference_is_up_to_date() {
     }
     assert!(
         page == expected,
-        "docs/rules.md is stale; run `HLO_UPDATE_DOCS=1 cargo test -p hlo-passes --test reference`"
+        "docs/rules.md is stale; run `HLO_UPDATE_DOCS=1 cargo test --workspace --test reference`"
     );
 }
 
@@ -73,4 +73,16 @@ fn row<const N: usize>(cells: [String; N]) -> String {
 
 fn join(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
+}
+
+#[test]
+fn every_file_of_rules_is_in_the_table() {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let paths =
+        entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/rules")).flat_map(|it| entries(&it).chain([it]));
+    let texts =
+        paths.filter(|path| path.extension() == Some("rules".as_ref())).map(|it| fs::read_to_string(it).unwrap());
+    let is_rule = |line: &&str| line.starts_with(char::is_lowercase) && line.contains(':');
+    let written: usize = texts.map(|text| text.lines().filter(is_rule).count()).sum();
+    assert_eq!(all_rules().len(), written, "list each file in its folder's mod.rs");
 }

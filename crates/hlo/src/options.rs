@@ -85,9 +85,8 @@ impl Options {
     /// What passes make kernels for.
     pub(crate) fn machine(&self) -> hlo_target::Target {
         self.device_target.unwrap_or_else(|| match self.target.internal() {
-            hlo_target::Target::Gpu(GpuArch::Sm90) => hlo_target::Target::Gpu(self.allowed_of(GpuArch::Sm90a)),
+            hlo_target::Target::Gpu(arch) => hlo_target::Target::Gpu(self.allowed_of(arch.specific())),
             hlo_target::Target::Cpu(_) => self.host(),
-            other => other,
         })
     }
 
@@ -102,7 +101,7 @@ impl Options {
     pub(crate) fn allowed_of(&self, arch: GpuArch) -> GpuArch {
         match (self.wgmma, self.tma) {
             (false, _) => arch.portable(),
-            (true, false) => arch.min(GpuArch::Sm90aWithoutTma),
+            (true, false) => arch.without_tma(),
             (true, true) => arch,
         }
     }
@@ -237,3 +236,16 @@ pub(crate) use spelled_by_name;
 spelled_by_name!(FpMode, "floating-point mode");
 spelled_by_name!(Target, "target");
 spelled_by_name!(CpuFeatures, "set of CPU features");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_architecture_is_a_target_that_the_simulator_has() {
+        for arch in GpuArch::all().map(GpuArch::portable) {
+            assert_eq!(arch.name().parse::<Target>().unwrap().internal(), hlo_target::Target::Gpu(arch));
+            ptx_sim::Arch::named(arch.name()).unwrap();
+        }
+    }
+}

@@ -70,7 +70,7 @@ fn the_page_lists_every_op() {
     if std::env::var_os("HLO_UPDATE_DOCS").is_some() {
         return fs::write(path, [prose, TABLE_HEAD, &table].concat()).unwrap();
     }
-    assert!(listed == table, "docs/ops.md is stale; run `HLO_UPDATE_DOCS=1 cargo test -p hlo --test coverage`");
+    assert!(listed == table, "docs/ops.md is stale; run `HLO_UPDATE_DOCS=1 cargo test --workspace --test coverage`");
 }
 
 fn programs(folder: &Path) -> Vec<PathBuf> {

@@ -177,11 +177,7 @@ impl Case {
         let tiles = hlo_tile::build(function, &[section], &[], Target::Gpu(self.arch), self.fp);
         let kernels = hlo_kernel::lower(&tiles, &self.arch.machine());
 
-        let mut device = ptx_sim::Device::new(match self.arch {
-            GpuArch::Sm80 => Arch::SM_80,
-            GpuArch::Sm86 => Arch::SM_86,
-            _ => Arch::SM_90,
-        });
+        let mut device = ptx_sim::Device::new(Arch::named(self.arch.portable().name()).unwrap());
         device.seed = seed;
         assert_eq!(
             kernels[0].tensor_maps.len(),

@@ -42,6 +42,7 @@ impl Arch {
     /// The limits of an H100.
     pub const SM_90: Arch = Arch::new(90, 132, 2048, 32, 227, 50);
 
+    /// `threads` and `blocks` are the most on a multiprocessor, and `shared_kib` is the most that one block can ask for.
     const fn new(sm: u32, multiprocessors: u32, threads: u32, blocks: u32, shared_kib: u64, l2_mib: u32) -> Arch {
         Arch {
             sm,
@@ -53,13 +54,13 @@ impl Arch {
         }
     }
 
-    pub(crate) fn named(name: &str) -> Result<Arch> {
-        [Arch::SM_75, Arch::SM_80, Arch::SM_86, Arch::SM_89, Arch::SM_90]
-            .into_iter()
-            .find(|arch| name == format!("sm_{}", arch.sm))
-            .ok_or_else(|| {
-                Fault::InvalidValue.with(format_args!("`{name}` is not sm_75, sm_80, sm_86, sm_89 or sm_90"))
-            })
+    /// The device called `name`, such as `sm_90`.
+    pub fn named(name: &str) -> Result<Arch> {
+        let all = [Arch::SM_75, Arch::SM_80, Arch::SM_86, Arch::SM_89, Arch::SM_90];
+        let names = all.map(|arch| format!("sm_{}", arch.sm));
+        let place = names.iter().position(|known| known == name);
+        let unknown = || Fault::InvalidValue.with(format_args!("`{name}` is not one of {}", names.join(", ")));
+        place.map(|place| all[place]).ok_or_else(unknown)
     }
 
     /// Code for an older target runs on a newer device, unless a suffix (`sm_90a`) ties it to its own.

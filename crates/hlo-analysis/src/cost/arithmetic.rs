@@ -22,7 +22,9 @@ pub fn element_flops(op: Elementwise) -> f64 {
         | ShiftRightArithmetic | ShiftRightLogical | Sign | Square | Subtract | Xor => 1.0,
         Clamp | Fma => 2.0,
         Divide | Remainder | Rsqrt | Sqrt => 4.0,
-        _ => 16.0,
+        Acos | Acosh | Asin | Asinh | Atan | Atan2 | Atanh | BesselI1e | Cbrt | ChloTan | Cosh | Cosine | Digamma
+        | Erf | ErfInv | Erfc | Exp2 | Exponential | ExponentialMinusOne | Lgamma | Log | Log2 | LogPlusOne
+        | Logistic | Polygamma | Power | Sine | Sinh | Tan | Tanh | Zeta | MulHi | NextAfter => 16.0,
     }
 }
 

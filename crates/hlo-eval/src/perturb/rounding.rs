@@ -117,15 +117,15 @@ impl Rounding {
                 Some(Self::Relative { places: SPECIAL_PLACES, least_size: 8.0, zeros: Zeros::Exact })
             }
             BesselI1e | Zeta | Polygamma => relative(SPECIAL_PLACES),
-            _ => Some(Self::Relative {
-                places: PLACES,
-                least_size: 0.0,
-                zeros: if matches!(op, Exp2 | Exponential | Logistic | Erfc) {
-                    Zeros::MayBeUnderflow
-                } else {
-                    Zeros::Exact
-                },
-            }),
+            Exp2 | Exponential | Logistic | Erfc => {
+                Some(Self::Relative { places: PLACES, least_size: 0.0, zeros: Zeros::MayBeUnderflow })
+            }
+            Acos | Acosh | Asin | Asinh | Atan | Atan2 | Atanh | Cbrt | ChloTan | Cosh | Cosine | Digamma | Erf
+            | ErfInv | ExponentialMinusOne | Lgamma | Log | Log2 | LogPlusOne | Power | Rsqrt | Sine | Sinh | Tan
+            | Tanh => relative(PLACES),
+            // Their results are not floats.
+            And | CountLeadingZeros | IsFinite | IsInf | IsNegInf | IsPosInf | MulHi | Not | Or | Popcnt
+            | ShiftLeft | ShiftRightArithmetic | ShiftRightLogical | Xor => None,
         }
     }
 

@@ -9,7 +9,7 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 
 use super::processor::Machine;
 use super::{emit, fatal};
-use crate::{PTX_VERSION, Processor};
+use crate::Processor;
 
 /// A kernel arrives in SSA form, vectorised and unrolled, so local clean-up is all that pays for its time.
 const PASSES: &str = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,adce)";
@@ -50,8 +50,8 @@ impl Machine<'_> {
         initialize();
         let (triple, name, features) = match self {
             Self::Gpu(arch) => {
-                let version = format!("+ptx{}{}", PTX_VERSION.0, PTX_VERSION.1);
-                (TargetTriple::create("nvptx64-nvidia-cuda"), arch.name(), version)
+                let (major, minor) = arch.ptx_version();
+                (TargetTriple::create("nvptx64-nvidia-cuda"), arch.name(), format!("+ptx{major}{minor}"))
             }
             Self::Host(Processor { name, features }) => {
                 (TargetMachine::get_default_triple(), name.as_str(), features.clone())

@@ -18,7 +18,13 @@ pub use self::sign::{sign_rules, sign_shape_rules};
 use crate::{Rule, ShapeRule};
 
 fn table(files: &[&str]) -> Vec<Rule> {
-    let rules = files.iter().flat_map(|text| parse_rules(text).expect("a test reads the built-in table"));
+    let rules = files.iter().flat_map(|text| {
+        parse_rules(text).unwrap_or_else(|error| {
+            let before = &text[..error.span.start as usize];
+            let line = text.lines().nth(before.matches('\n').count()).unwrap_or_default();
+            panic!("{} in the built-in rule `{line}`", error.message)
+        })
+    });
     rules.map(|parsed| parsed.rule).collect()
 }
 

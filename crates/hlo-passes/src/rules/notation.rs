@@ -218,13 +218,12 @@ fn head(text: &str) -> Result<Head, nom::Err<Mistake<'_>>> {
         Some(_) => fail(text, format!("`{name}` has no attributes, and so takes no label")),
         None => {
             let known = Vec::from_iter(Head::all().map(|head| head.to_string()));
-            let longer = known.iter().map(String::as_str).find(|known| known.starts_with(name));
+            let is_short_for =
+                |known: &&str| known.strip_prefix(name).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+            let names = || known.iter().map(String::as_str);
             fail(
                 text,
-                format!(
-                    "a rule cannot name `{name}`{}",
-                    hint(longer.or(closest(name, known.iter().map(String::as_str))))
-                ),
+                format!("a rule cannot name `{name}`{}", hint(names().find(is_short_for).or(closest(name, names())))),
             )
         }
     }
@@ -237,10 +236,10 @@ fn hint(closest: Option<&str>) -> String {
 fn condition<'a>(input: &'a str, pattern: &Pattern) -> Parsed<'a, Condition> {
     let (rest, name) = expect("a condition, such as `finite(x)`", word)(input)?;
     let Some(known) = CONDITIONS.iter().find(|known| known.name == name) else {
-        return fail(
-            name,
-            format!("there is no condition `{name}`{}", hint(closest(name, CONDITIONS.iter().map(|it| it.name)))),
-        );
+        // The nearest spelling to `nonzero` would be its opposite.
+        let meant = name.strip_prefix("non").or(name.strip_prefix("not")).map(|rest| format!("never_{rest}"));
+        let hint = hint(closest(meant.as_deref().unwrap_or(name), CONDITIONS.iter().map(|it| it.name)));
+        return fail(name, format!("there is no condition `{name}`{hint}"));
     };
     let (rest, _) = expect("`(`", symbol("("))(rest)?;
     let (rest, arguments) = terminated(separated_list0(symbol(","), word), expect("`)`", symbol(")"))).parse(rest)?;

@@ -27,6 +27,16 @@ impl Counterexample {
         expected.elements().zip(found.elements()).all(|(a, b)| a == b || a.ty().is_float() && a.to_f64() == b.to_f64())
     }
 
+    /// Whether the two sides are finite, and a few roundings apart.
+    pub fn is_rounding(&self) -> bool {
+        let [expected, found] = &self.results;
+        let is_finite = |it: Scalar| it.ty().is_float() && it.to_f64().is_finite();
+        expected
+            .elements()
+            .zip(found.elements())
+            .all(|(a, b)| is_finite(a) && is_finite(b) && is_close(a, b.to_f64(), 0.0))
+    }
+
     /// The lowest is the easiest to check by hand.
     pub fn difficulty(&self) -> f64 {
         let of_element = |it: Scalar| match it.to_f64() {

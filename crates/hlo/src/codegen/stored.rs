@@ -39,7 +39,7 @@ impl StoredKernel {
         let is_exact_enough = fp != FpMode::Strict || stored.fp == fp;
         let has_room = stored.binary.launches.iter().all(|launch| launch.shared_bytes <= arch.shared_bytes(1) as usize);
         let has_tma = arch.has_tma() || stored.binary.launches.iter().all(|launch| launch.tensor_maps.is_empty());
-        let fits = GpuArch::from_name(&stored.target)? <= arch && has_room && has_tma && is_exact_enough;
+        let fits = GpuArch::from_name(&stored.target)?.runs_on(arch) && has_room && has_tma && is_exact_enough;
         (fits && stored.body == body_digest(function)).then_some(stored)
     }
 }

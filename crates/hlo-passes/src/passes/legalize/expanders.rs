@@ -57,36 +57,34 @@ enum Expander {
 
 impl Pass for Expander {
     fn run(&self, module: &mut Module, options: &Options) -> Result<(), PassError> {
-        match self {
-            Self::Chlo => expand(module, chlo::lower),
-            Self::ComplexMaths => expand(module, complex_maths),
+        let expanded = match self {
+            Self::Chlo => expanded(module, chlo::lower),
+            Self::ComplexMaths => expanded(module, complex_maths),
             Self::Compatibility(target) => {
                 let target = parse_target(target)?;
-                let meshes = module.clone();
-                expand(module, |writer, kind| older::expand_for(&meshes, writer, kind, target))
+                expanded(module, |writer, kind| older::expand_for(module, writer, kind, target))
             }
-            Self::Deprecated { fails_on_unused } => {
-                static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-                    let rules = all_shape_rules().into_iter().filter(|rule| rule.name == "einsum_as_dot");
-                    RuleSet::new(Vec::new(), rules.collect())
-                });
-                expand(module, |writer, kind| match kind {
-                    OpKind::Map(_) | OpKind::Rng(_) if *fails_on_unused => {
-                        Err("is deprecated, and nothing replaces it".into())
-                    }
-                    _ => older::lower_deprecated(writer, kind),
-                })?;
-                RULES.run(module, options)
-            }
-        }
+            Self::Deprecated { fails_on_unused } => expanded(module, |writer, kind| match kind {
+                OpKind::Map(_) | OpKind::Rng(_) if *fails_on_unused => {
+                    Err("is deprecated, and nothing replaces it".into())
+                }
+                _ => older::lower_deprecated(writer, kind),
+            }),
+        }?;
+        replace_if_valid(module, expanded)?;
+        static EINSUM: LazyLock<RuleSet> = LazyLock::new(|| {
+            let rules = all_shape_rules().into_iter().filter(|rule| rule.name == "einsum_as_dot");
+            RuleSet::new(Vec::new(), rules.collect())
+        });
+        if matches!(self, Self::Deprecated { .. }) { EINSUM.run(module, options) } else { Ok(()) }
     }
 }
 
-/// After an error the module is as it was.
-fn expand(
-    module: &mut Module,
+/// A copy, so that an error leaves the module as it was.
+fn expanded(
+    module: &Module,
     rewrite: impl Fn(&mut Replacement, &OpKind) -> Result<()> + Sync,
-) -> Result<(), PassError> {
+) -> Result<Module, PassError> {
     let mut expanded = module.clone();
     for_each_function(&mut expanded, |function| {
         let first_new = function.ops_inserted();
@@ -98,7 +96,7 @@ fn expand(
         erase_unused_since(function, first_new);
         Ok(())
     })?;
-    replace_if_valid(module, expanded)
+    Ok(expanded)
 }
 
 /// A formula computes some things that only other formulas need.
