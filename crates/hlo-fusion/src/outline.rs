@@ -36,18 +36,23 @@ pub fn fuse(module: &mut Module, target: Target, fp: FpMode, recompute: Recomput
     remarks
 }
 
-/// Makes each stored chain provisional that has no kernel for this target and mode. Gives whether there was one.
+/// Makes all stored chains provisional, if one has no kernel for this target and mode. Gives whether it did.
 ///
-/// As a loop nest, it would compute a row's reductions again for each of its terms.
+/// As a loop nest, that one would compute a row's reductions again for each of its terms. The others may share its
+/// scores, which a matmul rounds differently.
 pub fn release_chains(module: &mut Module, target: Target, fp: FpMode) -> bool {
-    let mut released = FxHashSet::default();
-    for function in module.functions_mut().filter(|it| it.attributes.get(names::CHAIN).is_some()) {
-        if Chain::of(function, fp).and_then(|chain| ChainTiling::choose(function, &chain, target)).is_none() {
-            function.attributes.remove(names::KERNEL);
-            released.insert(function.name().clone());
-        }
+    let is_chain = |function: &Function| function.attributes.get(names::CHAIN).is_some();
+    let has_kernel =
+        |it: &Function| Chain::of(it, fp).and_then(|chain| ChainTiling::choose(it, &chain, target)).is_some();
+    if module.functions().filter(|it| is_chain(it)).all(has_kernel) {
+        return false;
     }
-    for function in module.functions_mut().filter(|_| !released.is_empty()) {
+    let mut released = FxHashSet::default();
+    for function in module.functions_mut().filter(|it| is_chain(it)) {
+        function.attributes.remove(names::KERNEL);
+        released.insert(function.name().clone());
+    }
+    for function in module.functions_mut() {
         for op in Vec::from_iter(function.walk(function.body())) {
             if let OpKind::Composite(it) = function.kind(op)
                 && released.contains(&it.decomposition)
@@ -57,7 +62,7 @@ pub fn release_chains(module: &mut Module, target: Target, fp: FpMode) -> bool {
             }
         }
     }
-    !released.is_empty()
+    true
 }
 
 /// Adds the decompositions that it makes to `kernels`.

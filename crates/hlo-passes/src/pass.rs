@@ -97,11 +97,15 @@ pub fn for_each_function(
 }
 
 /// Like [`for_each_function`], but in order where `journal` counts steps, which must then be the same on each run.
+///
+/// It skips fused chains. Several may compute the same scores, and must keep doing so in the same way.
 pub(crate) fn for_each_function_in_steps(
     module: &mut Module,
     journal: &Journal,
     rewrite: impl Fn(&mut Function) -> Result<(), PassError> + Send + Sync,
 ) -> Result<(), PassError> {
+    let is_chain = |function: &Function| function.attributes.get(hlo_ir::names::CHAIN).is_some();
+    let rewrite = |function: &mut Function| if is_chain(function) { Ok(()) } else { rewrite(function) };
     if journal.counts_steps() {
         module.functions_mut().try_for_each(rewrite)
     } else {

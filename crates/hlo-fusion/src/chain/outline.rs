@@ -38,22 +38,33 @@ pub(crate) fn outline_chains(
     (target, fp): (Target, FpMode),
     recompute: Recompute,
 ) -> Vec<(Op, Function)> {
-    let (ops, mut outlined, mut seen) = (Vec::from_iter(function.ops(region)), Vec::new(), FxHashSet::default());
-    let places = FxHashMap::from_iter(ops.iter().copied().zip(0usize..));
-    for first in ops {
-        let is_new = !function.is_erased(first) && !seen.contains(&first) && is_inner(function, first);
-        let Some(mut scores) = is_new.then(|| Scores::of(function, first)).flatten() else { continue };
-        seen.extend(scores.inner.iter().copied());
-        scores.sinks.sort_by_key(|sink| places[&sink.op]);
-        let planner = Planner { function, scores: &scores, target, fp };
-        let Some(chains) =
-            planner.chains(last_bits).filter(|chains| recompute == Recompute::Always || planner.pays(chains))
-        else {
-            continue;
-        };
-        outlined.extend(chains.iter().filter_map(|chain| outline(function, chain, fp)));
+    // A matmul rounds scores otherwise than a chain does, so either all the chains over them are outlined or none is.
+    let mut stored = FxHashSet::default();
+    loop {
+        let (ops, mut outlined, mut seen) = (Vec::from_iter(function.ops(region)), Vec::new(), FxHashSet::default());
+        let (places, mut original, stored_before) =
+            (FxHashMap::from_iter(ops.iter().copied().zip(0usize..)), None, stored.len());
+        for first in ops {
+            let is_new = !function.is_erased(first) && !seen.contains(&first) && is_inner(function, first);
+            let Some(mut scores) = is_new.then(|| Scores::of(function, first)).flatten() else { continue };
+            seen.extend(scores.inner.iter().copied());
+            scores.sinks.sort_by_key(|sink| places[&sink.op]);
+            let planner = Planner { function, scores: &scores, target, fp };
+            let is_wanted = |chains: &Vec<Chain>| {
+                !stored.contains(&first) && (recompute == Recompute::Always || planner.pays(chains))
+            };
+            let Some(chains) = planner.chains(last_bits).filter(is_wanted) else { continue };
+            original.get_or_insert_with(|| function.clone());
+            match chains.iter().map(|chain| outline(function, chain, fp)).collect::<Option<Vec<_>>>() {
+                Some(all) => outlined.extend(all),
+                None => _ = stored.insert(first),
+            }
+        }
+        match original.filter(|_| stored.len() > stored_before) {
+            Some(original) => *function = original,
+            None => return outlined,
+        }
     }
-    outlined
 }
 
 #[derive(Clone, Copy)]

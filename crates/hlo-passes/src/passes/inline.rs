@@ -90,7 +90,7 @@ pub(super) fn is_plain_function(function: &Function) -> bool {
 
 /// Whether an attribute of a function says nothing about how its ops are to run.
 fn is_dispensable(name: &str, value: &Attribute) -> bool {
-    ["jax.arg_info", "jax.global_constant", "jax.result_info", names::KERNEL].contains(&name)
+    ["jax.arg_info", "jax.global_constant", "jax.result_info", names::CHAIN, names::KERNEL].contains(&name)
         || name == "mhlo.layout_mode" && value.as_str() == Some("default")
 }
 
@@ -100,12 +100,15 @@ impl Pass for Inline {
         plan.remark_on_refusals(&options.journal);
         let remaining = module.par_functions().filter(|function| !plan.absorbed.contains(function.name()));
         let expanded: Vec<Function> = remaining.filter_map(|function| plan.expand(function)).collect();
-        let absorbed = plan.absorbed;
+        let is_chain =
+            |name: &Symbol| module.function(name).is_some_and(|it| it.attributes.get(names::CHAIN).is_some());
+        let (has_chains, absorbed) = (plan.inlinable.iter().any(is_chain), plan.absorbed);
         module.retain(|function| !absorbed.contains(function.name()));
         for function in expanded {
             module.insert(function);
         }
-        Ok(())
+        // Each chain brings a copy of the scores, which must be one value again, or they could be rounded differently.
+        if has_chains { super::cse::Cse.run(module, options) } else { Ok(()) }
     }
 }
 

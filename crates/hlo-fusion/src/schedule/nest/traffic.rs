@@ -10,7 +10,7 @@ const RUN_START_BYTES: f64 = 400.0;
 /// The same for the run that one block of a GPU asks its memory for.
 const BURST_START_BYTES: f64 = 16.0;
 /// A line that two cores write at once takes about as long as these many others.
-const CONTENDED_STORE: f64 = 8.0;
+const CONTENDED_STORE: f64 = 24.0;
 const PAGE_BYTES: i64 = 4096;
 const WAYS: i64 = 8;
 

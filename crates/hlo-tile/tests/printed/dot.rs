@@ -1,37 +1,8 @@
-//! How a dot is blocked and pipelined, on its printed form.
+//! How a dot is blocked and pipelined.
 
-use hlo_ir::FpMode;
 use hlo_target::{Cpu, DotInstructions, GpuArch, Target};
 
-const A100: Target = Target::Gpu(GpuArch::Sm80);
-const AVX512: Target =
-    Target::Cpu(Cpu { vector_bytes: 64, has_fma: true, dot_instructions: DotInstructions::BASIC, cores: 4 });
-
-/// `body` computes `%c` of type `C` from `%a` of type `A` and `%b` of type `B`.
-fn printed(target: Target, types: [&str; 3], body: &str) -> String {
-    let text = format!("func.func @main(%a: A, %b: B) -> C {{ {body} return %c : C }}");
-    let text =
-        ['A', 'B', 'C'].iter().zip(types).fold(text, |text, (name, ty)| text.replace(*name, &format!("tensor<{ty}>")));
-    let module = hlo_syntax::parse(&text).unwrap();
-    let function = module.function("main").unwrap();
-    let program = hlo_tile::build(
-        function,
-        &hlo_fusion::schedule(function, &[], target, FpMode::Safe),
-        &[],
-        target,
-        FpMode::Safe,
-    );
-    assert_eq!(program.verify(), Ok(()));
-    program.to_string()
-}
-
-/// Each of `expected` is on a later line than the one before, and none of `absent` is anywhere.
-#[track_caller]
-fn check(text: &str, expected: &[&str], absent: &[&str]) {
-    let mut lines = text.lines();
-    expected.iter().for_each(|part| assert!(lines.any(|line| line.contains(part)), "no `{part}` in order in\n{text}"));
-    absent.iter().for_each(|part| assert!(!text.contains(part), "`{part}` is in\n{text}"));
-}
+use crate::{A100, AVX512, check, printed};
 
 const DOT: &str = "%c = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (A, B) -> C";
 const SQUARES: [&str; 3] = ["2048x2048xbf16"; 3];
