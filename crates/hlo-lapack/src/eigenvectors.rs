@@ -4,13 +4,7 @@ use num_complex::Complex64;
 
 use crate::balance::Balance;
 use crate::field::{add_multiple, first_largest, largest_part, norm, scale, scale_to_one, two_to};
-use crate::{Field, Info, Matrix, Precision, Schur, Vectors};
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Side {
-    Left,
-    Right,
-}
+use crate::{Field, Info, Matrix, Precision, Schur, Side, Vectors};
 
 /// Each vector is a column of length 1, whose largest entry is real. A side that was not asked for is empty.
 #[derive(Clone, Debug)]

@@ -26,7 +26,7 @@ mod svd;
 mod triangular;
 mod tridiagonal_solve;
 
-pub use eigenvectors::{Eigen, Side, geev};
+pub use eigenvectors::{Eigen, geev};
 pub use field::{Field, Precision};
 pub use hermitian::{Tridiagonal, heevd, hetrd};
 pub use hessenberg::gehrd;
@@ -51,6 +51,13 @@ impl Info {
     pub fn at(index: usize) -> Self {
         Self(index as i32 + 1)
     }
+}
+
+/// Of eigenvectors.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Side {
+    Left,
+    Right,
 }
 
 /// Whether an iteration also accumulates its transformations.
