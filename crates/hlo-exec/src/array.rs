@@ -57,6 +57,13 @@ impl Array {
         download(device, self.buffer().into(), ty)
     }
 
+    /// Drops it, and frees the memory that would otherwise be kept for the next run.
+    pub fn free(mut self) {
+        if let Some(allocation) = Arc::get_mut(&mut self.0) {
+            allocation.home = Weak::new();
+        }
+    }
+
     pub(crate) fn new(buffer: Buffer, home: Weak<Spare>) -> Self {
         Self(Arc::new(Allocation { buffer: Some(buffer), home }))
     }

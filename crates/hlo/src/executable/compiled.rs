@@ -108,9 +108,11 @@ impl Binding for Execution {
     fn into_outputs(self: Box<Self>) -> Result<Vec<Literal>> {
         let Self { compiled, inputs, outputs } = *self;
         drop(inputs);
+        compiled.release_memory();
         let fetch = |output: DeviceTensor| {
-            compiled.release_memory();
-            Ok(output.to_host()?.0)
+            let literal = output.to_host()?.0;
+            output.array.free();
+            Ok(literal)
         };
         outputs.into_iter().map(fetch).collect()
     }
