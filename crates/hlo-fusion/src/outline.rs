@@ -41,14 +41,13 @@ pub fn fuse(module: &mut Module, target: Target, fp: FpMode, recompute: Recomput
 /// As a loop nest, that one would compute a row's reductions again for each of its terms. The others may share its
 /// scores, which a matmul rounds differently.
 pub fn release_chains(module: &mut Module, target: Target, fp: FpMode) -> bool {
-    let is_chain = |function: &Function| function.attributes.get(names::CHAIN).is_some();
     let has_kernel =
         |it: &Function| Chain::of(it, fp).and_then(|chain| ChainTiling::choose(it, &chain, target)).is_some();
-    if module.functions().filter(|it| is_chain(it)).all(has_kernel) {
+    if module.functions().filter(|it| it.is_chain()).all(has_kernel) {
         return false;
     }
     let mut released = FxHashSet::default();
-    for function in module.functions_mut().filter(|it| is_chain(it)) {
+    for function in module.functions_mut().filter(|it| it.is_chain()) {
         function.attributes.remove(names::KERNEL);
         released.insert(function.name().clone());
     }
@@ -88,7 +87,7 @@ fn outline_module(
         let borders_anchor = module.function(&parent).is_some_and(borders_anchor);
         let mut composite_of = |body: Function| {
             // Whether a chain pays depends on the target, so that is decided again for a run.
-            let is_chain = body.attributes.get(names::CHAIN).is_some();
+            let is_chain = body.is_chain();
             let name = known.entry((body.fingerprint(), is_chain)).or_insert_with(|| {
                 let name = module.fresh_name("fusion", &mut next_number);
                 module.insert(body.renamed(name.clone()));

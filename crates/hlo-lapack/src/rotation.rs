@@ -67,7 +67,8 @@ impl Sweep {
     }
 
     pub fn downward(block: Range<usize>) -> Self {
-        Self { from: block.start, is_downward: true, steps: block.len() - 1 }
+        let is_downward = true;
+        Self::over(block, is_downward)
     }
 
     /// Only the steps from `first` to `last`.

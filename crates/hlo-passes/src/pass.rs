@@ -104,8 +104,7 @@ pub(crate) fn for_each_function_in_steps(
     journal: &Journal,
     rewrite: impl Fn(&mut Function) -> Result<(), PassError> + Send + Sync,
 ) -> Result<(), PassError> {
-    let is_chain = |function: &Function| function.attributes.get(hlo_ir::names::CHAIN).is_some();
-    let rewrite = |function: &mut Function| if is_chain(function) { Ok(()) } else { rewrite(function) };
+    let rewrite = |function: &mut Function| if function.is_chain() { Ok(()) } else { rewrite(function) };
     if journal.counts_steps() {
         module.functions_mut().try_for_each(rewrite)
     } else {

@@ -244,7 +244,7 @@ mod tests {
 
     #[test]
     fn only_capability_9_0_has_wgmma() {
-        let found = [(7, 0), (7, 5), (8, 8), (9, 0), (10, 0), (12, 0)].map(GpuArch::for_capability);
+        let found = [(7, 0), (7, 5), (8, 7), (9, 0), (10, 0), (12, 0)].map(GpuArch::for_capability);
         assert_eq!(found, [None, Some(Sm75), Some(Sm86), Some(Sm90a), Some(Sm90), Some(Sm90)]);
     }
 }

@@ -26,11 +26,15 @@ WITH_AVX2 = ("native", "avx2")
 
 
 def beside_xla(files: list[Path], features: Sequence[str] = ("native",)) -> None:
-    xla = {file: time_peer("xla", file) for file in files}
+    # The two take turns on each file, so that a noisy machine slows them alike.
+    runs = {
+        file: (time_peer("xla", file), {choice: time_ours(file, f"--cpu-features={choice}") for choice in features})
+        for file in files
+    }
     for choice in features:
         speedups, compile_ratios = [], []
-        for file, theirs in xla.items():
-            ours = time_ours(file, f"--cpu-features={choice}")
+        for file, (theirs, by_features) in runs.items():
+            ours = by_features[choice]
             speedups.append(theirs["run_s"] / ours["run_s"])
             compile_ratios.append(ours["compile_s"] / theirs["compile_s"])
             times = f"XLA {theirs['run_s'] * 1e3:8.2f}  ours {ours['run_s'] * 1e3:8.2f} ms"

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import jax
 import peer
-from jax.extend import backend
 from measuring import BENCH, TESTDATA, programs, run
 
 
@@ -16,9 +15,8 @@ def peak_megabytes(*command: str | Path) -> float:
 
 
 def xla_temporary_bytes(file: Path) -> int:
-    device, (text, _) = jax.devices("cpu")[0], peer.prepare(file.read_text(encoding="utf-8"))
-    options = backend.get_compile_options(num_replicas=1, num_partitions=1)
-    return int(device.client.compile_and_load(text, [device], options).get_compiled_memory_stats().temp_size_in_bytes)
+    text, _ = peer.prepare(file.read_text(encoding="utf-8"))
+    return int(peer.xla_executable(text, jax.devices("cpu")[0]).get_compiled_memory_stats().temp_size_in_bytes)
 
 
 def measure(_: Path) -> None:

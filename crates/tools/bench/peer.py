@@ -40,10 +40,14 @@ def random_input(tensor: Any, random: Any) -> Any:
     return np.resize(elements.astype(dtype), tensor.shape)
 
 
+def xla_executable(text: str, device: Any) -> Any:
+    options = backend.get_compile_options(num_replicas=1, num_partitions=1)
+    return device.client.compile_and_load(text, [device], options)
+
+
 def xla(text: str, inputs: list[Any], platform: str) -> Callable[[], float]:
     device = jax.devices(platform)[0]
-    options = backend.get_compile_options(num_replicas=1, num_partitions=1)
-    executable = device.client.compile_and_load(text, [device], options)
+    executable = xla_executable(text, device)
     buffers = [jax.device_put(array, device) for array in inputs]
 
     def run(count: int) -> None:

@@ -27,7 +27,9 @@ pub use self::view::Chain;
 impl Chain {
     /// The chain that the whole of a decomposition is, if its attribute says so and that is true.
     pub(crate) fn of(function: &Function, fp: FpMode) -> Option<Self> {
-        function.attributes.get(hlo_ir::names::CHAIN)?;
+        if !function.is_chain() {
+            return None;
+        }
         let scores = Scores::of(function, function.ops(function.body()).find(|op| scores::is_inner(function, *op))?)?;
         let softmax = Softmax::all(function, &scores, fp).into_iter().next();
         let sinks = softmax.as_ref().map_or(scores.sinks.clone(), |(_, sinks)| sinks.clone());

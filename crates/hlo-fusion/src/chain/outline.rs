@@ -49,10 +49,11 @@ pub(crate) fn outline_chains(
             let Some(mut scores) = is_new.then(|| Scores::of(function, first)).flatten() else { continue };
             seen.extend(scores.inner.iter().copied());
             scores.sinks.sort_by_key(|sink| places[&sink.op]);
+            if stored.contains(&first) {
+                continue;
+            }
             let planner = Planner { function, scores: &scores, target, fp };
-            let is_wanted = |chains: &Vec<Chain>| {
-                !stored.contains(&first) && (recompute == Recompute::Always || planner.pays(chains))
-            };
+            let is_wanted = |chains: &Vec<Chain>| recompute == Recompute::Always || planner.pays(chains);
             let Some(chains) = planner.chains(last_bits).filter(is_wanted) else { continue };
             original.get_or_insert_with(|| function.clone());
             match chains.iter().map(|chain| outline(function, chain, fp)).collect::<Option<Vec<_>>>() {

@@ -153,6 +153,11 @@ impl Function {
         self.last_op(self.body()).is_none()
     }
 
+    /// Whether `fuse` marked it as a [chain](crate::names::CHAIN).
+    pub fn is_chain(&self) -> bool {
+        self.attributes.get(crate::names::CHAIN).is_some()
+    }
+
     pub fn signature(&self) -> FunctionType {
         FunctionType { inputs: self.types(self.arguments(self.body())), results: self.result_types.clone() }
     }

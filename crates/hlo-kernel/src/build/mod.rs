@@ -11,16 +11,16 @@ use std::sync::Arc;
 use hlo_ir::Scalar;
 use rustc_hash::FxHashMap;
 
+pub use self::lanes::Pick;
+pub use self::value::{Operand, Val};
+use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, TensorMap, Type, View};
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caching {
     Cached,
     /// A non-temporal store, for data that will have left the cache before it is read.
     Streaming,
 }
-
-pub use self::lanes::Pick;
-pub use self::value::{Operand, Val};
-use crate::ir::{Address, AmxOp, Binary, Buffer, BufferId, Id, Inst, Kernel, Prim, Space, Stmt, TensorMap, Type, View};
 
 /// Appends to the innermost open list of statements. An instruction that is already in scope is not repeated.
 pub struct Builder(RefCell<State>);

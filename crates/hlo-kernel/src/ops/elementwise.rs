@@ -227,12 +227,13 @@ fn round_half_away(x: Val<'_>) -> Val<'_> {
 
 /// `a * b + sum` in any widened type, rounded once if it is a float.
 pub(crate) fn fused_multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>) -> Val<'k> {
-    if sum.prim().is_float() { a.fma(b, sum) } else { add(sum, apply(Multiply, &[a, b])) }
+    let has_fma = true;
+    multiply_add(a, b, sum, has_fma)
 }
 
 /// The same, rounded twice on a machine without the instruction.
 pub(crate) fn multiply_add<'k>(a: Val<'k>, b: Val<'k>, sum: Val<'k>, has_fma: bool) -> Val<'k> {
-    if has_fma { fused_multiply_add(a, b, sum) } else { add(sum, apply(Multiply, &[a, b])) }
+    if has_fma && sum.prim().is_float() { a.fma(b, sum) } else { add(sum, apply(Multiply, &[a, b])) }
 }
 
 pub(crate) fn add<'k>(a: Val<'k>, b: Val<'k>) -> Val<'k> {

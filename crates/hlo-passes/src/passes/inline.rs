@@ -100,9 +100,8 @@ impl Pass for Inline {
         plan.remark_on_refusals(&options.journal);
         let remaining = module.par_functions().filter(|function| !plan.absorbed.contains(function.name()));
         let expanded: Vec<Function> = remaining.filter_map(|function| plan.expand(function)).collect();
-        let is_chain =
-            |name: &Symbol| module.function(name).is_some_and(|it| it.attributes.get(names::CHAIN).is_some());
-        let (has_chains, absorbed) = (plan.inlinable.iter().any(is_chain), plan.absorbed);
+        let has_chains = plan.inlinable.iter().filter_map(|name| module.function(name)).any(Function::is_chain);
+        let absorbed = plan.absorbed;
         module.retain(|function| !absorbed.contains(function.name()));
         for function in expanded {
             module.insert(function);
